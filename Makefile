@@ -19,12 +19,8 @@ build: build-needs
 run: build
 	bin/bridge-tray$(EXE)
 
-# Go's test cache cannot see the programs that the end-to-end tests run, hence -count=1.
-# Each of those packages starts browsers and keeps two cores busy, hence -p 1.
 test: lint
-	go build -race -o .cache/race/ ./app/...
-	go build -race -o .cache/race/bridge-browser-host$(EXE) ./nativehost
-	BRIDGE_TEST_BIN="$(CURDIR)/.cache/race" go test -race -count=1 -timeout 45m -p 1 ./...
+	.ci/test
 
 # Installs the pinned coding agents from npm into .cache/, about 2 GB, and runs them against a scripted model.
 test-real:
