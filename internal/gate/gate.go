@@ -121,18 +121,44 @@ func (g *Gate) pass(ctx context.Context, caller *Caller, action Action, input js
 	if err != nil {
 		return Result{}, err
 	}
-	// Within passes an ending on from another goroutine, so look at the sources themselves.
-	for _, source := range []context.Context{access, request.Scope, ctx} {
-		if source != nil && source.Err() != nil {
-			return Result{}, causeOf(source)
-		}
-	}
-	if err := g.advance(entry, audit.Running); err != nil {
+	if err := g.commit(caller, request, consent, entry, access, request.Scope, ctx); err != nil {
 		return Result{}, err
 	}
 	running, stopRunning := Within(ctx, work, request.Scope)
 	defer stopRunning()
 	return request.Run(running, consent)
+}
+
+// commit records that a request runs and makes the grant that the owner chose, unless one of the terms has ended.
+func (g *Gate) commit(caller *Caller, request *Request, consent Consent, entry *audit.Entry, terms ...context.Context) error {
+	if err := firstEnding(terms); err != nil {
+		return err
+	}
+	stage := entry.Outcome
+	if err := g.advance(entry, audit.Running); err != nil {
+		return err
+	}
+	// A write can wait for seconds, in which the owner may have paused.
+	err := firstEnding(terms)
+	if err == nil && consent.Asked {
+		if offer := findOffer(request.Ask.Offers, consent.Offer); offer != nil && offer.Terms != nil {
+			err = g.Grant(caller, *offer.Terms)
+		}
+	}
+	if err != nil {
+		entry.Outcome = stage
+	}
+	return err
+}
+
+// firstEnding looks at the contexts themselves, since Within passes an ending on from another goroutine.
+func firstEnding(contexts []context.Context) error {
+	for _, ctx := range contexts {
+		if ctx != nil && ctx.Err() != nil {
+			return causeOf(ctx)
+		}
+	}
+	return nil
 }
 
 func (g *Gate) decide(ctx context.Context, caller *Caller, request *Request, entry *audit.Entry) (Consent, error) {
@@ -151,11 +177,6 @@ func (g *Gate) decide(ctx context.Context, caller *Caller, request *Request, ent
 	if question.Recheck != nil {
 		if err := question.Recheck(ctx); err != nil {
 			return Consent{}, fmt.Errorf("%w: %w", ErrVoid, err)
-		}
-	}
-	if offer := findOffer(question.Offers, answer.Offer); offer != nil && offer.Terms != nil && ctx.Err() == nil {
-		if err := g.Grant(caller, *offer.Terms); err != nil {
-			return Consent{}, err
 		}
 	}
 	return Consent{Asked: true, Offer: answer.Offer, Values: answer.Values}, nil

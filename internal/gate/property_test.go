@@ -2,154 +2,190 @@ package gate
 
 import (
 	"context"
-	"flag"
+	"fmt"
+	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
 
-	"bridge/internal/audit"
 	"bridge/internal/store"
 )
 
-type modelCall struct {
-	caller  int
-	folder  string
-	expires time.Time
-	cancel  context.CancelFunc
-}
-
-type modelGrant struct {
-	caller int
-	folder string
-}
-
-// model says what the gate should have done after any order of events.
-type model struct {
-	paused  bool
-	waiting map[string]modelCall
-	grants  map[modelGrant]time.Time
-	runs    int32
-	// prompts holds every id ever seen, so that late answers are tried too.
-	prompts []string
-}
-
+// event is one thing that happens. Its kind uses the fields that it needs.
 type event struct {
-	Kind           string
-	Caller, Prompt int
-	Folder, Offer  string
-	Minutes        int
+	Kind          string
+	Caller, Which int
+	Folder, Offer string
+	Sleep         time.Duration
+	style
 }
 
-func (m *model) drop(which func(modelCall) bool) {
-	for id, call := range m.waiting {
-		if which(call) {
-			delete(m.waiting, id)
-		}
-	}
+// Kinds repeat, and the common ones come first, so that most scripts get as far as grants and running work.
+var kinds = []string{
+	"call", "allow", "retry", "call", "allow", "retry", "recheck ends", "sleep", "revoke grant", "restart", "resume", "mend record",
+	"call", "allow", "retry", "recheck ends", "deny", "two answers", "late answer", "cancel", "work ends", "target changes",
+	"pause", "stop", "resume", "revoke caller", "reconnect", "lease ends", "break record", "mend record", "flood",
 }
 
-func (m *model) call(ctx context.Context, b *bench, caller *Caller, e event) {
-	ctx, cancel := context.WithCancel(ctx)
-	var id string
-	b.start(OnWaiting(ctx, func(p Prompt) { id = p.ID }), caller, e.Folder)
-	if id != "" {
-		m.prompts, m.waiting[id] = append(m.prompts, id), modelCall{e.Caller, e.Folder, time.Now().Add(5 * time.Minute), cancel}
+var anyEvent = rapid.Custom(func(t *rapid.T) event {
+	sometimes := rapid.SampledFrom([]bool{false, false, true})
+	return event{
+		Kind:   rapid.SampledFrom(kinds).Draw(t, "kind"),
+		Caller: rapid.IntRange(0, len(identities)-1).Draw(t, "caller"), Which: rapid.IntRange(0, 7).Draw(t, "which"),
+		Folder: rapid.SampledFrom([]string{"a", "b"}).Draw(t, "folder"),
+		Offer:  rapid.SampledFrom([]string{"hour", "always", "", "lease", "never offered"}).Draw(t, "offer"),
+		Sleep:  rapid.SampledFrom([]time.Duration{time.Hour, 5 * time.Minute, time.Second, 5*time.Minute - time.Second, time.Hour - time.Second}).Draw(t, "sleep"),
+		style:  style{sometimes.Draw(t, "leased"), sometimes.Draw(t, "slow recheck"), sometimes.Draw(t, "long work")},
 	}
-	if !m.paused && time.Now().Before(m.grants[modelGrant{e.Caller, e.Folder}]) {
-		m.runs++
-	}
-	context.AfterFunc(ctx, cancel)
-}
+})
 
-func (m *model) answer(b *bench, e event) {
-	if len(m.prompts) == 0 {
-		return
-	}
-	id := m.prompts[e.Prompt%len(m.prompts)]
-	call, waits := m.waiting[id]
-	delete(m.waiting, id)
-	if e.Kind == "cancel" {
-		if waits {
-			call.cancel()
-		}
-		return
-	}
-	_ = b.Answer(id, Answer{Allow: e.Kind == "allow", Offer: e.Offer})
-	if waits && e.Kind == "allow" {
-		m.runs++
-		if e.Offer == "hour" {
-			m.grants[modelGrant{call.caller, call.folder}] = time.Now().Add(time.Hour)
-		}
-	}
-}
-
-func (m *model) play(ctx context.Context, b *bench, callers []*Caller, e event) {
-	switch e.Kind {
-	case "call":
-		m.call(ctx, b, callers[e.Caller], e)
-	case "allow", "deny", "cancel":
-		m.answer(b, e)
-	case "pause":
-		_, m.paused = b.Pause(), true
-		clear(m.waiting)
-	case "resume":
-		_, m.paused = b.Resume(), false
-	case "revoke", "reconnect":
-		if e.Kind == "revoke" {
-			_, _ = b.Revoke(callers[e.Caller].ID)
-		} else {
-			b.Dismiss(callers[e.Caller])
-			callers[e.Caller] = b.Admit(callers[e.Caller].Identity)
-		}
-		m.drop(func(call modelCall) bool { return call.caller == e.Caller })
-		if e.Kind == "revoke" || callers[e.Caller].Client == "" {
-			delete(m.grants, modelGrant{e.Caller, "a"})
-			delete(m.grants, modelGrant{e.Caller, "b"})
-		}
-	case "sleep":
-		time.Sleep(time.Duration(e.Minutes) * time.Minute)
-		m.drop(func(call modelCall) bool { return !time.Now().Before(call.expires) })
-	}
-	synctest.Wait()
-}
-
+// Each event goes to a real gate and to a model of its rules. After each, they must agree on what has run,
+// what waits, what is granted and what is on record.
 func TestNothingRunsWithoutALiveGrantOrItsOwnApproval(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
-	events := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) event {
-		return event{
-			Kind: rapid.SampledFrom([]string{
-				"call", "allow", "call", "allow", "call", "deny", "cancel", "pause", "resume", "resume", "revoke", "reconnect", "sleep",
-			}).Draw(t, "kind"),
-			Caller: rapid.IntRange(0, 1).Draw(t, "caller"), Prompt: rapid.IntRange(0, 9).Draw(t, "prompt"),
-			Folder: rapid.SampledFrom([]string{"a", "b"}).Draw(t, "folder"), Offer: rapid.SampledFrom([]string{"hour", ""}).Draw(t, "offer"),
-			Minutes: rapid.SampledFrom([]int{1, 5, 59}).Draw(t, "minutes"),
-		}
-	}), 10, 30)
-	rapid.Check(t, func(rt *rapid.T) {
-		script := events.Draw(rt, "events")
-		failedAt := -1
+	home := store.Home(t.TempDir())
+	db := openBench(t, home).db
+	rapid.Check(t, func(check *rapid.T) {
+		script := rapid.SliceOfN(anyEvent, 25, 50).Draw(check, "events")
+		var fault error
 		synctest.Test(t, func(t *testing.T) {
-			b := openBench(t, store.Home(t.TempDir()))
-			m := &model{waiting: map[string]modelCall{}, grants: map[modelGrant]time.Time{}}
-			callers := []*Caller{b.Admit(Identity{Client: "client-1"}), b.Admit(Identity{})}
+			w := newWorld(t, home, db)
+			defer w.crash()
 			for i, e := range script {
-				m.play(t.Context(), b, callers, e)
-				var recorded int32
-				_ = b.db.QueryRow("SELECT count(*) FROM audit WHERE outcome = ?", string(audit.Done)).Scan(&recorded)
-				if b.ran.Load() != m.runs || recorded != m.runs || len(b.Prompts()) != len(m.waiting) {
-					failedAt = i
-					break
+				w.play(e)
+				synctest.Wait()
+				if w.compare(); w.fault != nil {
+					fault = fmt.Errorf("after event %d, %+v: %w", i, e, w.fault)
+					return
 				}
 			}
-			_ = b.Stop()
-			synctest.Wait()
 		})
-		if failedAt >= 0 {
-			rt.Fatalf("the gate and its model part at event %d: %+v", failedAt, script[failedAt])
+		if fault != nil {
+			check.Fatal(fault)
 		}
+	})
+}
+
+func (w *world) play(e event) {
+	caller := w.callers[e.Caller]
+	switch e.Kind {
+	case "call":
+		w.call(caller, e.Folder, e.style)
+	case "flood":
+		for range maxPromptsPerCaller + 1 {
+			w.call(caller, e.Folder, e.style)
+		}
+	case "sleep":
+		time.Sleep(e.Sleep)
+		w.timePassed()
+	case "target changes":
+		w.targets[e.Folder]++
+	case "pause":
+		w.must(w.gate.Pause())
+		w.halted(false)
+	case "stop":
+		w.must(w.gate.Stop())
+		w.halted(true)
+	case "resume":
+		w.must(w.gate.Resume())
+		w.paused = false
+	case "revoke caller":
+		_, err := w.gate.Revoke(caller.ID)
+		w.must(err)
+		w.revoked(caller.holder(), func(g modelGrant) bool { return g.holder == caller.holder() })
+	case "revoke grant":
+		w.revokeGrant(e.Which)
+	case "reconnect":
+		w.gate.Dismiss(caller)
+		w.dismissed(caller)
+		w.callers[e.Caller] = w.gate.Admit(caller.Identity)
+	case "lease ends":
+		if held := w.leases[caller]; held != nil {
+			held.end()
+			w.leaseEnded(caller)
+		}
+	case "break record", "mend record":
+		w.setUnwritable(e.Kind == "break record")
+	case "restart":
+		w.crash()
+		w.boot()
+	default:
+		w.playOnCall(e)
+	}
+}
+
+// playOnCall plays an event that is about an earlier call, if one is at the stage for it.
+func (w *world) playOnCall(e event) {
+	wanted := map[string][]stage{
+		"retry": {prompting, rechecking, working, over}, "cancel": {prompting, rechecking, working},
+		"allow": {prompting}, "deny": {prompting}, "two answers": {prompting},
+		"late answer": {rechecking, working, over}, "recheck ends": {rechecking}, "work ends": {working},
+	}[e.Kind]
+	calls := slices.DeleteFunc(slices.Clone(w.calls), func(c *modelCall) bool { return !slices.Contains(wanted, c.stage) })
+	if len(calls) == 0 {
+		return
+	}
+	c := calls[len(calls)-1-e.Which%len(calls)]
+	switch e.Kind {
+	case "retry":
+		w.call(w.callers[slices.Index(identities, c.caller.Identity)], c.folder, c.style)
+	case "cancel":
+		c.cancel()
+		c.withdraw()
+		c.interrupt()
+	case "allow", "deny", "late answer":
+		w.answer(c, Answer{Allow: e.Kind != "deny", Offer: e.Offer})
+	case "two answers":
+		w.answer(c, Answer{Allow: true, Offer: "hour"}, Answer{Allow: e.Which%2 == 0})
+	case "recheck ends":
+		close(c.rechecked)
+		w.recheckEnded(c)
+	case "work ends":
+		close(c.worked)
+		c.stage = over
+	}
+}
+
+// answer gives all the answers at once. One is taken if the call waits for it, and none otherwise.
+func (w *world) answer(c *modelCall, answers ...Answer) {
+	refusals := make([]error, len(answers))
+	var answering sync.WaitGroup
+	for i, answer := range answers {
+		answering.Go(func() { refusals[i] = w.gate.Answer(c.prompt, answer) })
+	}
+	answering.Wait()
+	taken, want := slices.Index(refusals, nil), c.stage == prompting && c.offers(answers[0].Offer)
+	if (taken >= 0) != want || slices.Contains(refusals[taken+1:], nil) {
+		w.fail("the answers %+v to call %d gave %v", answers, c.number, refusals)
+	} else if want {
+		w.answered(c, answers[taken])
+	}
+}
+
+func (w *world) revokeGrant(which int) {
+	if len(w.grants) == 0 {
+		return
+	}
+	chosen, live := w.grants[which%len(w.grants)], w.gate.Grants()
+	_, err := w.gate.Revoke(live[slices.IndexFunc(live, func(g Grant) bool { return describe(g) == chosen.String() })].ID)
+	w.must(err)
+	w.revoked(chosen.holder, func(g modelGrant) bool { return g == chosen })
+}
+
+// The record may be slow to write, and the owner may pause meanwhile.
+func TestAPauseWhileTheRecordIsWrittenStopsTheAction(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bench, caller *Caller) {
+		b.start(t.Context(), caller, "a")
+		b.allow(t, "always")
+		busy, err := b.db.Conn(context.Background())
+		if err != nil {
+			t.Fatal(err)
+		}
+		done := b.start(t.Context(), caller, "a")
+		_ = b.Pause()
+		_ = busy.Close()
+		b.want(t, done, ErrPaused, 1, "refused")
 	})
 }
