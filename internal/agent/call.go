@@ -119,9 +119,7 @@ func Spell(input json.RawMessage) string {
 		}
 		var value string
 		if json.Unmarshal(raw, &value) != nil {
-			var indented bytes.Buffer
-			_ = json.Indent(&indented, raw, "", "  ")
-			value = indented.String()
+			value = indent(raw)
 		}
 		if strings.Contains(value, "\n") {
 			value = "\n" + strings.TrimSuffix(value, "\n")
@@ -131,6 +129,18 @@ func Spell(input json.RawMessage) string {
 		lines = append(lines, strings.ReplaceAll(key+":"+value, "\n", "\n  "))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// indent leaves a value with very many brackets on one line, since indentation grows with the square of the depth.
+func indent(raw json.RawMessage) string {
+	const mostBrackets = 100
+	var out bytes.Buffer
+	if bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > mostBrackets {
+		_ = json.Compact(&out, raw)
+	} else {
+		_ = json.Indent(&out, raw, "", "  ")
+	}
+	return out.String()
 }
 
 // Argument returns the first of the keys that a call has as text.

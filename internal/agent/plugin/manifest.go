@@ -13,10 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"bridge/internal/agent"
+	"bridge/internal/store"
 )
 
 // FileName is what a manifest is called.
@@ -49,7 +47,7 @@ func read(path string) (manifest agent.Manifest, err error) {
 		return manifest, errors.Unwrap(err)
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxManifest+1))
+	data, err := io.ReadAll(io.LimitReader(store.AsText(file), maxManifest+1))
 	if err != nil {
 		return manifest, err
 	}
