@@ -7,23 +7,31 @@ import (
 	"fmt"
 
 	"github.com/google/uuid"
+
+	"bridge/internal/form"
 )
+
+const maxPendingForms = 16
+
+// Asker puts a form to a person, and withdraws it when ctx ends. A run asks one form at a time.
+// An error or an answer that fails Form.Validate means no; an error that is a *Failure also ends the run with it.
+type Asker func(ctx context.Context, asked form.Form) (form.Answer, error)
 
 // Ask puts a form to the person. The answer is valid, or else it is Decline.
 // A form that cannot be shown, and the answer Cancel, end the run.
-func (t *Turn) Ask(ctx context.Context, form Form) Answer {
-	no := Answer{Decision: Decline}
-	if t.Request.Ask == nil || form.Kind == Permission && t.Mode == ReadOnly && !t.starting {
+func (t *Turn) Ask(ctx context.Context, asked form.Form) form.Answer {
+	no := form.Answer{Decision: form.Decline}
+	if t.Request.Ask == nil || asked.Kind == form.Permission && t.Mode == ReadOnly && !t.starting {
 		return no
 	}
-	if err := form.Showable(); err != nil {
+	if err := asked.Showable(); err != nil {
 		t.Unsupported(err.Error())
 		return no
 	}
 	defer t.Alive()
 	defer t.waiting.Add(-1)
-	if t.waiting.Add(1) > maxPendingForm {
-		t.Unsupported(fmt.Sprintf("more than %d requests wait at once", maxPendingForm))
+	if t.waiting.Add(1) > maxPendingForms {
+		t.Unsupported(fmt.Sprintf("more than %d requests wait at once", maxPendingForms))
 		return no
 	}
 	ctx, withdraw := context.WithCancel(ctx)
@@ -38,48 +46,48 @@ func (t *Turn) Ask(ctx context.Context, form Form) Answer {
 		return no
 	}
 
-	answer, err := t.put(ctx, form)
+	answer, err := t.put(ctx, asked)
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		t.Stop(failure)
 	}
 	if err != nil || t.ctx.Err() != nil {
 		return no
 	}
-	if answer.Decision == Cancel {
+	if answer.Decision == form.Cancel {
 		t.Stop(errCancelled)
 	}
 	return answer
 }
 
 // put keeps the deadline even if the Asker does not.
-func (t *Turn) put(ctx context.Context, form Form) (Answer, error) {
+func (t *Turn) put(ctx context.Context, asked form.Form) (form.Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(t.AnswerWithin, DefaultAnswerWithin))
 	defer cancel()
-	form.ID = uuid.NewString()
-	event := Event{Type: ApprovalRequest, ID: form.ID, Prompt: form.Title}
-	if form.Kind == Input {
+	asked.ID = uuid.NewString()
+	event := Event{Type: ApprovalRequest, ID: asked.ID, Prompt: asked.Title}
+	if asked.Kind == form.Input {
 		event.Type = ChoiceRequest
 	}
 	t.Emit(event)
 
-	var answer Answer
+	var answer form.Answer
 	answered := make(chan error, 1)
 	go func() {
 		var err error
-		answer, err = t.Request.Ask(ctx, form)
+		answer, err = t.Request.Ask(ctx, asked)
 		answered <- err
 	}()
 	select {
 	case err := <-answered:
-		return answer, cmp.Or(err, ctx.Err(), form.Validate(answer))
+		return answer, cmp.Or(err, ctx.Err(), asked.Validate(answer))
 	case <-ctx.Done():
-		return Answer{}, ctx.Err()
+		return form.Answer{}, ctx.Err()
 	}
 }
 
 // Allows asks for consent to one action, such as "run a command", and counts a no as a denial.
 func (t *Turn) Allows(ctx context.Context, action, message string) bool {
-	if t.Ask(ctx, PermissionForm(t.Name+" wants to "+action, message)).Decision == Accept {
+	if t.Ask(ctx, form.PermissionForm(t.Name+" wants to "+action, message)).Decision == form.Accept {
 		return true
 	}
 	t.Denied(action)
@@ -92,6 +100,6 @@ func (t *Turn) Unsupported(why string) {
 }
 
 // Inquire asks questions, and returns the answers by field id, or nil if there are none.
-func (t *Turn) Inquire(ctx context.Context, questions ...Field) map[string]any {
-	return t.Ask(ctx, InputForm(t.Name+" has a question", "", questions...)).Values
+func (t *Turn) Inquire(ctx context.Context, questions ...form.Field) map[string]any {
+	return t.Ask(ctx, form.InputForm(t.Name+" has a question", "", questions...)).Values
 }

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bridge/internal/form"
 )
 
 // Effect is what a tool does. A tool that a harness does not know has the zero Effect, which is never taken as harmless.
@@ -59,7 +61,7 @@ func (t *Turn) Permit(ctx context.Context, call Call) bool {
 		return true
 	case call.Effect == Edits && t.Mode == Write && len(call.Paths) > 0 && !slices.ContainsFunc(call.Paths, t.needsConsent):
 		return true
-	case t.Ask(ctx, PermissionForm(t.Name+" wants to "+call.Action(), Spell(call.Input))).Decision == Accept:
+	case t.Ask(ctx, form.PermissionForm(t.Name+" wants to "+call.Action(), Spell(call.Input))).Decision == form.Accept:
 		return true
 	}
 	t.DeniedCall(call.ID, call.Action())

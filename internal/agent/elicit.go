@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"bridge/internal/form"
 )
 
 // Elicited is the reply to an MCP elicitation.
 type Elicited struct {
-	Action  Decision       `json:"action"`
+	Action  form.Decision  `json:"action"`
 	Content map[string]any `json:"content"`
 }
 
@@ -23,12 +25,12 @@ func (t *Turn) Elicit(ctx context.Context, message string, schema json.RawMessag
 	case err != nil:
 		t.Unsupported(err.Error())
 	case len(fields) > 0:
-		answer := t.Ask(ctx, InputForm("A tool of "+t.Name+" needs details", message, fields...))
+		answer := t.Ask(ctx, form.InputForm("A tool of "+t.Name+" needs details", message, fields...))
 		return Elicited{answer.Decision, answer.Values}
 	case t.Allows(ctx, "use a tool", message):
-		return Elicited{Accept, map[string]any{}}
+		return Elicited{form.Accept, map[string]any{}}
 	}
-	return Elicited{Action: Decline}
+	return Elicited{Action: form.Decline}
 }
 
 // valueSchema has every keyword that a form can honour.
@@ -50,7 +52,7 @@ func strictDecoder(data []byte) *json.Decoder {
 }
 
 // fieldsOf keeps the order of the properties.
-func fieldsOf(schema json.RawMessage) ([]Field, error) {
+func fieldsOf(schema json.RawMessage) ([]form.Field, error) {
 	var object struct {
 		Dialect                  string `json:"$schema"`
 		Type, Title, Description string
@@ -65,7 +67,7 @@ func fieldsOf(schema json.RawMessage) ([]Field, error) {
 	if opening, _ := properties.Token(); opening != nil && opening != json.Delim('{') {
 		return nil, errors.New("its form is not a flat object")
 	}
-	var fields []Field
+	var fields []form.Field
 	for properties.More() {
 		key, _ := properties.Token()
 		id := fmt.Sprint(key)
@@ -79,15 +81,15 @@ func fieldsOf(schema json.RawMessage) ([]Field, error) {
 		fields = append(fields, field)
 	}
 	for _, id := range object.Required {
-		if !slices.ContainsFunc(fields, func(field Field) bool { return field.ID == id }) {
+		if !slices.ContainsFunc(fields, func(field form.Field) bool { return field.ID == id }) {
 			return nil, fmt.Errorf("it requires the field %q without describing it", OneLine(id))
 		}
 	}
 	return fields, nil
 }
 
-func (s valueSchema) field(id string) (field Field, known bool) {
-	field = Field{
+func (s valueSchema) field(id string) (field form.Field, known bool) {
+	field = form.Field{
 		ID: id, Label: cmp.Or(s.Title, id), Options: s.options(), Integer: s.Type == "integer", Format: s.Format,
 		Minimum: s.Minimum, Maximum: s.Maximum, MinLength: s.MinLength, MaxLength: s.MaxLength, MinItems: s.MinItems, MaxItems: s.MaxItems,
 	}
@@ -96,25 +98,25 @@ func (s valueSchema) field(id string) (field Field, known bool) {
 	}
 	switch {
 	case s.Type == "array" && s.Items != nil:
-		field.Type, field.Options = MultiselectField, s.Items.options()
+		field.Type, field.Options = form.MultiselectField, s.Items.options()
 		return field, len(field.Options) > 0
 	case s.Type == "string" && len(field.Options) > 0:
-		field.Type = SelectField
+		field.Type = form.SelectField
 	case len(field.Options) == 0:
-		field.Type = map[string]FieldType{"string": TextField, "number": NumberField, "integer": NumberField, "boolean": BooleanField}[s.Type]
+		field.Type = map[string]form.FieldType{"string": form.TextField, "number": form.NumberField, "integer": form.NumberField, "boolean": form.BooleanField}[s.Type]
 	}
 	return field, field.Type != ""
 }
 
-func (s valueSchema) options() (options []Option) {
+func (s valueSchema) options() (options []form.Option) {
 	for i, value := range s.Enum {
-		options = append(options, Option{Value: value, Label: value})
+		options = append(options, form.Option{Value: value, Label: value})
 		if i < len(s.EnumNames) {
 			options[i].Label = s.EnumNames[i]
 		}
 	}
 	for _, choice := range slices.Concat(s.OneOf, s.AnyOf) {
-		options = append(options, Option{Value: choice.Const, Label: cmp.Or(choice.Title, choice.Const)})
+		options = append(options, form.Option{Value: choice.Const, Label: cmp.Or(choice.Title, choice.Const)})
 	}
 	return options
 }

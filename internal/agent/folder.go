@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"bridge/internal/form"
 )
 
 // FolderSettings lists the hooks, plug-ins and tool settings that the agent would load in a folder: those in it
@@ -44,9 +46,9 @@ func (t *Turn) checkFolder(manifest Manifest) error {
 		return nil
 	}
 	t.starting = true
-	answer := t.Ask(t.ctx, PermissionForm(t.Name+" would load this folder's hooks and tool settings, which can run commands", strings.Join(found, "\n")))
+	answer := t.Ask(t.ctx, form.PermissionForm(t.Name+" would load this folder's hooks and tool settings, which can run commands", strings.Join(found, "\n")))
 	t.starting = false
-	if t.TrustFolder = answer.Decision == Accept; !t.TrustFolder {
+	if t.TrustFolder = answer.Decision == form.Accept; !t.TrustFolder {
 		return Fail(PermissionDenied, "%s was not started, since it would load %s, which can run commands; read that, then trust the folder",
 			t.Name, strings.Join(found, ", "))
 	}

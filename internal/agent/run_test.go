@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"bridge/internal/form"
 )
 
 // scripted is a harness whose turn is a function.
@@ -51,13 +53,13 @@ func run(ctx context.Context, t *testing.T, harness Harness, request Request) Ev
 	return done
 }
 
-func answering(answer Answer, err error) Asker {
-	return func(context.Context, Form) (Answer, error) { return answer, err }
+func answering(answer form.Answer, err error) Asker {
+	return func(context.Context, form.Form) (form.Answer, error) { return answer, err }
 }
 
 func TestOnlyAClearYesAllows(t *testing.T) {
-	yes := Answer{Decision: Accept}
-	late := func(context.Context, Form) (Answer, error) {
+	yes := form.Answer{Decision: form.Accept}
+	late := func(context.Context, form.Form) (form.Answer, error) {
 		time.Sleep(DefaultAnswerWithin + time.Second)
 		return yes, nil
 	}
@@ -67,13 +69,13 @@ func TestOnlyAClearYesAllows(t *testing.T) {
 		want    ErrorType
 	}{
 		"yes":           {request: Request{Mode: AskFirst, Ask: answering(yes, nil)}},
-		"no":            {request: Request{Mode: AskFirst, Ask: answering(Answer{Decision: Decline}, nil)}, want: PermissionDenied},
+		"no":            {request: Request{Mode: AskFirst, Ask: answering(form.Answer{Decision: form.Decline}, nil)}, want: PermissionDenied},
 		"nobody":        {request: Request{Mode: AskFirst}, want: PermissionDenied},
 		"read-only":     {request: Request{Ask: answering(yes, nil)}, want: PermissionDenied},
 		"error":         {request: Request{Mode: AskFirst, Ask: answering(yes, errors.New("broken"))}, want: PermissionDenied},
-		"invalid":       {request: Request{Mode: AskFirst, Ask: answering(Answer{Decision: "always"}, nil)}, want: PermissionDenied},
+		"invalid":       {request: Request{Mode: AskFirst, Ask: answering(form.Answer{Decision: "always"}, nil)}, want: PermissionDenied},
 		"late":          {request: Request{Mode: AskFirst, Ask: late, Silence: time.Minute}, want: PermissionDenied},
-		"stop":          {request: Request{Mode: AskFirst, Ask: answering(Answer{Decision: Cancel}, nil)}, want: Cancelled},
+		"stop":          {request: Request{Mode: AskFirst, Ask: answering(form.Answer{Decision: form.Cancel}, nil)}, want: Cancelled},
 		"asker refuses": {request: Request{Mode: AskFirst, Ask: answering(yes, Fail(UnsupportedApproval, "too long"))}, want: UnsupportedApproval},
 		"too long":      {request: Request{Mode: AskFirst, Ask: answering(yes, nil)}, command: strings.Repeat("x", 1<<20), want: UnsupportedApproval},
 	} {
@@ -188,7 +190,7 @@ func TestFolderSettingsAsk(t *testing.T) {
 	if done := run(t.Context(), t, harness, Request{Folder: folder}); done.ErrorType != PermissionDenied || done.Text != "" {
 		t.Errorf("with nobody to ask, got %+v", done)
 	}
-	for _, request := range []Request{{Folder: folder, TrustFolder: true}, {Folder: folder, Ask: answering(Answer{Decision: Accept}, nil)}} {
+	for _, request := range []Request{{Folder: folder, TrustFolder: true}, {Folder: folder, Ask: answering(form.Answer{Decision: form.Accept}, nil)}} {
 		if done := run(t.Context(), t, harness, request); done.Text != "started" {
 			t.Errorf("with trust, got %+v", done)
 		}

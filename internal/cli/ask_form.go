@@ -12,6 +12,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/runs"
+	"bridge/internal/form"
 	"bridge/internal/gate"
 )
 
@@ -32,14 +33,14 @@ func askersFor(mode agent.Mode) (besideInbox, alone agent.Asker) {
 	if mode != agent.AskFirst {
 		return nil, nil
 	}
-	besideInbox = func(ctx context.Context, form agent.Form) (agent.Answer, error) {
-		tell(`%s. That waits for an answer in Bridge; "bridge approvals" shows it.`, form.Title)
+	besideInbox = func(ctx context.Context, asked form.Form) (form.Answer, error) {
+		tell(`%s. That waits for an answer in Bridge; "bridge approvals" shows it.`, asked.Title)
 		<-ctx.Done()
-		return agent.Answer{}, ctx.Err()
+		return form.Answer{}, ctx.Err()
 	}
-	return besideInbox, func(_ context.Context, form agent.Form) (agent.Answer, error) {
-		tell("%s. The answer is no, since %v.", form.Title, errNoTerminal)
-		return agent.Answer{}, errNoTerminal
+	return besideInbox, func(_ context.Context, asked form.Form) (form.Answer, error) {
+		tell("%s. The answer is no, since %v.", asked.Title, errNoTerminal)
+		return form.Answer{}, errNoTerminal
 	}
 }
 
@@ -52,16 +53,16 @@ type formTerminal struct {
 	settle  time.Duration
 }
 
-func (t *formTerminal) ask(ctx context.Context, form agent.Form) (agent.Answer, error) {
+func (t *formTerminal) ask(ctx context.Context, asked form.Form) (form.Answer, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.discardTyping()
 	tell("")
-	tell("%s", form.Title)
-	for line := range strings.Lines(form.Message) {
+	tell("%s", asked.Title)
+	for line := range strings.Lines(asked.Message) {
 		fmt.Fprintln(os.Stderr, "  |", gate.Legible(strings.TrimSuffix(line, "\n")))
 	}
-	answer, err := t.fill(ctx, form)
+	answer, err := t.fill(ctx, asked)
 	if t.settle = settleBriefly; err != nil {
 		t.settle = settleAfterWithdrawn
 		tell("")
@@ -106,37 +107,37 @@ func (t *formTerminal) read(ctx context.Context, question string) (string, error
 	}
 }
 
-func (t *formTerminal) fill(ctx context.Context, form agent.Form) (agent.Answer, error) {
-	if form.Kind == agent.Permission {
+func (t *formTerminal) fill(ctx context.Context, asked form.Form) (form.Answer, error) {
+	if asked.Kind == form.Permission {
 		return t.decide(ctx)
 	}
 	values := map[string]any{}
-	for _, field := range form.Fields {
+	for _, field := range asked.Fields {
 		value, err := t.value(ctx, field)
 		if err != nil {
-			return agent.Answer{}, err
+			return form.Answer{}, err
 		}
 		if value != nil {
 			values[field.ID] = value
 		}
 	}
-	return agent.Answer{Decision: agent.Accept, Values: values}, nil
+	return form.Answer{Decision: form.Accept, Values: values}, nil
 }
 
-func (t *formTerminal) decide(ctx context.Context) (agent.Answer, error) {
-	decisions := map[string]agent.Decision{
-		"y": agent.Accept, "yes": agent.Accept, "": agent.Decline, "n": agent.Decline, "no": agent.Decline,
-		"s": agent.Cancel, "stop": agent.Cancel, "cancel": agent.Cancel,
+func (t *formTerminal) decide(ctx context.Context) (form.Answer, error) {
+	decisions := map[string]form.Decision{
+		"y": form.Accept, "yes": form.Accept, "": form.Decline, "n": form.Decline, "no": form.Decline,
+		"s": form.Cancel, "stop": form.Cancel, "cancel": form.Cancel,
 	}
 	for {
 		typed, err := t.read(ctx, "Allow once? [y]es, [N]o, or [s]top the run: ")
 		if decision, clear := decisions[strings.ToLower(typed)]; clear || err != nil {
-			return agent.Answer{Decision: decision}, err
+			return form.Answer{Decision: decision}, err
 		}
 	}
 }
 
-func (t *formTerminal) value(ctx context.Context, field agent.Field) (any, error) {
+func (t *formTerminal) value(ctx context.Context, field form.Field) (any, error) {
 	tell("%s", field.Label)
 	for i, option := range field.Options {
 		tell("  %d. %s", i+1, option.Label)

@@ -8,6 +8,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/form"
 )
 
 type request struct {
@@ -73,15 +74,15 @@ func (s *stream) question(ctx context.Context, r request) program.Object {
 		}
 	}
 	program.Decode(r.Input, &asked)
-	var fields []agent.Field
+	var fields []form.Field
 	for i, question := range asked.Questions {
-		var options []agent.Option
+		var options []form.Option
 		for _, option := range question.Options {
-			options = append(options, agent.Described(option.Label, option.Description))
+			options = append(options, form.Described(option.Label, option.Description))
 		}
-		fields = append(fields, agent.Question(fmt.Sprint("question-", i+1), question.Question, options, true))
+		fields = append(fields, form.Question(fmt.Sprint("question-", i+1), question.Question, options, true))
 		if question.MultiSelect {
-			fields[i].Type = agent.MultiselectField
+			fields[i].Type = form.MultiselectField
 		}
 	}
 	values := s.turn.Inquire(ctx, fields...)

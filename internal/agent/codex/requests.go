@@ -9,6 +9,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/form"
 )
 
 const methodNotFound = -32601
@@ -94,22 +95,22 @@ func (s *session) decide(ctx context.Context, r request, effect agent.Effect, sh
 		effect = agent.UsesWeb
 	}
 	if s.turn.Permit(ctx, agent.Call{ID: r.ItemID, Effect: effect, Input: json.RawMessage(program.JSON(shown))}) {
-		return program.Object{"decision": agent.Accept}
+		return program.Object{"decision": form.Accept}
 	}
-	return program.Object{"decision": agent.Decline}
+	return program.Object{"decision": form.Decline}
 }
 
 func (s *session) question(ctx context.Context, r request) any {
-	var fields []agent.Field
+	var fields []form.Field
 	for _, question := range r.Questions {
 		if question.IsSecret {
 			return nil
 		}
-		var options []agent.Option
+		var options []form.Option
 		for _, option := range question.Options {
-			options = append(options, agent.Described(option.Label, option.Description))
+			options = append(options, form.Described(option.Label, option.Description))
 		}
-		fields = append(fields, agent.Question(question.ID, question.Question, options, question.IsOther))
+		fields = append(fields, form.Question(question.ID, question.Question, options, question.IsOther))
 	}
 	answers := program.Object{}
 	for id, value := range s.turn.Inquire(ctx, fields...) {
@@ -120,13 +121,13 @@ func (s *session) question(ctx context.Context, r request) any {
 
 // askAside presents a question that Codex does not wait for.
 func (s *session) askAside(ctx context.Context, asked *item) {
-	var fields []agent.Field
+	var fields []form.Field
 	for i, question := range asked.Questions {
-		var options []agent.Option
+		var options []form.Option
 		for _, option := range question.Options {
-			options = append(options, agent.Described(option, ""))
+			options = append(options, form.Described(option, ""))
 		}
-		fields = append(fields, agent.Question(fmt.Sprint("question-", i+1), question.Title, options, true))
+		fields = append(fields, form.Question(fmt.Sprint("question-", i+1), question.Title, options, true))
 	}
 	answer := make(chan string, 1)
 	s.answers = append(s.answers, answer)

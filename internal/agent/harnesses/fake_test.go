@@ -10,6 +10,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/form"
 	"bridge/internal/store"
 )
 
@@ -102,11 +103,11 @@ func (o outcome) want(t *testing.T, failure agent.ErrorType, texts ...string) {
 }
 
 // asking is a request whose every form must show a text, and gets one answer.
-func asking(t *testing.T, shows string, decision agent.Decision, values map[string]any) agent.Request {
-	return agent.Request{Mode: agent.AskFirst, Ask: func(_ context.Context, form agent.Form) (agent.Answer, error) {
-		if shown := program.JSON(form); !strings.Contains(shown, shows) {
+func asking(t *testing.T, shows string, decision form.Decision, values map[string]any) agent.Request {
+	return agent.Request{Mode: agent.AskFirst, Ask: func(_ context.Context, asked form.Form) (form.Answer, error) {
+		if shown := program.JSON(asked); !strings.Contains(shown, shows) {
 			t.Errorf("the form lacks %s: %s", shows, shown)
 		}
-		return agent.Answer{Decision: decision, Values: values}, nil
+		return form.Answer{Decision: decision, Values: values}, nil
 	}}
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"bridge/internal/agent"
+	"bridge/internal/form"
 	"bridge/internal/store"
 )
 
@@ -63,7 +64,7 @@ func TestNativePlugIn(t *testing.T) {
 		{"type":"text","text":"Hi "}
 		{"type":"text","text":"there"}
 		{"type":"done","exitCode":0}`))
-	run(t.Context(), t, harness, asking(t, "Which?", agent.Accept, map[string]any{"choice": "a"})).want(t, "", `"artifact"`, `"done","text":"Hi there"`)
+	run(t.Context(), t, harness, asking(t, "Which?", form.Accept, map[string]any{"choice": "a"})).want(t, "", `"artifact"`, `"done","text":"Hi there"`)
 }
 
 func TestHTTPService(t *testing.T) {
@@ -94,13 +95,13 @@ func TestHTTPService(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	post := func(prompt string, decision agent.Decision) outcome {
+	post := func(prompt string, decision form.Decision) outcome {
 		request := asking(t, "rm x", decision, nil)
 		request.Prompt, request.Config = prompt, agent.Config{"url": server.URL + "/base/"}
 		return run(ctx, t, get(t, "http"), request)
 	}
-	post("ask", agent.Accept).want(t, "", `"text":"approve"`)
-	post("ask", agent.Decline).want(t, agent.PermissionDenied, `"text":"deny"`)
+	post("ask", form.Accept).want(t, "", `"text":"approve"`)
+	post("ask", form.Decline).want(t, agent.PermissionDenied, `"text":"deny"`)
 	post("fail", "").want(t, agent.AgentError, "failed: no quota", `"exitCode":4`)
 	post("cut", "").want(t, agent.MissingCompletion)
 	post("moved", "").want(t, agent.ProcessError, "307")

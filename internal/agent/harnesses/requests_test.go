@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"bridge/internal/agent"
+	"bridge/internal/form"
 )
 
 const (
@@ -27,18 +28,18 @@ func TestCodexRequests(t *testing.T) {
 	const elicit = `{"id":0,"method":"mcpServer/elicitation/request","params":{"mode":"form","message":"Go?",`
 	for name, c := range map[string]struct {
 		request, shows string
-		decision       agent.Decision
+		decision       form.Decision
 		values         map[string]any
 		reply          string
 		want           agent.ErrorType
 	}{
-		"accept":  {codexCommand, "rm x", agent.Accept, nil, `{"id":0,"result":{"decision":"accept"}}`, ""},
-		"decline": {codexCommand, "rm x", agent.Decline, nil, `{"decision":"decline"}`, agent.PermissionDenied},
-		"cancel":  {codexCommand, "rm x", agent.Cancel, nil, `{"decision":"decline"}`, agent.Cancelled},
+		"accept":  {codexCommand, "rm x", form.Accept, nil, `{"id":0,"result":{"decision":"accept"}}`, ""},
+		"decline": {codexCommand, "rm x", form.Decline, nil, `{"decision":"decline"}`, agent.PermissionDenied},
+		"cancel":  {codexCommand, "rm x", form.Cancel, nil, `{"decision":"decline"}`, agent.Cancelled},
 		"tool": {elicit + `"requestedSchema":{"type":"object","properties":{}},"_meta":{"tool_params":{"to":"ana"}}}}`,
-			"ana", agent.Accept, nil, `"action":"accept"`, ""},
+			"ana", form.Accept, nil, `"action":"accept"`, ""},
 		"form": {elicit + `"requestedSchema":{"type":"object","properties":{"n":{"type":"integer"}}}}}`,
-			`"integer":true`, agent.Accept, map[string]any{"n": 2.0}, `"content":{"n":2}`, ""},
+			`"integer":true`, form.Accept, map[string]any{"n": 2.0}, `"content":{"n":2}`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			play(t, "codex", codexStart+c.request+"\n< "+c.reply+codexEnd, asking(t, c.shows, c.decision, c.values)).want(t, c.want)
@@ -56,19 +57,19 @@ func TestCodexRequestsThatAreMoreThanConsent(t *testing.T) {
 		`"mcpServer/elicitation/request","params":{"mode":"url"}`,
 	} {
 		transcript := codexStart + `{"id":0,"method":` + request + "}\n< error" + codexEnd
-		play(t, "codex", transcript, asking(t, "no form at all", agent.Accept, nil)).want(t, agent.UnsupportedApproval)
+		play(t, "codex", transcript, asking(t, "no form at all", form.Accept, nil)).want(t, agent.UnsupportedApproval)
 	}
 }
 
 func TestCodexMustLeaveApprovalsToTheOwner(t *testing.T) {
-	play(t, "codex", strings.Replace(codexStart, `"user"`, `"auto_review"`, 1)+codexEnd, asking(t, "", agent.Accept, nil)).want(t, agent.Unavailable)
+	play(t, "codex", strings.Replace(codexStart, `"user"`, `"auto_review"`, 1)+codexEnd, asking(t, "", form.Accept, nil)).want(t, agent.Unavailable)
 }
 
 func TestCodexAsynchronousQuestionStartsOneMoreTurn(t *testing.T) {
 	transcript := codexStart +
 		`{"method":"item/completed","params":{"threadId":"s1","item":{"id":"q","type":"agentMessage","delivery":"async","questions":[{"title":"Which?","options":["A"]}]}}}` +
 		codexEnd + "\n" + `< "text":"Answers to your questions:\n\nWhich?\nB"` + strings.Replace(codexEnd, "Hi", "B it is", 1)
-	play(t, "codex", transcript, asking(t, `"allow_custom":true`, agent.Accept, map[string]any{"question-1": "B"})).want(t, "", `"done","text":"B it is"`)
+	play(t, "codex", transcript, asking(t, `"allow_custom":true`, form.Accept, map[string]any{"question-1": "B"})).want(t, "", `"done","text":"B it is"`)
 }
 
 func TestAWithdrawnRequestIsNeverAllowed(t *testing.T) {
@@ -82,9 +83,9 @@ func TestAWithdrawnRequestIsNeverAllowed(t *testing.T) {
 			< deny
 			` + turns["claude-code"].success + "\n",
 	} {
-		late := func(ctx context.Context, _ agent.Form) (agent.Answer, error) {
+		late := func(ctx context.Context, _ form.Form) (form.Answer, error) {
 			<-ctx.Done()
-			return agent.Answer{Decision: agent.Accept}, nil
+			return form.Answer{Decision: form.Accept}, nil
 		}
 		play(t, id, transcript, agent.Request{Mode: agent.AskFirst, Ask: late}).want(t, agent.PermissionDenied)
 	}

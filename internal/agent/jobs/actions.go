@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"bridge/internal/agent"
 	"bridge/internal/agent/runs"
+	"bridge/internal/form"
 	"bridge/internal/gate"
 	"bridge/internal/machine"
 )
@@ -39,8 +39,8 @@ type (
 	}
 	respondInput struct {
 		jobInput
-		Request  string       `json:"request_id"`
-		Response agent.Answer `json:"response"`
+		Request  string      `json:"request_id"`
+		Response form.Answer `json:"response"`
 	}
 )
 
@@ -156,7 +156,7 @@ func (p *Power) status(id string) (Status, error) {
 	job, err := p.Get(id)
 	status := job.Status()
 	if waiting, found := p.desk.Waiting(id); found && !job.State.Ended() && !job.CancelRequested {
-		status.State, status.Pending = WaitingOnUser, []agent.Form{waiting.Form}
+		status.State, status.Pending = WaitingOnUser, []form.Form{waiting.Form}
 	} else if status.State == WaitingOnUser {
 		status.State = Running
 	}
@@ -191,14 +191,14 @@ func (p *Power) planRespond(_ context.Context, caller *gate.Caller, in respondIn
 	if err := waiting.Form.Validate(in.Response); err != nil {
 		return nil, gate.WithDetail(badInput("the response does not fit the form"), err.Error())
 	}
-	accepts := in.Response.Decision == agent.Accept
+	accepts := in.Response.Decision == form.Accept
 	fullAccess := func(grant gate.Grant) bool { return caller.Holds(grant) && machine.IsFullAccess(grant) }
-	if accepts && waiting.Form.Kind != agent.Input && !slices.ContainsFunc(p.gate.Grants(), fullAccess) {
+	if accepts && waiting.Form.Kind != form.Input && !slices.ContainsFunc(p.gate.Grants(), fullAccess) {
 		return nil, errOwnersCall
 	}
 	summary := fmt.Sprintf("Answer job %s with %q", job.Short(), in.Response.Decision)
 	return replying(summary, job.Folder, func(context.Context, gate.Consent) (map[string]any, error) {
-		cancels := in.Response.Decision == agent.Cancel
+		cancels := in.Response.Decision == form.Cancel
 		if cancels {
 			if _, err := p.Cancel(job.ID); err != nil {
 				return nil, err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/form"
 )
 
 // Bounds of a job.
@@ -121,7 +122,7 @@ type Status struct {
 	CancelRequested bool             `json:"cancel_requested"`
 	Truncated       bool             `json:"output_truncated"`
 	NeedsUserAction bool             `json:"needs_user_action,omitempty"`
-	Pending         []agent.Form     `json:"pending_requests,omitzero"`
+	Pending         []form.Form      `json:"pending_requests,omitzero"`
 }
 
 // Cancellation is the API's reply to a cancel.
@@ -153,7 +154,7 @@ func (j Job) Status() Status {
 		CancelRequested: j.CancelRequested, Truncated: j.Truncated, NeedsUserAction: j.ErrorType == agent.PermissionDenied,
 	}
 	if j.Interactive {
-		status.Pending = []agent.Form{}
+		status.Pending = []form.Form{}
 	}
 	return status
 }

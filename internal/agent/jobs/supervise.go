@@ -15,6 +15,7 @@ import (
 	"bridge/internal/agent"
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/runs"
+	"bridge/internal/form"
 	"bridge/internal/gate"
 	"bridge/internal/mask"
 )
@@ -81,16 +82,16 @@ func (s *supervisor) play(ctx context.Context, given orders) agent.Event {
 		return agent.Event{ErrorType: agent.ProcessError, Message: err.Error()}
 	}
 	s.link.Interactive, s.link.WantsTab = s.job.Interactive, given.WantsTab
-	s.link.Around = func(ctx context.Context, form agent.Form, ask agent.Asker) (agent.Answer, error) {
-		if given.SmallForms && !form.Small() {
-			return agent.Answer{}, agent.Fail(agent.UnsupportedApproval,
+	s.link.Around = func(ctx context.Context, asked form.Form, ask agent.Asker) (form.Answer, error) {
+		if given.SmallForms && !asked.Small() {
+			return form.Answer{}, agent.Fail(agent.UnsupportedApproval,
 				"%s made a request that is too long for this API, so nothing was granted; do this task in %[1]s itself", harness.Manifest().Name)
 		}
 		s.enter(WaitingOnUser)
 		defer s.enter(Running)
 		// A form is also closed by cancelling its job, and the agent must not get a step further.
 		defer s.heedCancel()
-		return ask(ctx, form)
+		return ask(ctx, asked)
 	}
 	return s.link.Run(ctx, harness, given.Request, s.note)
 }

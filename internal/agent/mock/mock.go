@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bridge/internal/agent"
+	"bridge/internal/form"
 )
 
 // Harness echoes the prompt. A prompt that starts with one of these words first does more:
@@ -39,9 +40,9 @@ func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
 	case "mock:approve":
 		answer += fmt.Sprintf(" (allowed: %t)", turn.Allows(ctx, "run a command", turn.Prompt))
 	case "mock:question":
-		colours := []agent.Option{{Value: "red", Label: "Red"}, {Value: "blue", Label: "Blue"}}
-		form := agent.InputForm("Mock has a question", "", agent.Question("colour", "Which colour?", colours, false))
-		answer += fmt.Sprintf(" (colour: %v)", turn.Ask(ctx, form).Values["colour"])
+		colours := []form.Option{{Value: "red", Label: "Red"}, {Value: "blue", Label: "Blue"}}
+		asked := form.InputForm("Mock has a question", "", form.Question("colour", "Which colour?", colours, false))
+		answer += fmt.Sprintf(" (colour: %v)", turn.Ask(ctx, asked).Values["colour"])
 	case "mock:wait":
 		turn.StartTool("mock-wait", "wait", "until cancelled")
 		<-ctx.Done()

@@ -6,6 +6,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/form"
 )
 
 type frame struct {
@@ -94,11 +95,11 @@ func (s *stream) dialog(ctx context.Context, f *frame) {
 		program.Decode(f.Message, &text)
 		reply["confirmed"] = s.turn.Allows(ctx, "go on with an extension's step", f.Title+"\n"+text)
 	case f.Method == "select", f.Method == "input", f.Method == "editor":
-		var options []agent.Option
+		var options []form.Option
 		for _, option := range f.Options {
-			options = append(options, agent.Described(option, ""))
+			options = append(options, form.Described(option, ""))
 		}
-		values := s.turn.Inquire(ctx, agent.Question("answer", f.Title, options, false))
+		values := s.turn.Inquire(ctx, form.Question("answer", f.Title, options, false))
 		reply["value"], reply["cancelled"] = values["answer"], values == nil
 	default:
 		return

@@ -9,6 +9,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/form"
 )
 
 const maxChoices = 20
@@ -90,10 +91,10 @@ func (r *relay) choose(ctx context.Context, f *frame) {
 		r.turn.Unsupported("a choice needs a plain id and 1 to 20 options")
 		return
 	}
-	var options []agent.Option
+	var options []form.Option
 	for _, option := range offered {
-		options = append(options, agent.Option{Value: option.ID, Label: option.Label})
+		options = append(options, form.Option{Value: option.ID, Label: option.Label})
 	}
-	values := r.turn.Inquire(ctx, agent.Question("choice", f.Prompt, options, false))
+	values := r.turn.Inquire(ctx, form.Question("choice", f.Prompt, options, false))
 	r.reply("choices", program.Object{"id": f.ID, "optionId": values["choice"]})
 }

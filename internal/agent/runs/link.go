@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/form"
 	"bridge/internal/store"
 	"bridge/internal/wire"
 )
@@ -35,7 +36,7 @@ type Link struct {
 	// Terminal, if set, is asked as well as the inbox. Alone, if set, is asked instead while no service runs.
 	Terminal, Alone agent.Asker
 	// Around, if set, gets each form first, with the means to ask it.
-	Around func(ctx context.Context, form agent.Form, ask agent.Asker) (agent.Answer, error)
+	Around func(ctx context.Context, asked form.Form, ask agent.Asker) (form.Answer, error)
 
 	lifetime context.Context
 	stop     context.CancelCauseFunc
@@ -88,7 +89,7 @@ func (l *Link) prepare(ctx context.Context, request *agent.Request, emit func(ag
 	if l.Interactive {
 		request.Ask, request.AnswerWithin = l.ask, answerWithin
 		if l.Around != nil {
-			request.Ask = func(ctx context.Context, form agent.Form) (agent.Answer, error) { return l.Around(ctx, form, l.ask) }
+			request.Ask = func(ctx context.Context, asked form.Form) (form.Answer, error) { return l.Around(ctx, asked, l.ask) }
 		}
 	}
 	if l.WantsTab && l.joining.Token == "" {
@@ -157,53 +158,53 @@ func (l *Link) connect() (*wire.Conn, error) {
 }
 
 // ask puts a form again to each service that starts within the approval timeout. An answer that was lost is never assumed.
-func (l *Link) ask(ctx context.Context, form agent.Form) (agent.Answer, error) {
+func (l *Link) ask(ctx context.Context, asked form.Form) (form.Answer, error) {
 	settings, _ := l.Home.Settings().Load()
 	for giveUp := time.After(settings.ApprovalTimeout); ; {
 		conn, err := l.connect()
 		switch {
 		case err == nil:
-			if answer, err := l.put(ctx, conn, form); !errors.Is(err, wire.ErrClosed) {
+			if answer, err := l.put(ctx, conn, asked); !errors.Is(err, wire.ErrClosed) {
 				return answer, err
 			}
 		case l.Alone != nil:
-			return l.Alone(ctx, form)
+			return l.Alone(ctx, asked)
 		}
 		select {
 		case <-ctx.Done():
-			return agent.Answer{}, ctx.Err()
+			return form.Answer{}, ctx.Err()
 		case <-giveUp:
-			return agent.Answer{}, errors.New("no service was there to ask")
+			return form.Answer{}, errors.New("no service was there to ask")
 		case <-time.After(redialEvery):
 		}
 	}
 }
 
 // put asks the inbox. What the terminal says counts only by way of the service, so that one answer wins and is recorded.
-func (l *Link) put(ctx context.Context, conn *wire.Conn, form agent.Form) (agent.Answer, error) {
+func (l *Link) put(ctx context.Context, conn *wire.Conn, asked form.Form) (form.Answer, error) {
 	ctx, withdraw := context.WithCancelCause(ctx)
 	posted, markPosted := context.WithCancel(ctx)
 	defer markPosted()
 	var (
 		terminal      sync.WaitGroup
-		answer, typed agent.Answer
+		answer, typed form.Answer
 	)
 	terminal.Go(func() {
 		if <-posted.Done(); l.Terminal == nil || ctx.Err() != nil {
 			return
 		}
 		var err error
-		if typed, err = l.Terminal(ctx, form); ctx.Err() != nil {
+		if typed, err = l.Terminal(ctx, asked); ctx.Err() != nil {
 			return
-		} else if err != nil || form.Validate(typed) != nil {
-			typed = agent.Answer{Decision: agent.Decline}
+		} else if err != nil || asked.Validate(typed) != nil {
+			typed = form.Answer{Decision: form.Decline}
 		}
-		_ = conn.Call(ctx, "answer", message{Form: agent.Form{ID: form.ID}, Answer: typed}, nil)
+		_ = conn.Call(ctx, "answer", message{Form: form.Form{ID: asked.ID}, Answer: typed}, nil)
 	})
-	err := conn.Stream(ctx, "ask", message{Form: form}, &answer, func(json.RawMessage) { markPosted() })
+	err := conn.Stream(ctx, "ask", message{Form: asked}, &answer, func(json.RawMessage) { markPosted() })
 	withdraw(ErrSettled)
 	terminal.Wait()
-	if typed.Decision == agent.Cancel {
+	if typed.Decision == form.Cancel {
 		return typed, nil
 	}
 	return answer, err

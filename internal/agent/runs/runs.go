@@ -11,6 +11,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/browser/lease"
+	"bridge/internal/form"
 	"bridge/internal/gate"
 	"bridge/internal/store"
 )
@@ -83,7 +84,7 @@ func (s *Session) Run(ctx context.Context, harness agent.Harness, request agent.
 func (s *Session) play(ctx context.Context, harness agent.Harness, request agent.Request, emit func(agent.Event)) (agent.Event, error) {
 	folder := request.Folder
 	request.AnswerWithin, request.Started = answerWithin, nil
-	request.Ask = func(ctx context.Context, form agent.Form) (agent.Answer, error) { return s.ask(ctx, folder, form) }
+	request.Ask = func(ctx context.Context, asked form.Form) (form.Answer, error) { return s.ask(ctx, folder, asked) }
 	if s.hasTab() || s.desk.tabOnOffer() {
 		token := newToken()
 		var err error

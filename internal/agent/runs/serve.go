@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/form"
 	"bridge/internal/gate"
 	"bridge/internal/wire"
 )
@@ -23,10 +24,10 @@ type message struct {
 	Token    string     `json:"token,omitempty"`
 	HasTools bool       `json:"hasTools,omitempty"`
 	// Again is set when the run had joined a service before.
-	Again   bool         `json:"again,omitempty"`
-	Form    agent.Form   `json:"form,omitzero"`
-	Answer  agent.Answer `json:"answer,omitzero"`
-	Outcome string       `json:"outcome,omitempty"`
+	Again   bool        `json:"again,omitempty"`
+	Form    form.Form   `json:"form,omitzero"`
+	Answer  form.Answer `json:"answer,omitzero"`
+	Outcome string      `json:"outcome,omitempty"`
 }
 
 // Peer is what the service has established about a run in another process.
@@ -43,7 +44,7 @@ type Peer struct {
 
 // Waiting is a job's form, and the prompt that stands for it in the inbox.
 type Waiting struct {
-	Form   agent.Form
+	Form   form.Form
 	Prompt string
 }
 
@@ -135,26 +136,26 @@ func (g *guest) handle(ctx context.Context, request *wire.Request, m message) (a
 	return nil, fmt.Errorf("the service has no %.40q; restart Bridge so that it is the same version as this program", request.Method)
 }
 
-func (g *guest) ask(ctx context.Context, request *wire.Request, form agent.Form) (agent.Answer, error) {
-	if err := form.Showable(); err != nil {
-		return agent.Answer{}, err
+func (g *guest) ask(ctx context.Context, request *wire.Request, asked form.Form) (form.Answer, error) {
+	if err := asked.Showable(); err != nil {
+		return form.Answer{}, err
 	}
 	return g.session.ask(gate.OnWaiting(ctx, func(prompt gate.Prompt) {
 		g.mu.Lock()
-		g.waiting = Waiting{form, prompt.ID}
+		g.waiting = Waiting{asked, prompt.ID}
 		g.mu.Unlock()
 		_ = request.Progress(prompt.ID)
-	}), g.folder, form)
+	}), g.folder, asked)
 }
 
 // answer lets a terminal close its own run's form. That adds no right: whoever is at it could run the agent directly.
-func (g *guest) answer(formID string, answer agent.Answer) error {
+func (g *guest) answer(formID string, answer form.Answer) error {
 	waiting, found := g.open()
 	if g.peer.Job != "" || !found || waiting.Form.ID != formID {
 		return gate.ErrNotWaiting
 	}
 	return g.desk.gate.Answer(waiting.Prompt, gate.Answer{
-		Allow: answer.Decision == agent.Accept, Values: answer.Values, By: "whoever started the run", Surface: "its terminal",
+		Allow: answer.Decision == form.Accept, Values: answer.Values, By: "whoever started the run", Surface: "its terminal",
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/e2e/rig"
+	"bridge/internal/form"
 )
 
 func TestFolderSettingsLoadOnlyWhenTrusted(t *testing.T) {
@@ -61,7 +62,7 @@ func TestRedirectionNeedsConsent(t *testing.T) {
 		t.Run(a.ID, func(t *testing.T) {
 			d := seat(t, a)
 			d.Model.Play(Steps(a.ShellAsking("true; > allowed.txt"), a.ShellAsking("> denied.txt"), Say("Done.")))
-			d.run(t, agent.Request{Mode: agent.AskFirst, Ask: deciding(func(form string) bool { return !strings.Contains(form, "denied") }).ask})
+			d.run(t, agent.Request{Mode: agent.AskFirst, Ask: deciding(func(asked string) bool { return !strings.Contains(asked, "denied") }).ask})
 			d.holds(t, "allowed.txt")
 		})
 	}
@@ -190,8 +191,8 @@ func TestQuestions(t *testing.T) {
 				}
 				return Steps(c.call, Say("Waiting."))(conversation)
 			})
-			owner := &person{answer: func(form agent.Form) agent.Answer {
-				return agent.Answer{Decision: agent.Accept, Values: map[string]any{form.Fields[0].ID: "Lemonade"}}
+			owner := &person{answer: func(asked form.Form) form.Answer {
+				return form.Answer{Decision: form.Accept, Values: map[string]any{asked.Fields[0].ID: "Lemonade"}}
 			}}
 			if done := d.run(t, agent.Request{Mode: agent.AskFirst, Model: c.model, Ask: owner.ask}).want(t, ""); done.Text != "Here is your lemonade." {
 				t.Errorf("the answer did not reach the model: %q", done.Text)
@@ -204,9 +205,9 @@ func TestQuestions(t *testing.T) {
 func TestSilenceDenies(t *testing.T) {
 	d := seat(t, Claude)
 	d.Model.Play(Steps(Claude.Shell("touch made.txt"), Say("Done.")))
-	away := func(ctx context.Context, _ agent.Form) (agent.Answer, error) {
+	away := func(ctx context.Context, _ form.Form) (form.Answer, error) {
 		<-ctx.Done()
-		return agent.Answer{Decision: agent.Accept}, nil
+		return form.Answer{Decision: form.Accept}, nil
 	}
 	d.run(t, agent.Request{Mode: agent.AskFirst, Ask: away, AnswerWithin: time.Millisecond}).want(t, agent.PermissionDenied)
 	d.holds(t)

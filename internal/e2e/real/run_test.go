@@ -17,6 +17,7 @@ import (
 	"bridge/internal/agent"
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/e2e/rig"
+	"bridge/internal/form"
 )
 
 const serveMCP = "serve-mcp"
@@ -109,25 +110,25 @@ func (o outcome) has(matches func(agent.Event) bool) bool {
 
 // person answers forms, and remembers them.
 type person struct {
-	answer func(agent.Form) agent.Answer
+	answer func(form.Form) form.Answer
 	mu     sync.Mutex
-	forms  []agent.Form
+	forms  []form.Form
 }
 
 func deciding(decide func(message string) bool) *person {
-	return &person{answer: func(form agent.Form) agent.Answer {
-		if decide(form.Message) {
-			return agent.Answer{Decision: agent.Accept}
+	return &person{answer: func(asked form.Form) form.Answer {
+		if decide(asked.Message) {
+			return form.Answer{Decision: form.Accept}
 		}
-		return agent.Answer{Decision: agent.Decline}
+		return form.Answer{Decision: form.Decline}
 	}}
 }
 
-func (p *person) ask(_ context.Context, form agent.Form) (agent.Answer, error) {
+func (p *person) ask(_ context.Context, asked form.Form) (form.Answer, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.forms = append(p.forms, form)
-	return p.answer(form), nil
+	p.forms = append(p.forms, asked)
+	return p.answer(asked), nil
 }
 
 // saw checks that there was one form for each text, which showed it.
@@ -136,7 +137,7 @@ func (p *person) saw(t *testing.T, texts ...string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	t.Log(encode(p.forms))
-	if !slices.EqualFunc(p.forms, texts, func(form agent.Form, text string) bool { return strings.Contains(encode(form), text) }) {
+	if !slices.EqualFunc(p.forms, texts, func(asked form.Form, text string) bool { return strings.Contains(encode(asked), text) }) {
 		t.Errorf("the forms did not show %q", texts)
 	}
 }

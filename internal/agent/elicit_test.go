@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"bridge/internal/form"
 )
 
 const orderSchema = `{"type":"object","required":["size"],"properties":{
@@ -14,18 +16,18 @@ const orderSchema = `{"type":"object","required":["size"],"properties":{
 	"mail":{"type":"string","format":"email"},
 	"gift":{"type":"boolean","default":false}}}`
 
-func orderForm(t *testing.T) Form {
+func orderForm(t *testing.T) form.Form {
 	t.Helper()
 	fields, err := fieldsOf(json.RawMessage(orderSchema))
-	form := InputForm("Order", "", fields...)
-	if err != nil || form.Showable() != nil || !form.Small() {
-		t.Fatal(err, form.Showable())
+	asked := form.InputForm("Order", "", fields...)
+	if err != nil || asked.Showable() != nil || !asked.Small() {
+		t.Fatal(err, asked.Showable())
 	}
-	return form
+	return asked
 }
 
 func TestAnswersAreValidated(t *testing.T) {
-	form := orderForm(t)
+	asked := orderForm(t)
 	for answer, want := range map[string]string{
 		`{"decision":"accept","values":{"size":"s","count":2,"extras":["ice"],"mail":"a@example.com","gift":true}}`: "",
 		`{"decision":"cancel"}`:                                               "",
@@ -43,11 +45,11 @@ func TestAnswersAreValidated(t *testing.T) {
 		`{"decision":"accept","values":{"size":"s","extras":["ice","ice"]}}`:  "twice",
 		`{"decision":"accept","values":{"size":"s","extras":["ice","lime"]}}`: "at most 1",
 	} {
-		var decoded Answer
+		var decoded form.Answer
 		if err := json.Unmarshal([]byte(answer), &decoded); err != nil {
 			t.Fatal(err)
 		}
-		if err := form.Validate(decoded); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if err := asked.Validate(decoded); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v; want %q", answer, err, want)
 		}
 	}
@@ -55,9 +57,9 @@ func TestAnswersAreValidated(t *testing.T) {
 
 func TestTypedAnswersAreParsed(t *testing.T) {
 	fields := orderForm(t).Fields
-	numbers := Question("n", "How many?", []Option{Described("2", "a pair"), Described("1", "")}, false)
+	numbers := form.Question("n", "How many?", []form.Option{form.Described("2", "a pair"), form.Described("1", "")}, false)
 	for _, c := range []struct {
-		field Field
+		field form.Field
 		typed string
 		want  any
 	}{
@@ -81,7 +83,7 @@ func TestSchemasThatAFormCannotHonourAreRefused(t *testing.T) {
 		`{"a":{"type":"string","format":"password"}}`, `{"a":{"type":"string","enum":["x","x"]}}`, `[]`, `{},"required":["a"]`, `{},"allOf":[]`,
 	} {
 		fields, err := fieldsOf(json.RawMessage(`{"type":"object","properties":` + properties + `}`))
-		if err == nil && (len(fields) == 0 || InputForm("", "", fields...).Showable() == nil) {
+		if err == nil && (len(fields) == 0 || form.InputForm("", "", fields...).Showable() == nil) {
 			t.Errorf("%s gave the fields %+v", properties, fields)
 		}
 	}
