@@ -32,6 +32,8 @@ type Manifest struct {
 	Loads []string `json:"-"`
 	// CanSkipLoads says that the harness leaves those out of a run that does not trust the folder.
 	CanSkipLoads bool `json:"-"`
+	// RunsUnasked marks an agent that runs commands with no sandbox and no approval, whatever it is told.
+	RunsUnasked bool `json:"-"`
 }
 
 // Capabilities is what a harness can do.

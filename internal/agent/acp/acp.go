@@ -26,9 +26,9 @@ const replyGrace = 5 * time.Second
 type Harness struct {
 	id   string
 	spec program.Spec
-	// loads and canSkipLoads are as in agent.Manifest.
-	loads        []string
-	canSkipLoads bool
+	// These are as in agent.Manifest.
+	loads                     []string
+	canSkipLoads, runsUnasked bool
 	// listModels is nil if the agent has no list.
 	listModels func(context.Context, program.Spec, agent.Config) ([]string, error)
 	launch     func(*agent.Turn) (launch, error)
@@ -53,7 +53,7 @@ type call struct {
 // Manifest describes the harness.
 func (h Harness) Manifest() agent.Manifest {
 	manifest := h.spec.Manifest(h.id, false, program.ModeSetting("read-only", "ask", "write"))
-	manifest.Loads, manifest.CanSkipLoads = h.loads, h.canSkipLoads
+	manifest.Loads, manifest.CanSkipLoads, manifest.RunsUnasked = h.loads, h.canSkipLoads, h.runsUnasked
 	return manifest
 }
 

@@ -147,7 +147,7 @@ func launchGemini(turn *agent.Turn) (launch, error) {
 // Hermes is Nous Research's agent.
 func Hermes() Harness {
 	return Harness{
-		id: "hermes", launch: launchHermes,
+		id: "hermes", runsUnasked: true, launch: launchHermes,
 		spec: program.Spec{
 			Name: "Hermes", Commands: []string{"hermes"}, Patience: program.SlowStart, Install: `Install Hermes Agent with its "acp" extra.`,
 			Check: func(ctx context.Context, p program.Program) (agent.Status, string) {

@@ -29,7 +29,8 @@ func (p *Plan) question(ctx context.Context, home store.Home, caller *gate.Calle
 	question := &gate.Question{
 		Details: []gate.Detail{{Label: "Task", Value: p.Prompt, Block: true, FromCaller: true}, {Label: "It will be able to", Value: p.abilities()}},
 		CoveredBy: func(grant gate.Grant) bool {
-			return grant.Kind == kindStart && grant.Scope == scope || machine.IsFullAccess(grant) && (len(loads) == 0 || p.manifest.CanSkipLoads)
+			return grant.Kind == kindStart && grant.Scope == scope && !p.manifest.RunsUnasked ||
+				machine.IsFullAccess(grant) && (len(loads) == 0 || p.manifest.CanSkipLoads)
 		},
 		Recheck: func(ctx context.Context) error {
 			folder, err := usableFolder(ctx, home, p.Folder, p.Write)
@@ -42,6 +43,10 @@ func (p *Plan) question(ctx context.Context, home store.Home, caller *gate.Calle
 	if len(loads) > 0 {
 		question.Warning = "This folder has hooks or tool settings, which can run commands as soon as " + p.agent.Name + " starts."
 		question.Details = append(question.Details, gate.Detail{Label: "It will load", Value: strings.Join(loads, "\n"), Block: true})
+	}
+	if p.manifest.RunsUnasked {
+		question.Warning = strings.TrimSpace(question.Warning + " " + p.agent.Name + " runs commands without asking. This is full control of your computer.")
+		return question
 	}
 	if p.Write && p.reachesOwnFiles(home) {
 		question.Warning = strings.TrimSpace(question.Warning + " It could change your keys, your start-up files or Bridge itself.")
@@ -60,6 +65,9 @@ func (p *Plan) question(ctx context.Context, home store.Home, caller *gate.Calle
 
 func (p *Plan) abilities() string {
 	abilities := "Read your files and send them to its model"
+	if p.manifest.RunsUnasked {
+		return abilities + ", and run commands as you."
+	}
 	if p.Write {
 		abilities += ", and edit those in this folder"
 	}

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +20,9 @@ import (
 
 // SuperviseCommand is the subcommand of "bridge job" that calls Supervise.
 const SuperviseCommand = "supervise"
+
+// mostTurns replaces the harnesses' defaults, which suit a chat. What bounds a job is its time limit.
+const mostTurns = "1000"
 
 // orders reach a supervisor once, through a pipe. They are stored nowhere, so nothing can run them again.
 type orders struct {
@@ -43,7 +47,7 @@ func (t Table) Start(plan *Plan, starter Starter, exited func()) (Job, error) {
 		Timeout: plan.Timeout, WantsTab: plan.WantsTab, SmallForms: starter.Door != "" && starter.Door != "mcp",
 	}
 	if plan.agent.Program != "" {
-		given.Request.Config = agent.Config{"binary": plan.agent.Program}
+		given.Request.Config = agent.Config{"binary": plan.agent.Program, "maxTurns": cmp.Or(plan.manifest.Pinned().String("maxTurns"), mostTurns)}
 	}
 	if err := t.launch(job, given, exited); err != nil {
 		t.abandon(job, "the job's supervisor did not start, so nothing was run")

@@ -93,6 +93,8 @@ func (s *supervisor) play(ctx context.Context, given orders) agent.Event {
 		defer s.heedCancel()
 		return ask(ctx, asked)
 	}
+	// A long build is silent, and only the job's own time limit may end it.
+	given.Request.Silence = LongestTimeout
 	return s.link.Run(ctx, harness, given.Request, s.note)
 }
 

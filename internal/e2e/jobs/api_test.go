@@ -192,4 +192,25 @@ func TestAFoldersHooksAreNamedBeforeTheyLoad(t *testing.T) {
 	if asksAgain(args) != 2 || asksAgain(rig.Args{"prompt": "Hello", "workspace_write": true}) != 0 {
 		t.Error("a grant must be offered for a project, and never for writing in the home folder")
 	}
+
+	// Hermes runs commands unasked, which a grant to edit files does not cover.
+	put(t, filepath.Join(c.Dir, "agents", "hermes"), "#!/bin/sh\necho 1.0.0\n")
+	editing := rig.Args{"prompt": "Hello", "cwd": c.folder(t, ""), "workspace_write": true}
+	call = client.Go(t, "agent_start", editing)
+	must(t, owner.API.Approve(t.Context(), owner.Prompt(t).ID, "always"))
+	call.Wait(t).OK(t)
+	client.Call(t, "agent_start", editing).OK(t)
+	if editing["agent"] = "hermes"; asksAgain(editing) != 0 {
+		t.Error("a grant was offered for an agent that runs commands unasked")
+	}
+}
+
+func TestClaudeIsReadOnlyAndNotHeldToAChatsTurns(t *testing.T) {
+	c := newComputer(t)
+	put(t, filepath.Join(c.Dir, "agents", "claude"), fakeClaude)
+	work := c.folder(t, "")
+	status := c.ended(t, c.start(t, work, "--agent", "claude"), jobs.Completed)
+	contains(t, encode(status), `"permission_scope":"read-only-tools"`, "--max-turns 1000", "--tools Read,Grep,Glob", "--permission-prompts none")
+	c.Env = append(c.Env, "AGENT_BRIDGE_CLAUDE_CODE__MAX_TURNS=7")
+	contains(t, c.ended(t, c.start(t, work, "--agent", "claude"), jobs.Completed).Final, "--max-turns 7 ")
 }

@@ -40,6 +40,15 @@ app-server*) ;;
 *) cat > prompt; . ./task.sh;;
 esac
 `
+	// fakeClaude answers with its arguments.
+	fakeClaude = `#!/bin/sh
+case "$*" in
+--version) echo "2.1.300 (Claude Code)";;
+--help) echo --print --output-format --verbose --permission-prompts --permission-mode --tools --strict-mcp-config --mcp-config --disallowedTools;;
+"auth status") echo '{"loggedIn":true}';;
+*) read -r prompt; echo '{"type":"result","subtype":"success","result":"'"$*"'"}';;
+esac
+`
 )
 
 // computer is a sandbox in which Bridge can find only the scripted agents.
