@@ -12,14 +12,14 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
+
+	"bridge/internal/store"
 )
 
 // Limits, all far above real exports.
 const (
-	// longestRecord bounds what is held in memory at once: a line, a message, or one conversation of a JSON export.
+	// longestRecord bounds what is held in memory at once: a line or a message.
 	longestRecord     = 64 << 20
 	mostConversations = 200_000
 )
@@ -130,23 +130,26 @@ func (im *importer) scan(file export, read func(io.Reader) error) error {
 	})))
 }
 
-func (im *importer) matches(title string) bool {
+func (im *importer) fits(title string) bool {
 	// macOS spells the accents in a file's name otherwise than a keyboard does.
 	fold := func(text string) string { return strings.ToLower(norm.NFC.String(text)) }
-	matches := strings.Contains(fold(title), fold(im.Match))
-	if !matches {
+	return strings.Contains(fold(title), fold(im.Match))
+}
+
+// matches is fits, and counts the conversations that are left out.
+func (im *importer) matches(title string) bool {
+	if !im.fits(title) {
 		im.unmatched++
+		return false
 	}
-	return matches
+	return true
 }
 
 type readerFunc func([]byte) (int, error)
 
 func (read readerFunc) Read(buffer []byte) (int, error) { return read(buffer) }
 
-func decode(raw io.Reader) io.Reader {
-	return transform.NewReader(bufio.NewReaderSize(raw, 64<<10), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-}
+func decode(raw io.Reader) io.Reader { return store.AsText(bufio.NewReaderSize(raw, 64<<10)) }
 
 // recordReader fails once it has read too much since held was last set to 0.
 type recordReader struct {

@@ -110,7 +110,7 @@ func TestRefusals(t *testing.T) {
 		"conversation 2: the file is cut":     chatGPT[:len(chatGPT)-40],
 		"more follows":                        chatGPT + "[]",
 		`(Trip to Porto): its "current_node"`: strings.Replace(chatGPT, `"current_node"`, `"other"`, 1),
-		`no number at "chat_messages"`:        `[{"chat_messages": 7}]`,
+		`no "7" at "chat_messages"`:           `[{"chat_messages": 7}]`,
 		"line 1 before it is not JSON":        "{oops\n" + sample(t, "codex.jsonl"),
 	} {
 		if _, err := imported(t, Options{Source: save(t, "export", content)}); err == nil || !strings.Contains(err.Error(), want) {
@@ -140,6 +140,39 @@ func TestZipBombs(t *testing.T) {
 		if _, err := imported(t, Options{Source: save(t, "chat.zip", packed.String())}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("declaring %d bytes gave %v", declared, err)
 		}
+	}
+}
+
+func TestALongConversationIsNotHeldInMemory(t *testing.T) {
+	const messages, size = 200, 20_000
+	var export strings.Builder
+	export.WriteString(`[{"mapping": {"root": {}`)
+	// The last message comes first, and the title and the branch come after them all.
+	for i := messages; i > 0; i-- {
+		fmt.Fprintf(&export, `, "%d": {"parent": "%d", "message": {"role": "user", "content": "number %[1]d %[3]s"}}`, i, i-1, strings.Repeat("-", size))
+	}
+	fmt.Fprintf(&export, `}, "current_node": "%d", "title": "Long"}]`, messages)
+	source := save(t, "conversations.json", export.String())
+	export.Reset()
+
+	held := func() int64 {
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		return int64(memory.HeapAlloc)
+	}
+	label("The patterns of the mask are compiled at first use.")
+	before, atEnd := held(), int64(0)
+	got, err := imported(t, Options{Source: source, Match: "long", Progress: func(done, total int64) {
+		if done == total {
+			atEnd = max(atEnd, held())
+		}
+	}})
+	if atEnd == 0 || atEnd-before > messages*size/4 {
+		t.Errorf("%d bytes were held at the end of the conversation", atEnd-before)
+	}
+	if first, second := strings.Index(got, "number 1 "), strings.Index(got, "number 2 "); first < 0 || second < first || strings.Count(got, "## User") != messages {
+		t.Errorf("got %v\n%.100s", err, got)
 	}
 }
 

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -20,9 +21,11 @@ type header struct {
 }
 
 var headerPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\[)?((\d{1,4})[./-] ?(\d{1,2})[./-] ?(\d{1,4}))\.?,? +(?:\pL{1,3}\.? )?` +
-		`(\d{1,2})[:.](\d\d)(?:[:.](\d\d))? ?(?:([AaPp])\.? ?[Mm]\.?)?(?:\]:?| [-–])(?: |$)`)
+	return regexp.MustCompile(`^(\[)?((\d{1,4})[./-] ?(\d{1,2})[./-] ?(\d{1,4}))\.?,? +(\pL{1,3}\.? ?)?` +
+		`(\d{1,2})[:.](\d\d)(?:[:.](\d\d))? ?([AaPp]\.? ?[Mm]\.?|ÖÖ|ÖS)?(?:\]:?| [-–])(?: |$)`)
 })
+
+var dotsAndSpaces = strings.NewReplacer(".", "", " ", "")
 
 // cleanLine drops the direction marks and odd spaces that phones put around dates and names.
 func cleanLine(line []byte) string {
@@ -48,17 +51,18 @@ func parseHeader(line string) (header, bool) {
 		n, _ := strconv.Atoi(match[group])
 		return n
 	}
-	hour := number(6)
-	switch match[9] {
-	case "a", "A":
+	hour := number(7)
+	// The half of the day stands after the time or, in some languages, before it.
+	switch strings.ToLower(dotsAndSpaces.Replace(cmp.Or(match[10], match[6]))) {
+	case "am", "오전", "上午", "午前", "凌晨", "清晨", "早上", "öö":
 		hour %= 12
-	case "p", "P":
+	case "pm", "오후", "下午", "午後", "中午", "傍晚", "晚上", "ös":
 		hour = hour%12 + 12
 	}
 	return header{
 		bracketed: match[1] != "", date: date{match[2], [3]int{number(3), number(4), number(5)}}, rest: line[len(match[0]):],
-		clock: time.Duration(hour*3600+number(7)*60+number(8)) * time.Second,
-	}, hour < 24 && number(7) < 60
+		clock: time.Duration(hour*3600+number(8)*60+number(9)) * time.Second,
+	}, hour < 24 && number(8) < 60
 }
 
 // scanChat passes on each line, with its header if it has one. A header in another style than the file's
