@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"github.com/natefinch/atomic"
+
+	"bridge/internal/version"
 )
 
 //go:embed src static firefox
@@ -22,9 +24,10 @@ var files embed.FS
 // stampFile names the build that a folder holds. It is written last, so a cut-off unpack is redone.
 const stampFile = "build.txt"
 
-// Build identifies this source. The extension reports it, so that an outdated copy is noticed.
+// Build identifies this source and version. The extension reports it, so that an outdated copy is noticed.
 var Build = sync.OnceValue(func() string {
 	sum := sha256.New()
+	_, _ = fmt.Fprint(sum, version.Number)
 	_ = fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, _ error) error {
 		content, _ := files.ReadFile(name)
 		_, _ = fmt.Fprintf(sum, "%s %d %s", name, len(content), content)

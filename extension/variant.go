@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+
+	"bridge/internal/version"
 )
 
 const (
@@ -26,26 +28,27 @@ func Firefox() Variant {
 	return Variant{Browser: "Firefox", Overlay: overlay}
 }
 
-// adapt turns Chromium's files into the variant's.
-func (v Variant) adapt(output map[string][]byte) error {
-	if v.Overlay == nil {
-		return nil
+// adapt turns Chromium's files into the variant's, and gives the manifest its version.
+func (v Variant) adapt(output map[string][]byte) (err error) {
+	layers := [][]byte{output[manifestFile]}
+	if v.Overlay != nil {
+		changes, err := fs.ReadFile(v.Overlay, manifestFile)
+		if err != nil {
+			return err
+		}
+		layers = append(layers, changes)
+		// Only the mirror uses these.
+		for _, name := range []string{"offscreen.html", "offscreen.js", "encoder.js"} {
+			delete(output, name)
+		}
 	}
-	changes, err := fs.ReadFile(v.Overlay, manifestFile)
-	if err != nil {
-		return err
-	}
-	var manifest map[string]any
-	for _, layer := range [][]byte{output[manifestFile], changes} {
+	manifest := map[string]any{"version": version.Number}
+	for _, layer := range layers {
 		if err := json.Unmarshal(layer, &manifest); err != nil {
 			return fmt.Errorf("%s's %s: %w", v.Browser, manifestFile, err)
 		}
 	}
 	maps.DeleteFunc(manifest, func(_ string, value any) bool { return value == nil })
-	// Only the mirror uses these.
-	for _, name := range []string{"offscreen.html", "offscreen.js", "encoder.js"} {
-		delete(output, name)
-	}
 	output[manifestFile], err = json.MarshalIndent(manifest, "", "  ")
 	return err
 }

@@ -19,6 +19,7 @@ import (
 	"bridge/internal/service/owner"
 	"bridge/internal/store"
 	"bridge/internal/ui"
+	"bridge/internal/version"
 )
 
 func main() {
@@ -55,7 +56,7 @@ func run() error {
 // newApp applies what FyneApp.toml says, which "go build" does not. The id comes last:
 // an app that starts with one keeps a preferences file, and Bridge's state has one folder.
 func newApp() fyne.App {
-	metadata := fyne.AppMetadata{Name: "Bridge", Version: service.Version, Icon: ui.Icon, Migrations: map[string]bool{"fyneDo": true}}
+	metadata := fyne.AppMetadata{Name: "Bridge", Version: version.Number, Icon: ui.Icon, Migrations: map[string]bool{"fyneDo": true}}
 	app.SetMetadata(metadata)
 	host := app.NewWithID("")
 	metadata.ID = "app.bridge.tray"

@@ -6,13 +6,14 @@ import (
 
 	"bridge/internal/door/remote"
 	"bridge/internal/gate"
+	"bridge/internal/version"
 )
 
 // openRemoteDoor serves the HTTP API and MCP as one caller, until the door or the service is closed.
 func (s *Service) openRemoteDoor(caller *gate.Caller, token string, port int, publicHost func() string) (*remote.Server, error) {
 	door, err := remote.Listen(remote.Options{
 		Port: port, Token: token, PublicHost: publicHost,
-		Backend: callerBackend{s.gate, caller}, Actions: s.actions(), Version: Version,
+		Backend: callerBackend{s.gate, caller}, Actions: s.actions(), Version: version.Number,
 	})
 	if err != nil {
 		return nil, err

@@ -31,10 +31,11 @@ import (
 	"bridge/internal/service/owner"
 	"bridge/internal/setup/hosts"
 	"bridge/internal/store"
+	"bridge/internal/version"
 )
 
-// Version is this build's version. A release sets it with the linker.
-var Version = "0.1.0"
+// Version is this build's version.
+const Version = version.Number
 
 // ErrRunning reports that the state folder has a service already.
 var ErrRunning = errors.New(`Bridge is already running for this state folder; use that one, or set BRIDGE_HOME to another folder`)
