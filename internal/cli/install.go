@@ -32,6 +32,8 @@ type installer struct {
 	local, noAwake bool
 	// before is the service that was running, if any.
 	before *owner.State
+	// managed is set if that is the one that starts at sign-in.
+	managed bool
 }
 
 func (a *app) install() *cobra.Command {
@@ -39,8 +41,8 @@ func (a *app) install() *cobra.Command {
 	command := &cobra.Command{
 		Use: "install", Aliases: []string{"setup"}, Args: takes(0, 0),
 		Short: "Pair this computer, and have Bridge start at sign-in",
-		Long: "Pair this computer with your account if it is not paired, copy Bridge into its state folder,\n" +
-			"start it, and have it start at sign-in. Run it again to update that copy.",
+		Long: "Pair this computer with your account if it is not paired, start Bridge, and have it start at sign-in.\n" +
+			"Programs that no package installed are copied into the state folder. Run it again after an update.",
 		RunE: func(cmd *cobra.Command, _ []string) error { return i.run(untilSignal(cmd), cmd) },
 	}
 	i.addFlags(command)
@@ -56,7 +58,7 @@ func (i *installer) run(ctx context.Context, cmd *cobra.Command) error {
 		return err
 	}
 	if state, err := fetch(i.app, cmd, owner.API.State); err == nil {
-		i.before = &state
+		i.before, i.managed = &state, runsFrom(state, autostart.Folder(i.home))
 	} else if !errors.Is(err, owner.ErrNotRunning) {
 		return err
 	}
@@ -67,14 +69,14 @@ func (i *installer) run(ctx context.Context, cmd *cobra.Command) error {
 	}
 	host := i.chooseHost()
 	// Under a running service, only its owner may set a key, and only a first one.
-	newKey := host == owner.Serve && (i.before == nil || !i.isInstalledCopy(i.before) && i.home.OwnerKeyHash() == nil)
+	newKey := host == owner.Serve && (i.before == nil || !i.managed && i.home.OwnerKeyHash() == nil)
 	if err := i.administer(ctx, func(api owner.API) error { return i.prepare(ctx, cmd, api, newKey) }); err != nil {
 		return err
 	}
 	if err := autostart.Enable(ctx, i.home, host == owner.Tray); err != nil {
 		return err
 	}
-	tell("Installed in %s. %s starts at sign-in.", autostart.Folder(i.home), host)
+	tell("%s starts at sign-in, from %s.", host, autostart.Folder(i.home))
 	if newKey {
 		if err := i.issueKey(); err != nil {
 			return err
@@ -139,21 +141,21 @@ func (i *installer) issueKey() error {
 	return i.home.SaveOwnerKey(key)
 }
 
-func (a *app) isInstalledCopy(state *owner.State) bool {
-	return store.Home(autostart.Folder(a.home)).Is(store.Home(filepath.Dir(state.Program)))
+func runsFrom(state owner.State, folder string) bool {
+	return store.Home(folder).Is(store.Home(filepath.Dir(state.Program)))
 }
 
 func (i *installer) start(ctx context.Context) error {
 	if i.before != nil {
-		if !i.isInstalledCopy(i.before) {
-			tell("The Bridge that you started (process %d) runs on. The installed copy takes over at the next sign-in.", i.before.PID)
+		if !i.managed {
+			tell("The Bridge that you started (process %d) runs on. The installed one takes over at the next sign-in.", i.before.PID)
 			return nil
 		}
 		if err := autostart.Stop(ctx, i.home); err != nil {
 			return err
 		}
 		if !awaitExit(ctx, i.before.PID) {
-			tell("The running Bridge (process %d) was not started by the system; quit it for the update to apply.", i.before.PID)
+			tell("The running Bridge (process %d) was not started by the system, and runs on. If it is older, quit it and start it again.", i.before.PID)
 			return nil
 		}
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,8 +15,10 @@ import (
 	"bridge/internal/door/mcp"
 	"bridge/internal/gate"
 	"bridge/internal/service"
+	"bridge/internal/service/owner"
 	"bridge/internal/setup/clients"
 	"bridge/internal/store"
+	"bridge/internal/version"
 )
 
 func (a *app) mcp() *cobra.Command {
@@ -29,7 +32,7 @@ func (a *app) mcp() *cobra.Command {
 		if forRun {
 			key, actions = os.Getenv(runs.TokenVariable), slices.DeleteFunc(actions, func(action gate.Action) bool { return !runs.Offers(action.Name) })
 		}
-		return mcp.ServeStdio(cmd.Context(), a.home, key, actions, service.Version)
+		return mcp.ServeStdio(cmd.Context(), a.home, key, actions, version.Number)
 	}
 	command.Flags().BoolVar(&forRun, runs.ServerFlag, false, "serve the browser tools of a run that Bridge started")
 	_ = command.Flags().MarkHidden(runs.ServerFlag)
@@ -49,10 +52,10 @@ func (a *app) mcpSetup() *cobra.Command {
 			case len(args) == 0:
 				return a.listClients()
 			case remove:
-				if err := clients.Remove(a.home, args[0]); err != nil {
+				if err := clients.Remove(a.home, args[0], a.revoker(cmd.Context())); err != nil {
 					return err
 				}
-				return a.confirm("Removed Bridge from the client's settings, and withdrew its key.")
+				return a.confirm("Removed Bridge from the client's settings, withdrew its key and its grants, and ended its jobs.")
 			}
 			path, err := clients.Add(a.home, args[0])
 			if err != nil {
@@ -65,6 +68,13 @@ func (a *app) mcpSetup() *cobra.Command {
 	})
 	command.Flags().BoolVar(&remove, "remove", false, "take Bridge out again")
 	return command
+}
+
+// revoker revokes by id, whether or not a service runs.
+func (a *app) revoker(ctx context.Context) func(id string) error {
+	return func(id string) error {
+		return a.administer(ctx, func(api owner.API) error { return api.Revoke(ctx, id) })
+	}
 }
 
 func (a *app) listClients() error {

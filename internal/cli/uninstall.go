@@ -16,29 +16,29 @@ func (a *app) uninstall() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "uninstall", Short: "Unpair, stop the installed Bridge, and take it out of sign-in, browsers and MCP clients", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx := cmd.Context()
+			ctx, programs := cmd.Context(), autostart.Folder(a.home)
 			// Every step runs whether or not an earlier one failed.
-			err := errors.Join(a.leaveAccount(ctx), autostart.Stop(ctx, a.home), autostart.Disable(ctx, a.home), a.home.ForgetOwnerKey(), a.leaveOtherPrograms())
-			a.mentionSurvivor(ctx, cmd)
+			err := errors.Join(a.leaveAccount(ctx), a.leaveOtherPrograms(ctx), autostart.Stop(ctx, a.home), autostart.Disable(ctx, a.home), a.home.ForgetOwnerKey())
+			a.mentionSurvivor(cmd, programs)
 			if err != nil {
 				return err
 			}
-			return a.confirm("Uninstalled. The record, settings and programs stay in " + string(a.home) + "; delete that folder to remove them.")
+			return a.confirm("Uninstalled. The record and the settings stay in " + string(a.home) + "; delete that folder to remove them.")
 		},
 	})
 }
 
-func (a *app) leaveOtherPrograms() error {
+func (a *app) leaveOtherPrograms(ctx context.Context) error {
 	targets, err := hosts.Registered(a.home)
 	for _, target := range targets {
 		err = errors.Join(err, hosts.Unregister(a.home, target))
 	}
-	return errors.Join(err, clients.RemoveAll(a.home))
+	return errors.Join(err, clients.RemoveAll(a.home, a.revoker(ctx)))
 }
 
-func (a *app) mentionSurvivor(ctx context.Context, cmd *cobra.Command) {
+func (a *app) mentionSurvivor(cmd *cobra.Command, programs string) {
 	state, err := fetch(a, cmd, owner.API.State)
-	if err == nil && (!a.isInstalledCopy(&state) || !awaitExit(ctx, state.PID)) {
+	if err == nil && (!runsFrom(state, programs) || !awaitExit(cmd.Context(), state.PID)) {
 		tell("The Bridge that you started yourself (%s, process %d) runs on until you quit it.", state.Host, state.PID)
 	}
 }

@@ -89,8 +89,8 @@ func (g *Gate) covering(caller *Caller, question *Question) *Grant {
 	return nil
 }
 
-// Revoke takes back one grant, or every grant of one caller, and ends that caller's leases, prompts
-// and jobs. It returns the caller's name.
+// Revoke takes back one grant, or every grant of one caller or client, and ends that caller's leases,
+// prompts and jobs. It returns the caller's name.
 func (g *Gate) Revoke(id string) (string, error) {
 	defer g.changed()
 	g.mu.Lock()
@@ -101,6 +101,8 @@ func (g *Gate) Revoke(id string) (string, error) {
 		name, holder = g.grants[i].HolderName, g.grants[i].Holder
 	} else if i := slices.IndexFunc(g.callers, func(c *Caller) bool { return c.ID == id }); i >= 0 {
 		name, holder, revoked = g.callers[i].Name, g.callers[i].holder(), g.callers[i].Holds
+	} else if client, found := g.db.ClientName(id); found {
+		name, holder, revoked = client, id, func(grant Grant) bool { return grant.Holder == id }
 	} else {
 		return "", fmt.Errorf(`no grant or caller has the id %q; "bridge grants" lists them`, id)
 	}

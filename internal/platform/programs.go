@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // The programs that other software is pointed at.
@@ -37,6 +38,13 @@ func Program(name string) (string, error) {
 		return "", fmt.Errorf(`find %s: %w; keep Bridge's programs in one folder, as "make build" does`, name, err)
 	}
 	return path, nil
+}
+
+// Packaged reports whether a program lies where a package, "make install" or the Applications folder keeps it,
+// and so where an update will replace it. Any other folder may be a download or a checkout that is about to go.
+func Packaged(program string) bool {
+	_, err := os.Stat(filepath.Join(filepath.Dir(program), "..", "share", "doc", "bridge", "copyright"))
+	return err == nil || strings.HasSuffix(filepath.Dir(program), "/Applications/Bridge.app/Contents/MacOS")
 }
 
 // InstalledHost is where a state folder keeps its copy of the native host. A browser starts the

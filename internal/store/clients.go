@@ -33,6 +33,12 @@ func (db *DB) ClientByKey(key string) (Client, error) {
 	return client, err
 }
 
+// ClientName returns the name of the client with that id, if there is one.
+func (db *DB) ClientName(id string) (name string, found bool) {
+	err := db.QueryRow("SELECT name FROM clients WHERE id = ?", id).Scan(&name)
+	return name, err == nil
+}
+
 // WithdrawClientKey makes key useless.
 func (db *DB) WithdrawClientKey(key string) error {
 	_, err := db.Exec("DELETE FROM clients WHERE key_hash = ?", hashKey(key))

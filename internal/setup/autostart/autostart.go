@@ -1,5 +1,6 @@
-// Package autostart keeps a private copy of Bridge's programs, and has the system start it at sign-in.
-// It needs no administrator. Each user has one entry, which belongs to one state folder.
+// Package autostart has the system start Bridge at sign-in: packaged programs where they lie, so that an update
+// reaches them, and others from a private copy. It needs no administrator.
+// Each user has one entry, which belongs to one state folder.
 package autostart
 
 import (
@@ -22,8 +23,15 @@ import (
 
 const stepTimeout = 30 * time.Second
 
-// Folder is where the installed programs are.
-func Folder(home store.Home) string { return home.Path("bin") }
+// Folder holds the programs that start at sign-in. It is empty if the Bridge of home does not.
+func Folder(home store.Home) string {
+	m, found := installed(home)
+	if !found {
+		return ""
+	}
+	definition, _ := store.ReadText(m.file)
+	return marked(string(definition), programsMark)
+}
 
 // Enabled reports whether the Bridge of home starts at sign-in.
 func Enabled(home store.Home) bool {
@@ -53,7 +61,7 @@ func Enable(ctx context.Context, home store.Home, tray bool) error {
 		return err
 	}
 	entry := Entry{Home: home, Tray: tray, Path: os.Getenv("PATH")}
-	if entry.Program, err = copyPrograms(home, tray); err != nil {
+	if entry.Program, err = lastingProgram(home, tray); err != nil {
 		return err
 	}
 	definition, err := m.define(entry)
@@ -70,7 +78,7 @@ func Enable(ctx context.Context, home store.Home, tray bool) error {
 	return err
 }
 
-// Start has the system start the installed copy now.
+// Start has the system start Bridge now.
 func Start(ctx context.Context) error {
 	m, err := thisManager()
 	if err != nil {
@@ -79,7 +87,7 @@ func Start(ctx context.Context) error {
 	return run(ctx, m.start)
 }
 
-// Stop has the system end the copy that it started for home, if there is one.
+// Stop has the system end the Bridge that it started for home, if there is one.
 func Stop(ctx context.Context, home store.Home) error {
 	if m, found := installed(home); found {
 		return run(ctx, m.stop)
@@ -125,11 +133,14 @@ func own(home store.Home) (manager, error) {
 	return m, nil
 }
 
-// copyPrograms returns the copy that is to start.
-func copyPrograms(home store.Home, tray bool) (string, error) {
+// lastingProgram returns the program that is to start, after copying the programs if their folder may not last.
+func lastingProgram(home store.Home, tray bool) (string, error) {
 	programs := []string{platform.BrowserHost, platform.CommandLine}
 	if tray {
 		programs = append(programs, platform.Tray)
+	}
+	if program, err := platform.Program(programs[len(programs)-1]); err != nil || platform.Packaged(program) {
+		return program, err
 	}
 	var copied string
 	for _, name := range programs {
@@ -137,7 +148,7 @@ func copyPrograms(home store.Home, tray bool) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		copied = filepath.Join(Folder(home), filepath.Base(source))
+		copied = home.Path("bin", filepath.Base(source))
 		if err := store.CopyProgram(source, copied); err != nil {
 			return "", fmt.Errorf("install %s: %w; check the folder's permissions and free space", name, err)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -28,27 +29,38 @@ func (e Entry) arguments() []string {
 	return []string{"serve", "--state-dir", string(e.Home)}
 }
 
-// mark names the state folder in a form that is safe in any kind of comment.
+// A comment in each definition names its state folder and its programs' folder after these.
+const (
+	homeMark     = "bridge-state-folder="
+	programsMark = "bridge-programs="
+)
+
+// mark is safe in any kind of comment.
 func (e Entry) mark() string {
-	return "bridge-state-folder=" + strings.ReplaceAll(url.PathEscape(string(e.Home)), "-", "%2D")
+	escape := func(folder string) string { return strings.ReplaceAll(url.PathEscape(folder), "-", "%2D") }
+	return homeMark + escape(string(e.Home)) + " " + programsMark + escape(filepath.Dir(e.Program))
 }
 
-// markedHome is empty for a definition that Bridge did not write.
-func markedHome(definition string) store.Home {
-	match := regexp.MustCompile(`bridge-state-folder=(\S+)`).FindStringSubmatch(definition)
+// marked is empty for a definition that Bridge did not write.
+func marked(definition, mark string) string {
+	match := regexp.MustCompile(mark + `(\S+)`).FindStringSubmatch(definition)
 	if match == nil {
 		return ""
 	}
-	home, _ := url.PathUnescape(match[1])
-	return store.Home(home)
+	folder, _ := url.PathUnescape(match[1])
+	return folder
 }
+
+func markedHome(definition string) store.Home { return store.Home(marked(definition, homeMark)) }
 
 // The tray fails and is retried until the session has a display, which works on desktops that never reach
 // graphical-session.target too. KillMode spares the apps that callers have opened.
+// The condition keeps the unit quiet once its package has been removed.
 const unitForm = `# %s
 [Unit]
 Description=Bridge: hands on this computer for AI agents, with your consent
 After=graphical-session.target
+ConditionFileIsExecutable=%s
 
 [Service]
 ExecStart=%s
@@ -79,7 +91,7 @@ func systemdUnit(e Entry) string {
 	if e.Tray {
 		restart = "on-failure"
 	}
-	return fmt.Sprintf(unitForm, e.mark(), strings.Join(words, " "), quote("PATH="+e.Path), restart)
+	return fmt.Sprintf(unitForm, e.mark(), strings.ReplaceAll(e.Program, "%", "%%"), strings.Join(words, " "), quote("PATH="+e.Path), restart)
 }
 
 const agentForm = `<?xml version="1.0" encoding="UTF-8"?>

@@ -98,7 +98,8 @@ func Add(home store.Home, id string) (configPath string, err error) {
 }
 
 // Remove takes Bridge out of a client's user settings, and withdraws the client's key.
-func Remove(home store.Home, id string) error {
+// revoke is given the id under which the gate knows the client, to end its grants and jobs.
+func Remove(home store.Home, id string, revoke func(client string) error) error {
 	p, file, err := openOwn(home, id)
 	if err != nil {
 		return err
@@ -109,15 +110,24 @@ func Remove(home store.Home, id string) error {
 	if err := file.save(nil); err != nil {
 		return err
 	}
-	return withDB(home, func(db *store.DB) error { return db.WithdrawClientKey(p.shape.read(file.entry).key) })
+	return withDB(home, func(db *store.DB) error {
+		key := p.shape.read(file.entry).key
+		client, err := db.ClientByKey(key)
+		if errors.Is(err, store.ErrUnknownClientKey) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		return errors.Join(revoke(client.ID), db.WithdrawClientKey(key))
+	})
 }
 
 // RemoveAll takes the Bridge of home out of every client that would start it, even if that would fail.
-func RemoveAll(home store.Home) (err error) {
+func RemoveAll(home store.Home, revoke func(client string) error) (err error) {
 	for _, p := range products {
 		if file, unread := p.settings(); unread == nil {
 			if l := p.shape.read(file.entry); l.startsBridge() && home.Is(l.folder()) {
-				err = errors.Join(err, Remove(home, p.id))
+				err = errors.Join(err, Remove(home, p.id, revoke))
 			}
 		}
 	}
