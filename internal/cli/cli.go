@@ -14,9 +14,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/gate"
-	"bridge/internal/service"
 	"bridge/internal/store"
+	"bridge/internal/version"
 )
+
+const stateDirFlag = "state-dir"
 
 // app is what every command works with.
 type app struct {
@@ -56,12 +58,12 @@ func complain(command *cobra.Command, err error) {
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("bridge", "Give AI agents hands on this computer, with your consent")
-	root.Version = service.Version
+	root.Version = version.Number
 	root.SetVersionTemplate("bridge {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(misused)
 	root.RunE = a.greet
-	stateDir := root.PersistentFlags().String("state-dir", "", "use the state folder `DIR`, as "+store.HomeVariable+" does")
+	stateDir := root.PersistentFlags().String(stateDirFlag, "", "use the state folder `DIR`, as "+store.HomeVariable+" does")
 	root.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
 		a.home, err = store.ChooseHome(*stateDir)
 		return err
@@ -79,6 +81,7 @@ func (a *app) root() *cobra.Command {
 	section("Lend tabs", a.tabs(), a.attach(), a.detach())
 	section("Run coding agents", a.askAgent(), a.job(), a.harnesses(), a.dashboard(), a.privateContext(), a.chat())
 	section("Decide", a.approvals(), a.approve(), a.deny(), a.grants(), a.revoke(), a.pause(), a.resume(), a.stop())
+	addCompletions(root)
 	return root
 }
 
