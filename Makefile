@@ -3,21 +3,37 @@ LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint$(EXE)
 NODE_TOOLS := extension/node_modules/.package-lock.json
 # Without this, Windows opens a console window beside the tray.
-TRAY_LDFLAGS := $(if $(EXE),-H windowsgui)
+TRAY_LDFLAGS := $(if $(EXE),-H windowsgui) $(if $(TRAY_OBJECT),-extldflags "$(TRAY_OBJECT)")
+BIN := bin
+DIST := dist
+PACKAGES := $(if $(filter Darwin,$(shell uname)),app,tarball deb windows) extensions
 # .ci/install puts Node.js here when the system's is too old.
 export PATH := $(CURDIR)/.cache/node/bin:$(PATH)
 
-.PHONY: bench build run test test-real safari lint clean build-needs test-needs
+.PHONY: bench faults soak fuzz build run install uninstall dist test test-real test-packages safari lint clean build-needs test-needs
 .NOTPARALLEL:
 
 build: build-needs
-	@echo "Building Bridge into bin/. The first build takes a few minutes."
-	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/bridge$(EXE) ./app/bridge
-	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/bridge-browser-host$(EXE) ./nativehost
-	CGO_ENABLED=1 go build -ldflags '-s -w $(TRAY_LDFLAGS)' -o bin/bridge-tray$(EXE) ./app/bridge-tray
+	@echo "Building Bridge into $(BIN)/. The first build takes a few minutes."
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o "$(BIN)/bridge$(EXE)" ./app/bridge
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o "$(BIN)/bridge-browser-host$(EXE)" ./nativehost
+	CGO_ENABLED=1 go build -trimpath -ldflags '-s -w $(TRAY_LDFLAGS)' -o "$(BIN)/bridge-tray$(EXE)" ./app/bridge-tray
 
 run: build
 	bin/bridge-tray$(EXE)
+
+# The script reads PREFIX, by default ~/.local, and DESTDIR.
+install: build
+	@assets/packaging/pack .generated/kit kit
+	@.generated/kit/install
+
+uninstall:
+	@assets/packaging/install --remove
+
+dist: build
+	@.ci/install dist $(PACKAGES)
+	@assets/packaging/pack "$(DIST)" $(PACKAGES) checksums
+	@cat "$(DIST)/SHA256SUMS"
 
 test: lint
 	.ci/test
@@ -29,6 +45,23 @@ test-real:
 	@.ci/install browsers
 	go test -tags real -count=1 -run 'Firefox|EveryDriver/Firefox' ./internal/e2e/routes
 	go test -tags real -count=1 -run WebKit ./internal/e2e/secrets
+
+# Installs the packages apart from this system, and uses them; the Windows programs run under Wine.
+test-packages: dist
+	@.ci/install packages
+	BRIDGE_TEST_DIST="$(abspath $(DIST))" go test -tags packages -count=1 -timeout 30m -p 1 ./internal/e2e/packages ./internal/e2e/wine
+
+KILLS ?= 500
+SEED ?= 1
+faults: build test-needs
+	BRIDGE_TEST_BIN="$(CURDIR)/bin" go test -count=1 -timeout 0 -v ./internal/e2e/faults -args -kills=$(KILLS) -seed=$(SEED)
+
+soak: build test-needs
+	BRIDGE_TEST_BIN="$(CURDIR)/bin" BRIDGE_SOAK_DURATION="$(DURATION)" go test -tags soak -count=1 -timeout 0 -v ./internal/e2e/soak
+
+TIME ?= 20s
+fuzz:
+	.ci/fuzz $(TIME) $(ONLY)
 
 # PAGES is a folder of saved .html pages to read; ONLY picks benchmarks by name.
 bench: build
@@ -53,7 +86,7 @@ lint: test-needs $(LINT) $(NODE_TOOLS)
 	.ci/vet-other-systems
 
 clean:
-	rm -rf bin .cache .generated extension/node_modules
+	rm -rf bin dist .cache .generated extension/node_modules
 
 build-needs:
 	@.ci/install build

@@ -1,8 +1,9 @@
-// Command render draws the PNG icons of the app and the extension. "go generate ./assets" runs it.
+// Command render draws the icons of the app and the extension. "go generate ./assets" runs it.
 package main
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"image"
 	"image/draw"
@@ -15,12 +16,13 @@ import (
 )
 
 func main() {
-	save("icon.png", render("idle.svg", 256))
+	write("icon.png", encode(render("idle.svg", 256)))
+	write("icon.ico", windowsIcon(16, 32, 48, 256))
 	for _, state := range []string{"idle", "active", "waiting", "paused"} {
-		save(state+".png", hardenEdges(render(state+".svg", 128)))
+		write(state+".png", encode(hardenEdges(render(state+".svg", 128))))
 	}
 	for _, size := range []int{16, 32, 48, 128} {
-		save(fmt.Sprintf("../extension/static/icon-%d.png", size), render("idle.svg", size))
+		write(fmt.Sprintf("../extension/static/icon-%d.png", size), encode(render("idle.svg", size)))
 	}
 }
 
@@ -50,13 +52,30 @@ func hardenEdges(picture *image.NRGBA) *image.NRGBA {
 	return picture
 }
 
-func save(path string, picture image.Image) {
-	var encoded bytes.Buffer
-	err := png.Encode(&encoded, picture)
-	if err == nil {
-		err = os.WriteFile(path, encoded.Bytes(), 0o600)
+// windowsIcon is an ICO file: a table, and then a PNG of each size.
+func windowsIcon(sizes ...int) []byte {
+	const headerBytes, rowBytes = 6, 16
+	table, pictures := []byte{0, 0, 1, 0, byte(len(sizes)), 0}, []byte{}
+	for _, size := range sizes {
+		picture := encode(render("idle.svg", size))
+		table = append(table, byte(size), byte(size), 0, 0, 1, 0, 32, 0)
+		table = binary.LittleEndian.AppendUint32(table, uint32(len(picture)))
+		table = binary.LittleEndian.AppendUint32(table, uint32(headerBytes+rowBytes*len(sizes)+len(pictures)))
+		pictures = append(pictures, picture...)
 	}
-	if err != nil {
+	return append(table, pictures...)
+}
+
+func encode(picture image.Image) []byte {
+	var encoded bytes.Buffer
+	if err := png.Encode(&encoded, picture); err != nil {
+		log.Fatal(err)
+	}
+	return encoded.Bytes()
+}
+
+func write(path string, content []byte) {
+	if err := os.WriteFile(path, content, 0o600); err != nil {
 		log.Fatal(err)
 	}
 }
