@@ -39,49 +39,65 @@ type Entry struct {
 	DurationMS int64   `json:"durationMs"`
 }
 
-// Log writes and reads the record.
+// Log is the record as the service writes it.
 type Log struct {
+	// Interrupted holds the action and target of each entry that was running when the service before this one died.
+	Interrupted []Entry
+
 	db             *store.DB
 	insert, update *sql.Stmt
 }
 
+const insertion = `INSERT INTO audit
+	(time, caller, caller_name, action, target, summary, consent, outcome, reason, duration_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+
 // Open returns the record of a service that is starting, and closes the entries that a crash left open.
-func Open(db *store.DB) (*Log, error) {
-	_, err := db.Exec(`UPDATE audit SET reason = 'Bridge stopped before this finished',
-		outcome = iif(outcome = 'waiting', 'denied', 'unknown')
-		WHERE id > (SELECT id FROM audit_settled) AND outcome IN ('waiting', 'running');
-		UPDATE audit_settled SET id = (SELECT coalesce(max(id), 0) FROM audit)`)
-	if err != nil {
-		return nil, unwritable(err)
+func Open(db *store.DB) (log *Log, err error) {
+	log = &Log{db: db}
+	if log.insert, err = db.Prepare(insertion); err != nil {
+		return nil, unwritable(db, err)
 	}
-	log := &Log{db: db}
-	log.insert, err = db.Prepare(`INSERT INTO audit
-		(time, caller, caller_name, action, target, summary, consent, outcome, reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`)
-	if err != nil {
-		return nil, err
+	if log.update, err = db.Prepare("UPDATE audit SET consent = ?, outcome = ?, reason = ?, duration_ms = ? WHERE id = ?"); err != nil {
+		return nil, unwritable(db, err)
 	}
-	log.update, err = db.Prepare("UPDATE audit SET consent = ?, outcome = ?, reason = ?, duration_ms = ? WHERE id = ?")
-	return log, err
+	if err := log.settle(); err != nil {
+		return nil, unwritable(db, err)
+	}
+	return log, log.noteLoss()
 }
 
 // Write adds a new entry and sets its ID, or stores the progress of one that it added before.
 func (l *Log) Write(e *Entry) error {
 	if e.ID != 0 {
-		e.DurationMS = time.Since(e.Time).Milliseconds()
 		_, err := l.update.Exec(e.Consent, string(e.Outcome), e.Reason, e.DurationMS, e.ID)
-		return unwritable(err)
+		return unwritable(l.db, err)
 	}
-	e.Time = time.Now()
-	result, err := l.insert.Exec(e.Time.UnixMilli(), e.Caller, e.CallerName, e.Action, e.Target, e.Summary, e.Consent, string(e.Outcome), e.Reason)
+	err := add(e, l.insert.Exec)
+	if err == nil {
+		l.db.SetTally(e.ID)
+	}
+	return unwritable(l.db, err)
+}
+
+// Append adds one finished entry. Any process may call it, whether or not a service runs.
+func Append(db *store.DB, e *Entry) error {
+	return unwritable(db, add(e, func(values ...any) (sql.Result, error) { return db.Exec(insertion, values...) }))
+}
+
+func add(e *Entry, insert func(...any) (sql.Result, error)) error {
+	if e.Time.IsZero() {
+		e.Time = time.Now()
+	}
+	result, err := insert(e.Time.UnixMilli(), e.Caller, e.CallerName, e.Action, e.Target, e.Summary, e.Consent, string(e.Outcome), e.Reason, e.DurationMS)
 	if err == nil {
 		e.ID, err = result.LastInsertId()
 	}
-	return unwritable(err)
+	return err
 }
 
-func unwritable(err error) error {
+func unwritable(db *store.DB, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf(`Bridge cannot write its audit record, so it refuses to act (%w); free some disk space, then run "bridge doctor"`, err)
+	return fmt.Errorf("Bridge cannot write its audit record, so it refuses to act: %w", db.Explain(err))
 }

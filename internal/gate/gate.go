@@ -36,6 +36,8 @@ type Gate struct {
 	verdicts   []verdict
 	confirming term
 	unwritable error
+	// unwritten are finished entries that wait for the record to be writable.
+	unwritten []audit.Entry
 }
 
 // New opens the gate of a service that is starting. changed is called, with no lock held,

@@ -4,13 +4,13 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
-
-	_ "modernc.org/sqlite" // the database/sql driver
+	"sync/atomic"
 )
 
 // Each file takes the schema one version on, in name order. A released file never changes.
@@ -19,7 +19,15 @@ import (
 var migrations embed.FS
 
 // DB is the state folder's database.
-type DB struct{ *sql.DB }
+type DB struct {
+	*sql.DB
+	// Reader is for long queries, which must not hold up the one connection that writes.
+	Reader *sql.DB
+
+	path   string
+	tally  *os.File
+	closed atomic.Bool
+}
 
 // Open opens the folder's database, creating or migrating it as needed.
 func Open(home Home) (*DB, error) {
@@ -34,25 +42,44 @@ func open(home Home, steps fs.FS) (*DB, error) {
 	if err := home.Create(); err != nil {
 		return nil, err
 	}
-	path := home.DatabasePath()
+	db := &DB{path: home.DatabasePath()}
+	if db.lostItsFile() {
+		return nil, db.damaged(errors.New("it is missing or empty, but its log is not"))
+	}
 	// SQLite gives its journal files the mode of the database, so make that private first.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+	if file, err := os.OpenFile(db.path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	}
-	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
-		"?_txlock=immediate&_pragma=busy_timeout(3000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)"
-	db, err := sql.Open("sqlite", address)
-	if err != nil {
+	address := "file:" + (&url.URL{Path: filepath.ToSlash(db.path)}).EscapedPath() + "?_pragma=busy_timeout(3000)"
+	var err error
+	if db.DB, err = sql.Open("sqlite", address+"&_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(normal)"); err != nil {
+		return nil, err
+	}
+	if db.Reader, err = sql.Open("sqlite", address+"&_pragma=query_only(1)"); err != nil {
 		return nil, err
 	}
 	// One connection queues writers in Go, which is far quicker than SQLite's sleep-and-retry.
 	db.SetMaxOpenConns(1)
-	if err := migrate(db, steps); err != nil {
-		_ = db.Close()
-		return nil, fmt.Errorf("open %s: %w", path, err)
+	db.Reader.SetMaxOpenConns(4)
+	if db.tally, err = os.OpenFile(db.path+".tally", os.O_CREATE|os.O_RDWR, 0o600); err == nil {
+		err = migrate(db.DB, steps)
 	}
-	return &DB{db}, nil
+	if err != nil {
+		_ = db.Close()
+		return nil, fmt.Errorf("open the database: %w", db.Explain(err))
+	}
+	return db, nil
 }
+
+// Close closes every connection.
+func (db *DB) Close() error {
+	db.closed.Store(true)
+	_ = db.tally.Close()
+	return errors.Join(db.Reader.Close(), db.DB.Close())
+}
+
+// Closed reports whether Close has been called.
+func (db *DB) Closed() bool { return db.closed.Load() }
 
 func migrate(db *sql.DB, steps fs.FS) error {
 	names, err := fs.Glob(steps, "*.sql")
@@ -61,7 +88,7 @@ func migrate(db *sql.DB, steps fs.FS) error {
 	}
 	tx, err := db.BeginTx(context.Background(), nil)
 	if err != nil {
-		return fmt.Errorf("%w; if the file is damaged, move it aside and start Bridge again", err)
+		return err
 	}
 	defer func() { _ = tx.Rollback() }()
 	var version int
@@ -78,7 +105,7 @@ func migrate(db *sql.DB, steps fs.FS) error {
 		}
 		version++
 		if _, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, version)); err != nil {
-			return fmt.Errorf("migrate to schema %d: %w; the file is unchanged", version, err)
+			return fmt.Errorf("migrate to schema %d, which left the file unchanged: %w", version, err)
 		}
 	}
 	return tx.Commit()

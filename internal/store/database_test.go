@@ -63,7 +63,7 @@ func TestADamagedDatabaseIsNamedAndLeftAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := Open(home)
-	if content, _ := os.ReadFile(home.Path("bridge.db")); err == nil || !strings.Contains(err.Error(), "move it aside") || string(content) != damaged {
+	if content, _ := os.ReadFile(home.Path("bridge.db")); err == nil || !strings.Contains(err.Error(), "move that file") || string(content) != damaged {
 		t.Fatalf("Open gave %v", err)
 	}
 }
