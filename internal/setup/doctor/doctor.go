@@ -15,6 +15,7 @@ import (
 	"bridge/internal/service/owner"
 	"bridge/internal/setup/clients"
 	"bridge/internal/store"
+	"bridge/internal/version"
 )
 
 // The links, in the order of Check.
@@ -132,6 +133,9 @@ func checkService(state *owner.State) Finding {
 		return failed(Service, owner.ErrNotRunning, "start Bridge")
 	case state.Fault != "":
 		return failed(Service, errors.New(state.Fault), "restart Bridge")
+	case state.Version != version.Number:
+		return broken(Service, fmt.Sprintf("it is version %s, and this command is version %s", state.Version, version.Number),
+			`quit Bridge and start it again from the newer programs; "bridge install --local" does that for one that starts at sign-in`)
 	}
 	return sound(Service, fmt.Sprintf("%s %s, process %d", state.Host, state.Version, state.PID))
 }
