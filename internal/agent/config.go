@@ -17,6 +17,9 @@ import (
 // Config holds a harness's settings, as JSON decodes them. It never holds a secret; those go in Request.Env.
 type Config map[string]any
 
+// SecretFormat is the format of a setting that is a secret.
+const SecretFormat = "password"
+
 // String gives a setting as text, which is empty if it is unset.
 func (c Config) String(key string) string {
 	switch value := c[key].(type) {
@@ -63,7 +66,7 @@ func (m Manifest) Variable(key string) string {
 // Pinned returns the settings that the environment sets, as text.
 func (m Manifest) Pinned() Config {
 	pinned := Config{}
-	for key := range m.properties() {
+	for key := range m.Properties() {
 		if value := strings.TrimSpace(os.Getenv(m.Variable(key))); value != "" {
 			pinned[key] = value
 		}
@@ -80,7 +83,7 @@ func (m Manifest) Complete(given Config) (Config, error) {
 			config[key] = value
 		}
 	}
-	properties := m.properties()
+	properties := m.Properties()
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
 		property := properties[key]
 		value, set := config[key]
@@ -91,7 +94,7 @@ func (m Manifest) Complete(given Config) (Config, error) {
 			continue
 		}
 		config[key] = typed(value, property.Type)
-		if err := validate(property, config[key]); err != nil && property.Format == "password" {
+		if err := validate(property, config[key]); err != nil && property.Format == SecretFormat {
 			// The validator's own words quote the value.
 			return nil, fmt.Errorf("the setting %q of %s does not have the form that its manifest asks for; give it again", key, m.Name)
 		} else if err != nil {
@@ -101,7 +104,8 @@ func (m Manifest) Complete(given Config) (Config, error) {
 	return config, nil
 }
 
-func (m Manifest) properties() map[string]*jsonschema.Schema {
+// Properties describes each setting, by key.
+func (m Manifest) Properties() map[string]*jsonschema.Schema {
 	if m.Config == nil {
 		return nil
 	}
@@ -132,5 +136,29 @@ func validate(schema *jsonschema.Schema, value any) error {
 	if err := resolved.Validate(value); err != nil {
 		return fmt.Errorf("%s", strings.TrimPrefix(err.Error(), "validating root: "))
 	}
+	return nil
+}
+
+// completeSettings is Complete for a run. A secret counts whether it is given as a setting or in Env, and ends up in Env alone.
+func (r *Request) completeSettings(manifest Manifest) (err error) {
+	given, env := Config{}, map[string]string{}
+	maps.Copy(given, r.Config)
+	maps.Copy(env, r.Env)
+	var secrets []string
+	for key, property := range manifest.Properties() {
+		if property.Format == SecretFormat {
+			secrets, given[key] = append(secrets, key), cmp.Or(env[manifest.Variable(key)], given.String(key))
+		}
+	}
+	if r.Config, err = manifest.Complete(given); err != nil {
+		return err
+	}
+	for _, key := range secrets {
+		if secret := r.Config.String(key); secret != "" {
+			env[manifest.Variable(key)] = secret
+		}
+		delete(r.Config, key)
+	}
+	r.Env = env
 	return nil
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // EventType names an event. A consumer ignores those that it does not know.
@@ -60,6 +61,23 @@ type Event struct {
 
 // Failed reports whether a ToolEnd or Done event is a failure.
 func (e Event) Failed() bool { return e.ErrorType != "" || e.OK != nil && !*e.OK }
+
+// Progress words a step of a run for a person. It is empty for the events that are no steps.
+func (e Event) Progress() string {
+	switch {
+	case e.Type == ToolStart:
+		return strings.TrimSuffix("-> "+e.Name+": "+e.Detail, ": ")
+	case e.Type == ToolEnd && e.Failed():
+		return "x " + e.Name + " failed"
+	case e.Type == ToolEnd:
+		return "ok " + e.Name
+	case e.Type == Artifact:
+		return "artifact: " + e.Path
+	case e.Type == Error:
+		return "error: " + e.Message
+	}
+	return ""
+}
 
 // ErrorType is why a run failed.
 type ErrorType string

@@ -18,6 +18,9 @@ const (
 	NotInstalled Status = "not_installed"
 )
 
+// Words is the status as a person reads it.
+func (s Status) Words() string { return strings.ReplaceAll(string(s), "_", " ") }
+
 // Availability says whether a harness can be used. Its JSON holds no path, account name or output of a probe.
 type Availability struct {
 	ID            string `json:"id"`

@@ -53,7 +53,7 @@ func (t *Turn) prepare(manifest Manifest) (err error) {
 	if t.Mode, err = ParseMode(string(t.Mode)); err != nil {
 		return err
 	}
-	if t.Config, err = manifest.Complete(t.Config); err != nil {
+	if err := t.completeSettings(manifest); err != nil {
 		return err
 	}
 	t.Model = cmp.Or(t.Model, t.Config.String("model"))
@@ -65,7 +65,7 @@ func (t *Turn) prepare(manifest Manifest) (err error) {
 	case len(t.Prompt) > MaxPrompt:
 		return fmt.Errorf("the prompt is longer than %d MiB; put the long part in a file and name it", MaxPrompt>>20)
 	case err != nil || !folder.IsDir() || !filepath.IsAbs(t.Folder):
-		return fmt.Errorf("%q is not the absolute path of a folder", t.Folder)
+		return fmt.Errorf("there is no folder %q to work in; give the path of one that exists", t.Folder)
 	case !word.MatchString(t.Model):
 		return fmt.Errorf("%q is not the name of a model", t.Model)
 	case !word.MatchString(t.Resume):
@@ -75,7 +75,7 @@ func (t *Turn) prepare(manifest Manifest) (err error) {
 	}
 	for _, file := range t.Attachments {
 		if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(file.Path) {
-			return fmt.Errorf("the attachment %q is not the absolute path of a file", file.Path)
+			return fmt.Errorf("there is no file %q to attach; give the path of one that exists", file.Path)
 		}
 	}
 	for _, server := range t.Servers {

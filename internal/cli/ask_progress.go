@@ -47,17 +47,6 @@ func (p *progress) write(text string) {
 
 func progressText(event agent.Event) string {
 	switch event.Type {
-	case agent.ToolStart:
-		return strings.TrimSuffix("-> "+event.Name+": "+event.Detail, ": ")
-	case agent.ToolEnd:
-		if event.Failed() {
-			return "x " + event.Name + " failed"
-		}
-		return "ok " + event.Name
-	case agent.Artifact:
-		return "artifact: " + event.Path
-	case agent.Error:
-		return "error: " + event.Message
 	case agent.Usage:
 		text := fmt.Sprintf("tokens: %d in, %d out", event.InputTokens, event.OutputTokens)
 		if event.CostUSD > 0 {
@@ -74,5 +63,5 @@ func progressText(event agent.Event) string {
 		}
 		return text
 	}
-	return ""
+	return event.Progress()
 }

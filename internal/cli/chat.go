@@ -15,6 +15,7 @@ import (
 
 	"bridge/internal/config"
 	"bridge/internal/door/chat"
+	"bridge/internal/gate"
 	"bridge/internal/service/owner"
 )
 
@@ -63,9 +64,9 @@ func (a *app) showChats(data any, statuses ...owner.ChatStatus) error {
 
 func (a *app) chatOff() *cobra.Command {
 	return a.printsData(&cobra.Command{
-		Use: "off CHANNEL", Short: "Turn a channel off", Args: takes(1, 1),
+		Use: "off CHANNEL", Short: "Turn a channel off, and forget its key and its owner", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.order(cmd, "Turned "+args[0]+" off.", func(api owner.API, ctx context.Context) error { return api.TurnOffChat(ctx, args[0]) })
+			return a.order(cmd, "Turned "+args[0]+" off, and forgot its key.", func(api owner.API, ctx context.Context) error { return api.TurnOffChat(ctx, args[0]) })
 		},
 	})
 }
@@ -141,6 +142,7 @@ func (a *app) setUpChat(ctx context.Context, api owner.API, setup owner.ChatSetu
 	if err := a.showChats(status, status); err != nil {
 		return err
 	}
+	tell("%s", link.Agent)
 	noticed := ""
 	if canAsk() {
 		noticed, _ = ask("Did your phone tell you about the test message? [y/N] ", false)
@@ -162,7 +164,7 @@ func awaitLink(ctx context.Context, api owner.API, channel string) (owner.ChatSt
 		if !status.Linking || !status.LacksOnlyOwner() {
 			return status, nil
 		}
-		if !chat.Sleep(ctx, time.Second) {
+		if !gate.Sleep(ctx, time.Second) {
 			return status, ctx.Err()
 		}
 	}

@@ -38,7 +38,7 @@ func (a *app) registry() agent.Registry {
 func (a *app) listHarnesses(cmd *cobra.Command) error {
 	found := a.registry().Discover(untilSignal(cmd), nil)
 	return showTable(a, found, "", []any{"HARNESS", "NAME", "STATUS", "VERSION", "NOTE"}, func(h agent.Availability) []any {
-		return []any{h.ID, h.Name, strings.ReplaceAll(string(h.Status), "_", " "), h.Version, h.Reason}
+		return []any{h.ID, h.Name, h.Status.Words(), h.Version, h.Reason}
 	})
 }
 

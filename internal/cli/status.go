@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -115,6 +116,11 @@ func (a *app) doctor() *cobra.Command {
 		Use: "doctor", Short: "Check each link, and name the first broken one and its fix", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, findings, _ := a.examine(cmd)
+			// Without a service there is no chat to check, and a finding says so already.
+			chats, _ := fetch(a, cmd, func(api owner.API, ctx context.Context) ([]doctor.Finding, error) {
+				return doctor.CheckChats(ctx, api), nil
+			})
+			findings = append(findings, chats...)
 			err := a.show(findings, func(out *page) {
 				for _, finding := range findings {
 					mark := "ok"

@@ -1,8 +1,6 @@
 package config
 
-import (
-	"bridge/internal/agent"
-)
+import "bridge/internal/agent"
 
 // The ids of the manifests in Channels.
 const (
@@ -77,7 +75,7 @@ func channel(id, name string, fields ...field) agent.Manifest {
 			manifest.Metadata[field.Key] = field.variable
 		}
 		if field.secret {
-			manifest.Config.Properties[field.Key].Format = secretFormat
+			manifest.Config.Properties[field.Key].Format = agent.SecretFormat
 		}
 	}
 	return manifest

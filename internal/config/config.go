@@ -24,7 +24,6 @@ const HarnessVariable = "AGENT_BRIDGE_HARNESS"
 const (
 	fileVariable   = "AGENT_BRIDGE_CONFIG_FILE"
 	defaultHarness = "cmd"
-	secretFormat   = "password"
 )
 
 type saved struct {
@@ -79,18 +78,28 @@ func (s Settings) Env(manifest agent.Manifest) map[string]string {
 // Resolve reads a manifest's settings afresh. If one is wrong or missing, the error names it,
 // and the settings still hold what was found, for a form to show.
 func (s *Store) Resolve(ctx context.Context, manifest agent.Manifest) (Settings, error) {
+	return s.Preview(ctx, manifest, nil)
+}
+
+// Preview is what Resolve would return once changes, which have been through Check, were saved.
+func (s *Store) Preview(ctx context.Context, manifest agent.Manifest, changes agent.Config) (Settings, error) {
 	all, err := s.document(manifest).Read()
 	settings := Settings{Values: agent.Config{}, Secrets: map[string]string{}, Pinned: Pinned(manifest)}
 	settings.Saved = all.Sections[manifest.ID].Values
 	maps.Copy(settings.Values, settings.Saved)
-	for key, property := range properties(manifest) {
+	for key, property := range manifest.Properties() {
 		variable, pinned := settings.Pinned[key]
+		change, changed := changes[key]
 		switch {
-		case pinned && property.Format == secretFormat:
+		case pinned && property.Format == agent.SecretFormat:
 			settings.Secrets[key] = environment(variable)
 		case pinned:
 			settings.Values[key] = environment(variable)
-		case property.Format == secretFormat:
+		case changed && property.Format == agent.SecretFormat:
+			settings.Secrets[key] = changes.String(key)
+		case changed:
+			settings.Values[key] = change
+		case property.Format == agent.SecretFormat:
 			if secret, failure := s.home.Secrets().Get(ctx, secretName(manifest, key)); failure == nil {
 				settings.Secrets[key] = secret
 			} else if !errors.Is(failure, store.ErrNoSecret) {
@@ -115,7 +124,7 @@ func (s *Store) Resolve(ctx context.Context, manifest agent.Manifest) (Settings,
 // Pinned names, for each of a manifest's settings that the environment sets, the variable that does.
 func Pinned(manifest agent.Manifest) map[string]string {
 	pinned := map[string]string{}
-	for key := range properties(manifest) {
+	for key := range manifest.Properties() {
 		if variable := manifest.Variable(key); environment(variable) != "" {
 			pinned[key] = variable
 		} else if variable = manifest.Metadata[key]; manifest.Kind == channelKind && environment(variable) != "" {
@@ -134,7 +143,7 @@ func (s *Store) Save(ctx context.Context, manifest agent.Manifest, changes agent
 	}
 	defer s.changed()
 	for key, value := range checked {
-		if properties(manifest)[key].Format != secretFormat {
+		if manifest.Properties()[key].Format != agent.SecretFormat {
 			continue
 		}
 		if value == nil {
@@ -163,7 +172,7 @@ func (s *Store) Save(ctx context.Context, manifest agent.Manifest, changes agent
 func Check(manifest agent.Manifest, changes agent.Config) (agent.Config, error) {
 	checked, pinned := agent.Config{}, Pinned(manifest)
 	var faults []error
-	for key, property := range properties(manifest) {
+	for key, property := range manifest.Properties() {
 		value, changed := changes[key]
 		if text, isText := value.(string); isText {
 			value = strings.TrimSpace(text)
@@ -233,13 +242,6 @@ func (s *Store) document(manifest agent.Manifest) *store.Document[saved] {
 
 func secretName(manifest agent.Manifest, key string) string {
 	return manifest.Kind + " " + manifest.ID + " " + key
-}
-
-func properties(manifest agent.Manifest) map[string]*jsonschema.Schema {
-	if manifest.Config == nil {
-		return nil
-	}
-	return manifest.Config.Properties
 }
 
 func environment(variable string) string { return strings.TrimSpace(os.Getenv(variable)) }

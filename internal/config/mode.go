@@ -17,21 +17,21 @@ func ForChat(manifest agent.Manifest) agent.Manifest {
 		schema = *manifest.Config
 	}
 	schema.Properties = map[string]*jsonschema.Schema{"model": {Type: "string"}}
-	if properties(manifest)["sandbox"] == nil {
+	if manifest.Properties()["sandbox"] == nil {
 		modes := []any{string(agent.ReadOnly), string(agent.Write)}
 		if manifest.Capabilities.Approvals {
 			modes = append(modes, string(agent.AskFirst))
 		}
 		schema.Properties["permissionMode"] = &jsonschema.Schema{Type: "string", Enum: modes}
 	}
-	maps.Copy(schema.Properties, properties(manifest))
+	maps.Copy(schema.Properties, manifest.Properties())
 	manifest.Config = &schema
 	return manifest
 }
 
 // ModeChanges puts a mode in a harness's own words.
 func ModeChanges(manifest agent.Manifest, mode agent.Mode) (agent.Config, error) {
-	declared, changes, key, named := properties(ForChat(manifest)), agent.Config{}, "permissionMode", mode
+	declared, changes, key, named := ForChat(manifest).Properties(), agent.Config{}, "permissionMode", mode
 	if declared[key] == nil {
 		key = "sandbox"
 	}

@@ -38,7 +38,7 @@ func fieldsOf(manifest agent.Manifest) []field {
 		}
 		f := field{
 			Key: key, Type: property.Type, Title: cmp.Or(property.Title, titleOf(key)), Description: property.Description,
-			Minimum: property.Minimum, Maximum: property.Maximum, Required: slices.Contains(schema.Required, key), Secret: property.Format == "password",
+			Minimum: property.Minimum, Maximum: property.Maximum, Required: slices.Contains(schema.Required, key), Secret: property.Format == agent.SecretFormat,
 		}
 		if !f.Secret {
 			f.Enum = property.Enum

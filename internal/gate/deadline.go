@@ -51,3 +51,12 @@ func Within(ctx context.Context, others ...context.Context) (context.Context, co
 		cancel(nil)
 	}
 }
+
+// Sleep waits, and reports whether ctx still lives.
+func Sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"sync/atomic"
 
+	"bridge/internal/gate"
 	"bridge/internal/platform"
 	"bridge/internal/store"
 )
@@ -43,7 +44,7 @@ func (w *wakefulness) hold(ctx context.Context) {
 		unchanged, stop := context.WithCancel(ctx)
 		go func() {
 			defer stop()
-			for rest(unchanged, lookEvery) {
+			for gate.Sleep(unchanged, lookEvery) {
 				if KeepAwake(w.settings) != state {
 					return
 				}

@@ -32,7 +32,7 @@ func (l *Link) connect(ctx context.Context, service account.Service, caller *gat
 		}
 		if err != nil && ctx.Err() == nil {
 			l.update(func(status *Status) { status.State, status.Status = Offline, tunnel.Status{Problem: err.Error()} })
-			rest(ctx, lookEvery)
+			gate.Sleep(ctx, lookEvery)
 		}
 	}
 	switch {
@@ -154,13 +154,4 @@ func (s *session) show(change func()) {
 			status.State = Connecting
 		}
 	})
-}
-
-// rest waits, and reports whether ctx still lives.
-func rest(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

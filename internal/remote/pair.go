@@ -100,7 +100,7 @@ func (l *Link) keepCredential(ctx context.Context, credential string) error {
 	defer cancel()
 	for {
 		err := l.Home.Secrets().Set(ctx, credentialName, credential)
-		if !errors.Is(err, store.ErrKeyringLocked) || !rest(ctx, lookEvery) {
+		if !errors.Is(err, store.ErrKeyringLocked) || !gate.Sleep(ctx, lookEvery) {
 			return err
 		}
 	}

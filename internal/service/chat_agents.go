@@ -75,7 +75,7 @@ func (b chatBackend) Run(ctx context.Context, turn chat.Turn, emit func(chat.Eve
 		request.Resume = turn.Session
 	}
 	done := b.session.Run(ctx, harness, request, func(event agent.Event) {
-		if line := progressLine(event); line != "" {
+		if line := strings.Join(strings.Fields(event.Progress()), " "); line != "" {
 			emit(chat.Event{Line: line, Artifact: event.Path})
 		}
 	})
@@ -83,35 +83,17 @@ func (b chatBackend) Run(ctx context.Context, turn chat.Turn, emit func(chat.Eve
 	if done.ErrorType == agent.Unavailable {
 		outcome.Failure += "\nSend /harnesses to see the others."
 	}
+	outcome.SessionInDoubt = request.Resume != "" && (done.ErrorType == agent.AgentError || done.ErrorType == agent.ProcessError)
 	if resumes {
 		outcome.Session = cmp.Or(done.SessionID, turn.Session)
 	}
 	return outcome
 }
 
-func progressLine(event agent.Event) string {
-	switch {
-	case event.Type == agent.ToolStart:
-		return strings.TrimSuffix("-> "+event.Name+": "+event.Detail, ": ")
-	case event.Type == agent.ToolEnd && event.Failed():
-		return "x " + event.Name + " failed"
-	case event.Type == agent.ToolEnd:
-		return "ok " + event.Name
-	case event.Type == agent.Artifact:
-		return "artifact: " + agent.OneLine(event.Path)
-	case event.Type == agent.Error:
-		return "error: " + agent.OneLine(event.Message)
-	}
-	return ""
-}
-
 func (b chatBackend) Options(ctx context.Context, choice chat.Choice) (options []string, current string, err error) {
 	if choice == chat.Harness {
-		registry, _ := harnesses.Load(b.home)
-		for _, harness := range registry {
-			options = append(options, harness.Manifest().ID)
-		}
-		return options, b.Harness(), nil
+		options, current = b.harnessOptions(ctx)
+		return options, current, nil
 	}
 	harness, settings, err := b.harness(ctx, b.Harness())
 	if err != nil {

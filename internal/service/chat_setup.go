@@ -18,6 +18,7 @@ import (
 	"bridge/internal/gate"
 	"bridge/internal/mask"
 	"bridge/internal/service/owner"
+	"bridge/internal/store"
 )
 
 // chatPatience bounds a check, which a person waits for.
@@ -72,7 +73,7 @@ func (s surface) SetUpChat(ctx context.Context, setup owner.ChatSetup) (link own
 	}
 	details := []gate.Detail{{Label: "That chat can", Value: "run your coding agents, answer requests, and pause or resume Bridge"}}
 	for _, key := range manifest.Config.PropertyOrder {
-		if value, property := agent.Config(setup.Settings).String(key), manifest.Config.Properties[key]; value != "" && property.Format != "" {
+		if value, property := agent.Config(setup.Settings).String(key), manifest.Config.Properties[key]; value != "" && property.Format == agent.SecretFormat {
 			details = append(details, gate.Detail{Label: property.Title, Value: mask.Hidden})
 		} else if _, given := setup.Settings[key]; given {
 			details = append(details, gate.Detail{Label: property.Title, Value: cmp.Or(value, "(the default)")})
@@ -87,35 +88,47 @@ func (s surface) SetUpChat(ctx context.Context, setup owner.ChatSetup) (link own
 	return link, err
 }
 
-func (c *chats) setUp(ctx context.Context, manifest agent.Manifest, changes agent.Config) (owner.ChatLink, error) {
-	if err := c.config.Save(ctx, manifest, changes); err != nil {
-		return owner.ChatLink{}, err
-	}
-	settings, err := c.config.Resolve(ctx, manifest)
-	if err == nil && manifest.ID == config.WhatsAppID && settings.Secrets["webhookSecret"] == "" {
-		settings.Secrets["webhookSecret"] = rand.Text()
-		err = c.config.Save(ctx, manifest, agent.Config{"webhookSecret": settings.Secrets["webhookSecret"]})
-	}
+func (c *chats) setUp(ctx context.Context, manifest agent.Manifest, given agent.Config) (owner.ChatLink, error) {
+	changes, err := config.Check(manifest, given)
 	link, unread := c.link(manifest)
 	if err = cmp.Or(err, unread); err != nil {
 		return owner.ChatLink{}, err
 	}
-	transport, err := c.transport(manifest, &channel{settings: settings, link: link})
-	if err != nil {
-		return owner.ChatLink{}, err
+	settings, err := c.config.Preview(ctx, manifest, changes)
+	if manifest.ID == config.WhatsAppID && settings.Secrets["webhookSecret"] == "" {
+		settings.Secrets["webhookSecret"] = rand.Text()
+		changes["webhookSecret"] = settings.Secrets["webhookSecret"]
 	}
-	to, err := c.introduce(ctx, transport, settings)
+	// A first attempt keeps what was typed for the next. A channel that is on keeps what works until the new settings do.
+	if err == nil && !link.On {
+		err = c.config.Save(ctx, manifest, changes)
+	}
+	var to string
+	if err == nil {
+		to, err = c.introduce(ctx, manifest, &channel{settings: settings, link: link}, changes)
+	}
+	if err == nil {
+		err = c.config.Save(ctx, manifest, changes)
+	}
 	if err == nil {
 		err = c.changeLink(manifest.ID, func(link *chatLink) { link.On = true })
 	}
-	if c.refresh(); err != nil || to == "" {
+	if c.refresh(); err != nil {
 		return owner.ChatLink{}, err
 	}
-	return owner.ChatLink{Code: c.codes.issue(manifest.ID), To: to}, nil
+	made := owner.ChatLink{To: to, Agent: c.settleAgent(ctx)}
+	if to != "" {
+		made.Code = c.codes.issue(manifest.ID)
+	}
+	return made, nil
 }
 
-// introduce makes first contact, and says where the owner is to send a code, if one is needed.
-func (c *chats) introduce(ctx context.Context, transport chat.Transport, settings config.Settings) (to string, err error) {
+// introduce makes first contact, and says where the owner is to send a code, if one is needed. It adds what it learns to changes.
+func (c *chats) introduce(ctx context.Context, manifest agent.Manifest, trial *channel, changes agent.Config) (to string, err error) {
+	transport, err := c.transport(manifest, trial)
+	if err != nil {
+		return "", err
+	}
 	ctx, cancel := context.WithTimeout(ctx, chatPatience)
 	defer cancel()
 	switch transport := transport.(type) {
@@ -125,11 +138,10 @@ func (c *chats) introduce(ctx context.Context, transport chat.Transport, setting
 		}
 	case *whatsapp.Transport:
 		var phone string
-		if phone, err = transport.Register(ctx); err != nil || transport.Linked() || settings.Pinned["selfIds"] != "" {
-			break
+		if phone, err = transport.Register(ctx); err == nil && !transport.Linked() && trial.settings.Pinned["selfIds"] == "" {
+			changes["selfIds"] = cmp.Or(trial.settings.Values.String("selfIds"), phone)
+			return `yourself on WhatsApp ("Message yourself"), and to nobody else`, nil
 		}
-		err = c.config.Save(ctx, config.WhatsApp(), agent.Config{"selfIds": cmp.Or(settings.Values.String("selfIds"), phone)})
-		return `yourself on WhatsApp ("Message yourself"), and to nobody else`, err
 	}
 	return "", err
 }
@@ -150,7 +162,7 @@ func (s surface) TestChat(ctx context.Context, id string) error {
 	return ch.conversation.Test(ctx)
 }
 
-func (s surface) TurnOffChat(_ context.Context, id string) error {
+func (s surface) TurnOffChat(ctx context.Context, id string) error {
 	manifest, err := chatManifest(id)
 	if err != nil {
 		return err
@@ -162,5 +174,37 @@ func (s surface) TurnOffChat(_ context.Context, id string) error {
 	err = s.chats.changeLink(manifest.ID, func(link *chatLink) { *link = chatLink{} })
 	s.chats.refresh()
 	s.narrow("chat-off", manifest.ID, "Turn "+manifest.Name+" off")
-	return errors.Join(err, chat.Forget(s.db, manifest.ID))
+	if err := errors.Join(err, chat.Forget(s.db, manifest.ID)); err != nil {
+		return err
+	}
+	return s.chats.forget(ctx, manifest)
+}
+
+// forget takes back all that set-up gave a channel, but for its addresses.
+func (c *chats) forget(ctx context.Context, manifest agent.Manifest) error {
+	settings, err := c.config.Resolve(ctx, manifest)
+	// The key is the only means of removing the webhook, so it stays until it can be read.
+	if errors.Is(err, store.ErrKeyringLocked) {
+		return fmt.Errorf("%s is off, but its key is still saved: %w, then do this again", manifest.Name, err)
+	}
+	var left error
+	// Settings that make no transport have registered nothing.
+	if transport, err := c.transport(manifest, &channel{settings: settings}); err == nil && manifest.ID == config.WhatsAppID {
+		ctx, cancel := context.WithTimeout(ctx, chatPatience)
+		defer cancel()
+		left = transport.(*whatsapp.Transport).Unregister(ctx)
+	}
+	blanks := agent.Config{}
+	for key, property := range manifest.Properties() {
+		if (property.Format == agent.SecretFormat || key == "selfIds" || key == "sendPrompts") && settings.Pinned[key] == "" {
+			blanks[key] = nil
+		}
+	}
+	if err := c.config.Save(ctx, manifest, blanks); err != nil {
+		return fmt.Errorf("%s is off, but its key is still saved: %w", manifest.Name, err)
+	}
+	if left != nil {
+		return fmt.Errorf("%s is off and its key is forgotten, but %w", manifest.Name, left)
+	}
+	return nil
 }

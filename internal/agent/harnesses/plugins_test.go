@@ -108,3 +108,28 @@ func TestHTTPService(t *testing.T) {
 	post("wait", "").want(t, agent.Cancelled)
 	<-hungUp
 }
+
+func TestASecretSettingTravelsApartFromTheOthers(t *testing.T) {
+	const variable = "AGENT_BRIDGE_ECHO__TOKEN"
+	withSecret := strings.Replace(manifest, `"properties": {`, `"required": ["token"], "properties": {"token": {"type": "string", "format": "password"}, `, 1)
+	home, native, _ := install(t, withSecret)
+	put(t, home.Path("harnesses", "mine", "bin", "run"), "#!/bin/sh\nexec "+fake(t, `< "config":{"depth":2}
+echo '{"type":"done","exitCode":0,"text":"got '$`+variable+`'"}'`))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var body struct{ Config, Env map[string]any }
+		if _ = json.NewDecoder(r.Body).Decode(&body); body.Config["token"] == nil {
+			_, _ = fmt.Fprintf(w, `{"type":"done","exitCode":0,"text":"got %v"}`, body.Env[variable])
+		}
+	}))
+	defer server.Close()
+	_, service, _ := install(t, strings.Replace(withSecret, `"native"`, fmt.Sprintf(`"http", "url": %q`, server.URL), 1))
+
+	for _, harness := range []agent.Harness{native, service} {
+		t.Setenv(variable, "")
+		run(t.Context(), t, harness, agent.Request{}).want(t, agent.BadRequest, "needs the setting")
+		run(t.Context(), t, harness, agent.Request{Env: map[string]string{variable: "saved"}}).want(t, "", "got saved")
+		run(t.Context(), t, harness, agent.Request{Config: agent.Config{"token": "given"}}).want(t, "", "got given")
+		t.Setenv(variable, "pinned")
+		run(t.Context(), t, harness, agent.Request{}).want(t, "", "got pinned")
+	}
+}

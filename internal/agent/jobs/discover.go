@@ -8,6 +8,7 @@ import (
 	"bridge/internal/agent"
 	"bridge/internal/agent/codex"
 	"bridge/internal/agent/harnesses"
+	"bridge/internal/agent/mock"
 	"bridge/internal/store"
 )
 
@@ -29,7 +30,7 @@ func (u *Unavailable) Error() string { return u.Reason }
 
 // candidates leaves out the mock, which takes a job only when it is named.
 func candidates(registry agent.Registry) agent.Registry {
-	return slices.DeleteFunc(slices.Clone(registry), func(harness agent.Harness) bool { return harness.Manifest().ID == "mock" })
+	return slices.DeleteFunc(slices.Clone(registry), func(harness agent.Harness) bool { return harness.Manifest().ID == mock.ID })
 }
 
 func withAPIName(found agent.Availability) agent.Availability {

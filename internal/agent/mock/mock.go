@@ -10,6 +10,9 @@ import (
 	"bridge/internal/form"
 )
 
+// ID names the mock, which is used only where it is asked for by name.
+const ID = "mock"
+
 // Harness echoes the prompt. A prompt that starts with one of these words first does more:
 //
 //	mock:approve   asks for permission
@@ -20,7 +23,7 @@ type Harness struct{}
 
 // Manifest describes the harness.
 func (Harness) Manifest() agent.Manifest {
-	return agent.Builtin("mock", "Mock", agent.Capabilities{Streaming: true, Resume: true, Approvals: true, ReportsCost: true})
+	return agent.Builtin(ID, "Mock", agent.Capabilities{Streaming: true, Resume: true, Approvals: true, ReportsCost: true})
 }
 
 // Probe finds it ready.

@@ -53,7 +53,12 @@ func (s service) Run(ctx context.Context, turn *agent.Turn) error {
 		return agent.Fail(agent.Unavailable, `%s needs an http or https address as the setting "url"`, turn.Name)
 	}
 	delete(turn.Config, "url")
-	response, err := post(ctx, address, "runs", runRequest(turn))
+	request := runRequest(turn)
+	// A service has no environment through which its secret settings could reach it.
+	if len(turn.Env) > 0 {
+		request["env"] = turn.Env
+	}
+	response, err := post(ctx, address, "runs", request)
 	if err != nil {
 		failure := agent.Fail(agent.ProcessError, "%s did not take the run: %v; check that it is up at that address", turn.Name, err)
 		turn.Warn(failure.Reason)

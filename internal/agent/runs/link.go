@@ -11,6 +11,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/form"
+	"bridge/internal/gate"
 	"bridge/internal/store"
 	"bridge/internal/wire"
 )
@@ -110,13 +111,8 @@ func (l *Link) prepare(ctx context.Context, request *agent.Request, emit func(ag
 }
 
 func (l *Link) stayConnected() {
-	for {
-		select {
-		case <-l.lifetime.Done():
-			return
-		case <-time.After(redialEvery):
-			_, _ = l.connect()
-		}
+	for gate.Sleep(l.lifetime, redialEvery) {
+		_, _ = l.connect()
 	}
 }
 

@@ -118,10 +118,14 @@ func (g *guest) handle(ctx context.Context, request *wire.Request, m message) (a
 	}
 	switch request.Method {
 	case "watch":
-		ctx, stop := gate.Within(ctx, g.work)
+		working, stop := gate.Within(ctx, g.work)
 		defer stop()
-		<-ctx.Done()
-		return nil, context.Cause(ctx)
+		<-working.Done()
+		// A run that has left still needs its link, to say that it has stored its end.
+		if errors.Is(context.Cause(working), gate.ErrGone) {
+			<-ctx.Done()
+		}
+		return nil, context.Cause(working)
 	case "tab":
 		return nil, session.obtainTab(ctx)
 	case "ask":

@@ -157,4 +157,8 @@ type Turn struct {
 type Event struct{ Line, Artifact string }
 
 // Outcome is how a turn ended. Session is empty if the harness cannot resume.
-type Outcome struct{ Answer, Failure, Session, Model string }
+type Outcome struct {
+	Answer, Failure, Session, Model string
+	// SessionInDoubt marks a failure that a lost or damaged session would explain.
+	SessionInDoubt bool
+}

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -71,10 +72,13 @@ func (c *Conversation) receive(ctx context.Context, message Message) error {
 		command = "cancel"
 	}
 	control, isControl := controls[command]
-	paused := c.backend.Paused()
 	forQueue := message.Addressed && !isReply && !isControl && (message.Text != "" || message.File != nil)
 
-	fresh, err := c.queue.add(message, forQueue && !paused)
+	refusal := ""
+	if forQueue {
+		refusal = c.whyNotQueued()
+	}
+	fresh, err := c.queue.add(message, forQueue && refusal == "")
 	switch {
 	case err != nil && (command == "stop" || command == "pause"):
 		// A database that cannot be written must not keep these from working.
@@ -86,14 +90,25 @@ func (c *Conversation) receive(ctx context.Context, message Message) error {
 		control(ctx, c, message)
 	case isReply:
 		c.answers.add(func(ctx context.Context) { c.decide(ctx, reply) })
-	case forQueue && paused:
-		c.tell(c.pausedNotice())
+	case refusal != "":
+		c.tell(refusal)
 	case forQueue:
 		c.inbox.movedOn()
 		c.chores.add(func(ctx context.Context) { c.transport.React(ctx, message) })
 		nudge(c.queued)
 	}
 	return nil
+}
+
+// whyNotQueued is empty while the queue takes messages.
+func (c *Conversation) whyNotQueued() string {
+	switch {
+	case c.backend.Paused():
+		return c.pausedNotice()
+	case c.queue.full():
+		return fmt.Sprintf("%d messages wait already, so that one was dropped. Send it again later, or %s/stop to drop them all.", mostQueued, c.transport.Trigger())
+	}
+	return ""
 }
 
 // tell is say for a caller that must not wait.
@@ -158,13 +173,4 @@ func nudge(signal chan struct{}) {
 	case signal <- struct{}{}:
 	default:
 	}
-}
-
-// Sleep waits, and reports whether ctx still lives.
-func Sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"bridge/internal/gate"
 	"bridge/internal/store"
 )
 
@@ -41,7 +42,7 @@ func (c *Conversation) watchPresence(ctx context.Context) {
 				c.say(ctx, fmt.Sprintf("Bridge was offline from %s to %s. What you sent then may be lost; send it again if it gets no reply.", clock(last), clock(now)))
 			}
 		}
-		if !Sleep(ctx, pingEvery) {
+		if !gate.Sleep(ctx, pingEvery) {
 			return
 		}
 	}

@@ -13,6 +13,9 @@ import (
 // keptKeys is how many handled messages are remembered. A repeat of an older one is old, and so asks first.
 const keptKeys = 10_000
 
+// mostQueued is how many messages may wait their turn.
+const mostQueued = 2000
+
 // queue is a channel's messages, on disk.
 type queue struct {
 	db      *store.DB
@@ -38,6 +41,13 @@ func (q queue) add(message Message, keep bool) (fresh bool, err error) {
 	}
 	added, err := q.db.ExecDurably("INSERT OR IGNORE INTO chat_messages (channel, key, content) VALUES (?, ?, ?)", q.channel, message.Key, content)
 	return added > 0, err
+}
+
+// full leaves a failure for add to meet.
+func (q queue) full() bool {
+	var count int
+	_ = q.db.QueryRow("SELECT count(*) FROM chat_messages INDEXED BY chat_queue WHERE channel = ? AND content IS NOT NULL", q.channel).Scan(&count)
+	return count >= mostQueued
 }
 
 // take returns the oldest entry, or nil, and marks it as started.

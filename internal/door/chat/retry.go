@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"bridge/internal/gate"
 )
 
 const (
@@ -38,7 +40,7 @@ func (r *Retrier) Do(ctx context.Context, fleeting bool, attempt func() error) e
 	backoff := firstBackoff
 	for n := 1; ; n++ {
 		for hold := r.hold(0); hold > 0; hold = r.hold(0) {
-			if fleeting || hold > longestHold || !Sleep(ctx, hold) {
+			if fleeting || hold > longestHold || !gate.Sleep(ctx, hold) {
 				return errHeldBack
 			}
 		}
@@ -47,7 +49,7 @@ func (r *Retrier) Do(ctx context.Context, fleeting bool, attempt func() error) e
 		if !repeatable {
 			return err
 		}
-		if r.hold(again.After); fleeting || n == attempts || !Sleep(ctx, backoff) {
+		if r.hold(again.After); fleeting || n == attempts || !gate.Sleep(ctx, backoff) {
 			return err
 		}
 		backoff *= 2

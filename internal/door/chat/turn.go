@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"bridge/internal/gate"
 	"bridge/internal/mask"
 )
 
@@ -68,7 +69,11 @@ func (c *Conversation) turn(ctx, task context.Context, message Message) error {
 func (c *Conversation) conclude(thread thread, outcome Outcome) string {
 	answer := cut(strings.TrimSpace(outcome.Answer))
 	if outcome.Failure != "" {
-		return strings.TrimSpace(answer + "\n\nerror: " + mask.Text(outcome.Failure))
+		answer = strings.TrimSpace(answer + "\n\nerror: " + mask.Text(outcome.Failure))
+		if outcome.SessionInDoubt {
+			answer += "\nIf this keeps happening, send " + c.transport.Trigger() + "/new to start the thread afresh."
+		}
+		return answer
 	}
 	answer = cmp.Or(answer, "(no output)")
 	if err := c.threads.remember(thread, outcome.Session, outcome.Model); err != nil {
@@ -108,12 +113,12 @@ func (c *Conversation) showProgress(ctx context.Context, placeholder receipt, st
 	var parts sync.WaitGroup
 	parts.Go(func() {
 		c.transport.Typing(ctx, true)
-		for Sleep(showing, typingEvery) {
+		for gate.Sleep(showing, typingEvery) {
 			c.transport.Typing(ctx, true)
 		}
 	})
 	parts.Go(func() {
-		for shown := working; Sleep(showing, every); {
+		for shown := working; gate.Sleep(showing, every); {
 			if now := steps.String(); now != shown {
 				shown = now
 				c.edit(ctx, placeholder, Outgoing{Text: c.render(now), Fleeting: true})

@@ -30,7 +30,7 @@ func (c *Conversation) work(ctx context.Context) {
 		}
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("the chat's queue failed", "error", err)
-			Sleep(ctx, queueRetry)
+			gate.Sleep(ctx, queueRetry)
 		} else if next == nil {
 			select {
 			case <-c.queued:

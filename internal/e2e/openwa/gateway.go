@@ -125,6 +125,9 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusUnauthorized, "Invalid API key")
 	} else if r.Method == http.MethodGet {
 		g.get(w, route)
+	} else if r.Method+" "+route == "DELETE webhooks/hook-1" {
+		g.Change(func() { g.WebhookURL, g.Secret = "", "" })
+		w.WriteHeader(http.StatusNoContent)
 	} else if json.NewDecoder(r.Body).Decode(&body) != nil {
 		refuse(w, http.StatusBadRequest, "the body is cut short")
 	} else if err := validate(r.Method+" "+route, body); err != nil {
@@ -212,6 +215,8 @@ func (g *Gateway) apply(route string, body Object) (status int, sent Sent) {
 		g.reactions = append(g.reactions, text("messageId")+" "+text("emoji"))
 	case strings.HasPrefix(route, "webhooks") && !g.AllowLoopback:
 		return http.StatusBadRequest, sent
+	case route == "webhooks" && g.WebhookURL != "":
+		g.t.Errorf("a second webhook was added beside %s", g.WebhookURL)
 	case strings.HasPrefix(route, "webhooks"):
 		g.WebhookURL, g.Secret = text("url"), text("secret")
 	}

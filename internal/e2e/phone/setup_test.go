@@ -1,7 +1,11 @@
 package phone
 
 import (
+	"net/http/httptest"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -62,11 +66,53 @@ func TestWhatsAppSetUpNamesEachBrokenLink(t *testing.T) {
 	d.AwaitWebhook(t)
 	d.say(t, "@me hello", "did hello")
 	d.Bridge(t, "chat", "status").OK(t)
+	doctorSays := func(pattern string) {
+		t.Helper()
+		if said := d.Bridge(t, "doctor").Stdout; !regexp.MustCompile(pattern).MatchString(said) || strings.Contains(said, "Telegram") {
+			t.Errorf("doctor said:\n%s", said)
+		}
+	}
+	doctorSays(`ok +WhatsApp`)
+
+	// A mistyped key leaves the one that works, and a new port moves the webhook.
+	fails(t, rig.Run(t, d.setUp(t, "wrong", args...)), "refused the key")
+	d.say(t, "@me again", "did again")
+	rig.Run(t, d.setUp(t, "", "whatsapp", "--port", openwa.FreePort(t))).OK(t)
+	d.AwaitWebhook(t)
+	d.say(t, "@me moved", "did moved")
+
 	hook := d.WebhookURL
 	d.Change(func() { d.WebhookURL = "" })
 	fails(t, d.Bridge(t, "chat", "status"), `"Webhook"`)
+	doctorSays(`FIX +WhatsApp +the gateway does not deliver`)
+
+	d.Change(func() { d.WebhookURL, d.Status = hook, "stopped" })
 	d.Bridge(t, "chat", "off", "whatsapp").OK(t)
 	if _, err := openwa.Do(openwa.Request(hook, "", nil)); err == nil {
 		t.Error("the webhook still listens")
 	}
+	d.Change(func() { hook = d.WebhookURL })
+	if secrets, _ := os.ReadDir(d.Home.Path("secrets")); hook != "" || len(secrets) > 0 {
+		t.Errorf("the webhook %q and the secrets %v were left", hook, secrets)
+	}
+}
+
+func TestSetUpFindsAnAgentAndOffForgetsTheKeyWithoutAGateway(t *testing.T) {
+	t.Parallel()
+	d := prepare(t)
+	write(t, filepath.Join(d.Dir, "config.json"), "")
+	d.serve(t)
+	front := httptest.NewServer(d.Gateway)
+	defer front.Close()
+	setUp := rig.Start(t, d.setUp(t, openwa.Key, "whatsapp", "--address", front.URL, "--port", openwa.FreePort(t), "--ids", openwa.Phone+","+openwa.LID))
+	if setUp.Wait(t) != 0 || !strings.Contains(setUp.Log.String(), "Chat runs script.") {
+		t.Fatal("set-up did not choose the only agent that is ready")
+	}
+	d.AwaitWebhook(t)
+	d.say(t, "@me hello", "did hello")
+	d.say(t, "@me /harnesses", "cmd (not installed)", "* script")
+
+	front.Close()
+	fails(t, d.Bridge(t, "chat", "off", "whatsapp"), "delete the one for "+d.WebhookURL)
+	fails(t, rig.Run(t, d.setUp(t, "", "whatsapp")), "there is no gateway key")
 }

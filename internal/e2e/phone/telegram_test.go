@@ -42,6 +42,8 @@ func TestTelegram(t *testing.T) {
 	if content, err := os.ReadFile(d.harness.last().Attachments[0].Path); string(content) != "content of large" || len(d.harness.all()) != 1 {
 		t.Errorf("the harness got %q, %v, in the runs %q", content, err, d.harness.prompts())
 	}
+	api.write(me, object{"caption": "listen", "voice": object{"file_id": "voice", "mime_type": "audio/ogg"}})
+	api.expect("did listen", "audio.ogg")
 	write(t, d.Home.Path("workspace", "notes.txt"), "notes")
 	api.write(me, object{"text": "/send notes.txt"})
 
@@ -72,5 +74,9 @@ func TestTelegram(t *testing.T) {
 	}
 	if said := setUp.Log.String() + d.service.Log.String() + d.Bridge(t, "logs").OK(t); strings.Contains(said, "made-up-token") {
 		t.Errorf("the token was shown: %s", said)
+	}
+	d.Bridge(t, "chat", "off", "telegram").OK(t)
+	if secrets, _ := os.ReadDir(d.Home.Path("secrets")); len(secrets) > 0 {
+		t.Errorf("the secrets %v were left", secrets)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"bridge/internal/gate"
 )
 
 const (
@@ -46,9 +48,7 @@ func watch(ctx context.Context, check func(young bool) error, report func(failur
 		default:
 			pause, wait = wait, min(wait*3/2, probeEvery)
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !gate.Sleep(ctx, pause) {
 			return context.Cause(ctx)
 		}
 	}

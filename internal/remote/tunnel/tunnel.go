@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"bridge/internal/gate"
 	"bridge/internal/platform"
 	"bridge/internal/store"
 )
@@ -62,9 +63,7 @@ func (t *Tunnel) Run(ctx context.Context) {
 			return
 		}
 		t.set(Status{Problem: err.Error()})
-		select {
-		case <-time.After(backoff(t.failures.Add(1) - 1)):
-		case <-ctx.Done():
+		if !gate.Sleep(ctx, backoff(t.failures.Add(1)-1)) {
 			return
 		}
 	}

@@ -16,6 +16,7 @@ type Chat interface {
 	SetUpChat(ctx context.Context, setup ChatSetup) (ChatLink, error)
 	// TestChat sends the owner a test message.
 	TestChat(ctx context.Context, channel string) error
+	// TurnOffChat disconnects a channel, and forgets its keys and its owner.
 	TurnOffChat(ctx context.Context, channel string) error
 }
 
@@ -30,6 +31,8 @@ type ChatLink struct {
 	Code string `json:"code,omitempty"`
 	// To is where to send the code: "@my_bot on Telegram".
 	To string `json:"to,omitempty"`
+	// Agent says which agent chat runs, or what keeps it from running one.
+	Agent string `json:"agent"`
 }
 
 // ChatStatus is one channel's state. It holds no secret and no id of the owner's.

@@ -15,6 +15,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"bridge/internal/door/chat"
+	"bridge/internal/gate"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 // Listen implements chat.Transport. The library's own loop would confirm an update before it is stored.
 func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error) {
 	var offset int64
-	for wait := time.Duration(0); chat.Sleep(ctx, wait); {
+	for wait := time.Duration(0); gate.Sleep(ctx, wait); {
 		err := t.poll(ctx, &offset, receive)
 		if wait = pollGap; err != nil {
 			wait = pollRetry
@@ -122,6 +123,12 @@ func attachment(in *models.Message) *chat.File {
 	switch {
 	case in.Document != nil:
 		return &chat.File{Name: in.Document.FileName, Mime: in.Document.MimeType, Ref: in.Document.FileID, Size: in.Document.FileSize}
+	case in.Video != nil:
+		return &chat.File{Name: in.Video.FileName, Mime: in.Video.MimeType, Ref: in.Video.FileID, Size: in.Video.FileSize}
+	case in.Audio != nil:
+		return &chat.File{Name: in.Audio.FileName, Mime: in.Audio.MimeType, Ref: in.Audio.FileID, Size: in.Audio.FileSize}
+	case in.Voice != nil:
+		return &chat.File{Mime: in.Voice.MimeType, Ref: in.Voice.FileID, Size: in.Voice.FileSize}
 	case len(in.Photo) > 0:
 		largest := in.Photo[len(in.Photo)-1]
 		return &chat.File{Mime: "image/jpeg", Ref: largest.FileID, Size: int64(largest.FileSize)}

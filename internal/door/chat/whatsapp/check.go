@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -25,24 +23,26 @@ type session struct{ ID, Name, Status, Phone string }
 
 func (s session) owner() string { return canonical(s.Phone) }
 
-type webhook struct {
-	ID, URL string
-	Events  []string
-	Active  *bool
-}
-
-// session finds the owner's session at the gateway, and fails unless it is ready.
-func (t *Transport) session(ctx context.Context) (session, error) {
+// sessions lists those at the gateway that may be the owner's.
+func (t *Transport) sessions(ctx context.Context) ([]session, error) {
 	var all []session
 	if err := t.do(ctx, request{method: http.MethodGet, path: "/api/sessions", reply: &all, fleeting: true}); err != nil {
-		return session{}, err
+		return nil, err
 	}
-	fitting := slices.DeleteFunc(all, func(s session) bool {
+	return slices.DeleteFunc(all, func(s session) bool {
 		if t.options.Session != "" {
 			return s.ID != t.options.Session
 		}
 		return len(t.own) > 0 && s.Phone != "" && !t.isOwn(s.Phone)
-	})
+	}), nil
+}
+
+// session finds the owner's session, and fails unless it is ready.
+func (t *Transport) session(ctx context.Context) (session, error) {
+	fitting, err := t.sessions(ctx)
+	if err != nil {
+		return session{}, err
+	}
 	ready := slices.DeleteFunc(slices.Clone(fitting), func(s session) bool { return s.Status != "ready" })
 	switch {
 	case len(ready) == 1:
@@ -61,46 +61,6 @@ func (t *Transport) Ping(ctx context.Context) error {
 	return err
 }
 
-func (t *Transport) webhookURL() string {
-	host, port, _ := net.SplitHostPort(t.options.Address)
-	if net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	return cmp.Or(t.options.WebhookURL, "http://"+net.JoinHostPort(host, port)+"/webhook")
-}
-
-// registered returns Bridge's webhook at the gateway, with no id if there is none.
-func (t *Transport) registered(ctx context.Context, of session) (webhook, error) {
-	var all []webhook
-	err := t.do(ctx, request{method: http.MethodGet, path: sessionPath(of.ID) + "/webhooks", reply: &all, fleeting: true})
-	if at := slices.IndexFunc(all, func(hook webhook) bool { return hook.URL == t.webhookURL() }); at >= 0 {
-		return all[at], err
-	}
-	return webhook{}, err
-}
-
-// Register has the gateway deliver messages to Bridge, signed. It returns the phone id of the session's owner.
-func (t *Transport) Register(ctx context.Context) (owner string, err error) {
-	found, err := t.session(ctx)
-	if err != nil {
-		return "", err
-	}
-	hook, err := t.registered(ctx, found)
-	if err != nil {
-		return "", err
-	}
-	call := request{method: http.MethodPost, path: sessionPath(found.ID) + "/webhooks", fleeting: true}
-	call.body = object{"url": t.webhookURL(), "events": events, "secret": t.options.Secret}
-	if hook.ID != "" {
-		call.method, call.path = http.MethodPut, call.path+"/"+url.PathEscape(hook.ID)
-	}
-	err = t.do(ctx, call)
-	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.status == http.StatusBadRequest {
-		err = fmt.Errorf("%w; add the host of %s to the gateway's SSRF_ALLOWED_HOSTS, restart it, and set up again", err, t.webhookURL())
-	}
-	return found.owner(), err
-}
-
 // Check implements chat.Transport.
 func (t *Transport) Check(ctx context.Context) []chat.Check {
 	found, err := t.session(ctx)
@@ -114,7 +74,8 @@ func (t *Transport) Check(ctx context.Context) []chat.Check {
 }
 
 func (t *Transport) checkWebhook(ctx context.Context, of session) error {
-	hook, err := t.registered(ctx, of)
+	hooks, err := t.registered(ctx, of, t.webhookURL())
+	hook := append(hooks, webhook{})[0]
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch missing := func(event string) bool {

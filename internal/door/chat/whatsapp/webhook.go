@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -16,12 +17,17 @@ import (
 	"time"
 
 	"bridge/internal/door/chat"
+	"bridge/internal/gate"
 )
 
 const (
 	maxBody     = 16 << 20
 	readWithin  = 30 * time.Second
 	listenRetry = 5 * time.Second
+
+	// A body is read before its signature can be checked, so the large ones take turns.
+	largeBody   = 1 << 20
+	largeAtOnce = 4
 )
 
 // Listen implements chat.Transport. While its port is taken, it keeps trying.
@@ -37,7 +43,7 @@ func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error
 		if err == nil {
 			t.serve(ctx, listener, receive)
 		}
-		if !chat.Sleep(ctx, listenRetry) {
+		if !gate.Sleep(ctx, listenRetry) {
 			return
 		}
 	}
@@ -95,12 +101,18 @@ func (t *Transport) delivered(w http.ResponseWriter, r *http.Request, receive fu
 	if r.ContentLength > maxBody {
 		return http.StatusRequestEntityTooLarge, tooLarge
 	}
+	if r.ContentLength < 0 || r.ContentLength > largeBody {
+		t.large <- struct{}{}
+		defer func() { <-t.large }()
+	}
 	var body []byte
 	signature, signed := strings.CutPrefix(r.Header.Get("X-OpenWA-Signature"), "sha256=")
 	if signed {
 		var err error
-		if body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody)); err != nil {
+		if body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody)); errors.As(err, new(*http.MaxBytesError)) {
 			return http.StatusRequestEntityTooLarge, tooLarge
+		} else if err != nil {
+			return http.StatusBadRequest, "the body was cut short; deliver it again"
 		}
 		digest := hmac.New(sha256.New, []byte(t.options.Secret))
 		digest.Write(body)

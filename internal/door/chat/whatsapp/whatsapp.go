@@ -41,6 +41,10 @@ type Transport struct {
 	retrier chat.Retrier
 	// saved lets Bridge write first after a restart.
 	saved *store.Document[route]
+	// registration is the address that the gateway was last told to deliver to.
+	registration *store.Document[string]
+	// large has room for as many large deliveries as may be in memory at once.
+	large chan struct{}
 
 	mu    sync.Mutex
 	route route
@@ -65,8 +69,8 @@ func New(options Options, db *store.DB, claim func(text, owner string) bool) (*T
 	if err != nil {
 		return nil, err
 	}
-	t := &Transport{options: options, own: own, claim: claim, client: chat.Client(options.Timeout)}
-	t.saved = store.NewDocument[route](db, "whatsapp route", "")
+	t := &Transport{options: options, own: own, claim: claim, client: chat.Client(options.Timeout), large: make(chan struct{}, largeAtOnce)}
+	t.saved, t.registration = store.NewDocument[route](db, "whatsapp route", ""), store.NewDocument[string](db, "whatsapp webhook", "")
 	if t.route, err = t.saved.Read(); len(own) > 0 && !t.isOwn(t.route.Chat) {
 		t.route = route{}
 	}

@@ -1,0 +1,24 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+
+	"bridge/internal/service/owner"
+)
+
+// CheckChats adds a finding for each channel that is on. It is apart from Check because it goes over the network.
+func CheckChats(ctx context.Context, service owner.Chat) (findings []Finding) {
+	statuses, err := service.Chats(ctx)
+	if err != nil {
+		return []Finding{failed("Chat", err, "restart Bridge")}
+	}
+	for _, status := range statuses {
+		if check := status.Broken(); check != nil {
+			findings = append(findings, failed(status.Name, errors.New(check.Detail), `run "bridge chat status"`))
+		} else if status.On {
+			findings = append(findings, sound(status.Name, "every link works"))
+		}
+	}
+	return findings
+}
