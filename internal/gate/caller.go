@@ -68,7 +68,13 @@ func (g *Gate) Admit(identity Identity) *Caller {
 }
 
 // Dismiss ends a caller's leases and prompts, and the grants that were its connection's alone.
-func (g *Gate) Dismiss(caller *Caller) {
+// Work that was the connection's alone ends with ErrLeft: what it left running goes on until Stop.
+func (g *Gate) Dismiss(caller *Caller) { g.dismiss(caller, ErrLeft) }
+
+// Retire is Dismiss that ends the caller's work with ErrGone. Its commands end with that; its detached jobs do not.
+func (g *Gate) Retire(caller *Caller) { g.dismiss(caller, ErrGone) }
+
+func (g *Gate) dismiss(caller *Caller, cause error) {
 	defer g.changed()
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -76,14 +82,7 @@ func (g *Gate) Dismiss(caller *Caller) {
 	caller.access.end(ErrGone)
 	g.callers = slices.DeleteFunc(g.callers, func(c *Caller) bool { return c == caller })
 	g.grants = slices.DeleteFunc(g.grants, func(grant Grant) bool { return grant.Holder == caller.ID })
-}
-
-// Retire is Dismiss that also ends the caller's work, with ErrGone. Its commands end with that; its detached jobs do not.
-func (g *Gate) Retire(caller *Caller) {
-	g.Dismiss(caller)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.endWork(ErrGone, func(holder string) bool { return holder == caller.ID })
+	g.endWork(cause, func(holder string) bool { return holder == caller.ID })
 }
 
 // Callers returns the connected callers, oldest first.
@@ -100,7 +99,8 @@ func (g *Gate) Access(caller *Caller) (context.Context, error) {
 	return access, err
 }
 
-// Work returns a context for a job that outlives its call. It ends on stop and revocation only.
+// Work returns a context for a job that outlives its call. It ends on stop and revocation,
+// and with the connection of a caller that has no lasting identity.
 func (g *Gate) Work(caller *Caller) (context.Context, error) {
 	_, work, err := g.terms(caller)
 	return work, err
@@ -124,6 +124,9 @@ func (g *Gate) WorkOf(holder string) context.Context {
 	defer g.mu.Unlock()
 	return g.workOf(holder)
 }
+
+// UntilStop returns a context that only Stop ends, for work that belongs to nobody any more.
+func (g *Gate) UntilStop() context.Context { return g.WorkOf("") }
 
 // workOf goes by holder, so that revoking a grant also reaches jobs whose connection has gone.
 func (g *Gate) workOf(holder string) context.Context {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"bridge/internal/gate"
 )
@@ -126,6 +127,20 @@ func TestPauseLetsACommandFinishAndStopEndsWhatItLeft(t *testing.T) {
 	if o := <-ended; o.Data != (runReply{Stdout: "after the pause"}) {
 		t.Fatalf("got %v, %v", o.Data, o.err)
 	}
+	c.must(c.gate.Stop())
+	_, _ = io.Copy(io.Discard, daemon)
+}
+
+func TestWhatADepartedCallerLeftRunsUntilStop(t *testing.T) {
+	c := newComputer(t)
+	daemon, ended := startDaemon(t.Context(), c, "true")
+	c.must((<-ended).err)
+	c.gate.Dismiss(c.caller)
+	c.must(daemon.SetReadDeadline(time.Now().Add(300 * time.Millisecond)))
+	if _, err := io.Copy(io.Discard, daemon); !errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Fatalf("the daemon ended with its caller (%v)", err)
+	}
+	c.must(daemon.SetReadDeadline(time.Time{}))
 	c.must(c.gate.Stop())
 	_, _ = io.Copy(io.Discard, daemon)
 }

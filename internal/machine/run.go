@@ -91,6 +91,7 @@ func voidIfReplaced(question *gate.Question, folder string) {
 
 // familyOf returns what holds a caller's background processes. Stop and revocation end them.
 func (p *Power) familyOf(caller *gate.Caller) (*platform.Family, error) {
+	untilStop := p.gate.UntilStop()
 	work, err := p.gate.Work(caller)
 	if err != nil {
 		return nil, err
@@ -106,7 +107,11 @@ func (p *Power) familyOf(caller *gate.Caller) (*platform.Family, error) {
 	}
 	p.families[work] = family
 	context.AfterFunc(work, func() {
-		family.Kill()
+		if errors.Is(context.Cause(work), gate.ErrLeft) && family.Lives() {
+			context.AfterFunc(untilStop, family.Kill)
+		} else {
+			family.Kill()
+		}
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		delete(p.families, work)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 
@@ -44,7 +45,7 @@ func New(table Table, g *gate.Gate, desk *runs.Desk, changed func(), next func()
 func (p *Power) tie(work context.Context, id string) {
 	p.tying.Lock()
 	defer p.tying.Unlock()
-	if p.tied[work] == nil {
+	if _, watched := p.tied[work]; !watched {
 		context.AfterFunc(work, p.Enforce)
 	}
 	p.tied[work] = append(p.tied[work], id)
@@ -98,6 +99,8 @@ func (p *Power) keep(id string, caller *gate.Caller) bool {
 	if keeper := p.keepers[id]; keeper == caller || slices.Contains(p.gate.Callers(), keeper) {
 		return keeper == caller
 	}
+	connected := p.gate.Callers()
+	maps.DeleteFunc(p.keepers, func(_ string, keeper *gate.Caller) bool { return !slices.Contains(connected, keeper) })
 	p.keepers[id] = caller
 	p.tie(p.gate.WorkOf(caller.ID), id)
 	return true
@@ -112,8 +115,18 @@ func (p *Power) Peer(id string, pid int) (runs.Peer, error) {
 	return runs.Peer{PID: pid, Job: id, Origin: "job " + job.Short(), Note: "Started by " + gate.Legible(job.Starter.Name)}, err
 }
 
-// Settle closes the jobs whose supervisor has died, and tells the owner's surfaces.
+// Settle closes the jobs whose supervisor has died, unties those that have ended, and tells the owner's surfaces.
 func (p *Power) Settle() {
-	_, _ = p.settled(active)
-	p.changed()
+	defer p.changed()
+	// Under this lock no job can be tied that the list does not know of.
+	p.tying.Lock()
+	defer p.tying.Unlock()
+	running, err := p.settled(active)
+	if err != nil {
+		return
+	}
+	ended := func(id string) bool { return !slices.ContainsFunc(running, func(job Job) bool { return job.ID == id }) }
+	for work, ids := range p.tied {
+		p.tied[work] = slices.DeleteFunc(ids, ended)
+	}
 }

@@ -1,0 +1,21 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"bridge/internal/store"
+)
+
+func TestACallerThatLeavesTakesOnlyItsOwnWorkAlong(t *testing.T) {
+	b := openBench(t, store.Home(t.TempDir()))
+	keyless, keyed := b.Admit(Identity{}), b.Admit(Identity{Client: "client-1"})
+	own, _ := b.Work(keyless)
+	lasting, _ := b.Work(keyed)
+	b.Dismiss(keyless)
+	b.Dismiss(keyed)
+	if cause := context.Cause(own); !errors.Is(cause, ErrLeft) || lasting.Err() != nil || len(b.work) != 1 {
+		t.Fatalf("the keyless caller's work ended with %v and the client's with %v; the gate keeps %v", cause, lasting.Err(), b.work)
+	}
+}

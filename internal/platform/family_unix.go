@@ -1,0 +1,15 @@
+//go:build !windows
+
+package platform
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Lives reports whether any member still runs.
+func (f *Family) Lives() bool {
+	marked := func(info processInfo) bool { return bytes.Contains(environmentOf(info.pid), []byte(f.mark)) }
+	// A member that forks and exits during one look is found by the next.
+	return slices.ContainsFunc(listProcesses(), marked) || slices.ContainsFunc(listProcesses(), marked)
+}
