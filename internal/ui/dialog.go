@@ -87,6 +87,8 @@ func (d *dialog) show(prompt gate.Prompt) {
 		d.window = d.app.fyne.NewWindow("")
 		d.window.SetPadded(false)
 		d.window.CenterOnScreen()
+		window := d.window
+		window.SetOnClosed(func() { vacate(window) })
 	}
 	swapped := time.Since(d.vanished) < swapGuard
 	r := newRequest(prompt, swapped, d.answer)

@@ -89,6 +89,7 @@ func newWindow(a *app) *window {
 	w.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: fyne.KeyW, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { w.Close() })
 	w.SetOnClosed(func() {
 		w.leave()
+		vacate(w)
 		a.window = nil
 		a.trim()
 		// Without a tray icon, Bridge would run on with nothing to show that it does.
@@ -100,6 +101,10 @@ func newWindow(a *app) *window {
 	w.CenterOnScreen()
 	return w
 }
+
+// vacate empties a window that is closing. Fyne drops the textures of a window's texts when its content is replaced,
+// but not when it closes, and through them it would keep all that the window showed for good.
+func vacate(closing fyne.Window) { closing.SetContent(container.NewWithoutLayout()) }
 
 func (w *window) sidebar() fyne.CanvasObject {
 	logo := canvas.NewImageFromResource(Icon)
