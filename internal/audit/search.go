@@ -3,12 +3,18 @@ package audit
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"fmt"
 	"math"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"bridge/internal/store"
 )
+
+const longestSearch = 500
 
 // Query selects entries, newest first.
 type Query struct {
@@ -20,33 +26,77 @@ type Query struct {
 	Limit int `json:"limit,omitempty"`
 }
 
-var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// Search reads the record. It needs no running service.
+// Search reads the record. It needs no running service, and never holds up a write.
 func Search(ctx context.Context, db *store.DB, query Query) ([]Entry, error) {
-	words := strings.Fields(query.Text)
-	statement := `SELECT id, time, caller, caller_name, action, target, summary, consent, outcome, reason, duration_ms
-		FROM audit WHERE id < ?` +
-		strings.Repeat(` AND concat_ws(' ', caller_name, action, target, summary, consent, outcome, reason) LIKE ? ESCAPE '\'`, len(words)) +
-		" ORDER BY id DESC LIMIT ?"
-	args := []any{cmp.Or(query.Before, math.MaxInt64)}
-	for _, word := range words {
-		args = append(args, "%"+likeEscaper.Replace(word)+"%")
+	if utf8.RuneCountInString(query.Text) > longestSearch {
+		return nil, fmt.Errorf("the search is longer than %d characters; use fewer words", longestSearch)
 	}
-	rows, err := db.QueryContext(ctx, statement, append(args, cmp.Or(max(query.Limit, 0), 100))...)
+	words := strings.FieldsFunc(query.Text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	s := search{words: words, limit: cmp.Or(max(query.Limit, 0), 100), found: []Entry{}}
+	before, pieces := cmp.Or(query.Before, math.MaxInt64), indexQuery(words)
+	var indexed int64
+	if pieces != "" {
+		if err := db.Reader.QueryRowContext(ctx, "SELECT id FROM audit_indexed").Scan(&indexed); err != nil {
+			return nil, db.Explain(err)
+		}
+	}
+	err := s.collect(ctx, db.Reader, "audit WHERE id > ? AND id < ?", "id", indexed, before)
+	if err == nil && indexed > 0 && len(s.found) < s.limit {
+		err = s.collect(ctx, db.Reader, "audit_index CROSS JOIN audit ON id = audit_index.rowid WHERE audit_index MATCH ? AND audit_index.rowid < ?",
+			"audit_index.rowid", pieces, min(before, indexed+1))
+	}
+	return s.found, db.Explain(err)
+}
+
+type search struct {
+	words []string
+	limit int
+	found []Entry
+}
+
+// collect adds the entries of a source that hold all the words.
+func (s *search) collect(ctx context.Context, db *sql.DB, source, order string, args ...any) error {
+	var statement strings.Builder
+	statement.WriteString("SELECT id, time, caller, caller_name, action, target, summary, consent, outcome, reason, duration_ms FROM " + source)
+	for _, word := range s.words {
+		operator, pattern := patternFor(word)
+		statement.WriteString(" AND " + searchable + operator)
+		args = append(args, pattern)
+	}
+	rows, err := db.QueryContext(ctx, statement.String()+" ORDER BY "+order+" DESC LIMIT ?", append(args, s.limit-len(s.found))...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { _ = rows.Close() }()
-	entries := []Entry{}
 	for rows.Next() {
 		var e Entry
 		var millis int64
 		if err := rows.Scan(&e.ID, &millis, &e.Caller, &e.CallerName, &e.Action, &e.Target, &e.Summary, &e.Consent, &e.Outcome, &e.Reason, &e.DurationMS); err != nil {
-			return nil, err
+			return err
 		}
 		e.Time = time.UnixMilli(millis)
-		entries = append(entries, e)
+		s.found = append(s.found, e)
 	}
-	return entries, rows.Err()
+	return rows.Err()
+}
+
+var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// patternFor matches a word in any letter case. LIKE is quicker, but knows the cases of ASCII alone.
+func patternFor(word string) (operator, pattern string) {
+	if !strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII && unicode.SimpleFold(r) != r }) {
+		return ` LIKE ? ESCAPE '\'`, "%" + likeEscaper.Replace(word) + "%"
+	}
+	var glob strings.Builder
+	for _, letter := range word {
+		cases := string(letter)
+		for other := unicode.SimpleFold(letter); other != letter; other = unicode.SimpleFold(other) {
+			cases += string(other)
+		}
+		if letter != '^' {
+			cases = "[" + cases + "]"
+		}
+		glob.WriteString(cases)
+	}
+	return " GLOB ?", "*" + glob.String() + "*"
 }

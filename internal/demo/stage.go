@@ -25,6 +25,7 @@ import (
 	"bridge/internal/service/owner"
 	"bridge/internal/setup/hosts"
 	"bridge/internal/store"
+	"bridge/internal/version"
 )
 
 const stepTimeout = time.Minute
@@ -137,7 +138,7 @@ func (s *stage) startAgent(ctx context.Context) error {
 	}
 	door := exec.Command(program, "mcp")
 	door.Env = append(os.Environ(), store.HomeVariable+"="+string(s.home), store.ClientKeyVariable+"="+key, owner.KeyVariable+"=")
-	client := sdk.NewClient(&sdk.Implementation{Name: "bridge-demo", Version: service.Version}, nil)
+	client := sdk.NewClient(&sdk.Implementation{Name: "bridge-demo", Version: version.Number}, nil)
 	if s.agent, err = client.Connect(ctx, &sdk.CommandTransport{Command: door}, nil); err != nil {
 		return fmt.Errorf(`start "bridge mcp": %w`, err)
 	}

@@ -10,12 +10,13 @@ import (
 	"bridge/internal/browser/metrics"
 	"bridge/internal/gate"
 	"bridge/internal/service/owner"
+	"bridge/internal/version"
 )
 
 func (s surface) State(context.Context) (owner.State, error) {
 	state := owner.State{
-		Version: Version, Host: s.host, PID: os.Getpid(), Home: string(s.home), Started: s.started, Paused: s.gate.Paused(),
-		Approvals: s.gate.Prompts(), Grants: s.gate.Grants(), Remote: s.remote.Status(),
+		Version: version.Number, Host: s.host, PID: os.Getpid(), Home: string(s.home), Started: s.started, Paused: s.gate.Paused(),
+		Approvals: s.gate.Prompts(), Grants: s.gate.Grants(), Remote: s.remote.Status(), Runtime: measureRuntime(),
 		Browsers: []lease.Browser{}, Callers: []gate.CallerInfo{}, Leases: []lease.Info{},
 	}
 	state.Program, _ = os.Executable()

@@ -20,6 +20,7 @@ import (
 	"bridge/extension"
 	"bridge/internal/agent/jobs"
 	"bridge/internal/agent/runs"
+	"bridge/internal/audit"
 	"bridge/internal/browser"
 	"bridge/internal/config"
 	"bridge/internal/dashboard"
@@ -31,11 +32,7 @@ import (
 	"bridge/internal/service/owner"
 	"bridge/internal/setup/hosts"
 	"bridge/internal/store"
-	"bridge/internal/version"
 )
-
-// Version is this build's version.
-const Version = version.Number
 
 // ErrRunning reports that the state folder has a service already.
 var ErrRunning = errors.New(`Bridge is already running for this state folder; use that one, or set BRIDGE_HOME to another folder`)
@@ -117,6 +114,7 @@ func Start(options Options) (*Service, error) {
 	}
 	s.startChats(options.Dormant)
 	s.connections.Go(s.accept)
+	s.connections.Go(func() { audit.Tend(s.ctx, s.db, s.settings) })
 	return s, nil
 }
 

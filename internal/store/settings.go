@@ -27,6 +27,8 @@ type Settings struct {
 	Theme           string
 	Notifications   bool
 	KeepAwake       bool
+	// ActivityDays is how long the audit record keeps an entry.
+	ActivityDays int
 	Route
 	Browsing
 }
@@ -73,12 +75,13 @@ type settingsText struct {
 	Theme           string `toml:"theme"`
 	Notifications   bool   `toml:"notifications"`
 	KeepAwake       bool   `toml:"keep_awake"`
+	KeepActivity    string `toml:"keep_activity"`
 	Route
 	Browsing
 }
 
 func (s Settings) text() settingsText {
-	return settingsText{s.ApprovalTimeout.String(), s.LeaseDuration.String(), s.Theme, s.Notifications, s.KeepAwake, s.Route, s.Browsing}
+	return settingsText{s.ApprovalTimeout.String(), s.LeaseDuration.String(), s.Theme, s.Notifications, s.KeepAwake, spellDays(s.ActivityDays), s.Route, s.Browsing}
 }
 
 // ReadText reads a text file in UTF-8 or, if it has a byte order mark, UTF-16.
@@ -134,6 +137,9 @@ func (t settingsText) parse() (Settings, error) {
 		return settings, err
 	}
 	if settings.Browsing, err = t.Browsing.parse(); err != nil {
+		return settings, err
+	}
+	if settings.ActivityDays, err = parseDays(t.KeepActivity); err != nil {
 		return settings, err
 	}
 	if settings.ApprovalTimeout, err = parseDuration("approval_timeout", t.ApprovalTimeout, time.Hour); err != nil {

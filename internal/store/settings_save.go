@@ -41,6 +41,7 @@ func (s Settings) assignments() []assignment {
 		{"theme", fmt.Sprintf("%q", s.Theme)},
 		{"notifications", fmt.Sprint(s.Notifications)},
 		{"keep_awake", fmt.Sprint(s.KeepAwake)},
+		{"keep_activity", fmt.Sprintf("%q", spellDays(s.ActivityDays))},
 	}
 }
 

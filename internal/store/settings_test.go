@@ -36,10 +36,23 @@ func TestFaultySettingsNameTheCause(t *testing.T) {
 		`lease_duration = "8h"`:     `lease_duration is "8h"`,
 		`approval_timeout = "soon"`: `approval_timeout is "soon"`,
 		"\n[grants]\nall = true":    `line 2: there is no setting "grants"`,
+		`keep_activity = "1d"`:      `keep_activity is "1d"`,
+		`keep_activity = "0d"`:      `keep_activity is "0d"`,
+		`keep_activity = "12m"`:     `keep_activity is "12m"`,
 		`theme = dark`:              "line 1",
 	} {
 		if _, err := settingsFrom(t, content).Load(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v; want %q", content, err, want)
+		}
+	}
+}
+
+func TestActivityIsKeptForeverUnlessTheFileSaysOtherwise(t *testing.T) {
+	for content, want := range map[string]int{
+		"": Forever, `keep_activity = "Forever"`: Forever, `keep_activity = "90d"`: 90, `keep_activity = " 30 Days"`: 30,
+	} {
+		if got, err := settingsFrom(t, content).Load(); err != nil || got.ActivityDays != want {
+			t.Errorf("%q gave %d days, %v", content, got.ActivityDays, err)
 		}
 	}
 }

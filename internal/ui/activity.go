@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -17,7 +16,11 @@ import (
 	"bridge/internal/ui/kit"
 )
 
-const entriesPerPage = 100
+const (
+	entriesPerPage = 100
+	// A search that takes longer than this says that it is under way.
+	slowSearch = 200 * time.Millisecond
+)
 
 var outcomeTones = map[audit.Outcome]fyne.ThemeColorName{
 	audit.Waiting: kit.Caution, audit.Running: kit.Accent, audit.Done: kit.Good,
@@ -26,33 +29,38 @@ var outcomeTones = map[audit.Outcome]fyne.ThemeColorName{
 
 // activity is the audit record, a page at a time.
 type activity struct {
+	ctx     context.Context
+	app     *app
 	entries []audit.Entry
 	chosen  audit.Entry
 	// starts holds where each page after the first begins, up to the one on show.
 	starts []int64
-	query  atomic.Pointer[audit.Query]
 	reload func()
+	// drop ends the reading of the page that was asked for before.
+	drop     context.CancelFunc
+	answered bool
 
 	search        *widget.Entry
 	list          *widget.List
+	table         fyne.CanvasObject
 	blank, detail *kit.Slot
 	page          *kit.Text
 	newer, older  *kit.Button
 }
 
 func openActivity(ctx context.Context, a *app) screen {
-	v := &activity{search: widget.NewEntry(), blank: kit.NewSlot(), detail: kit.NewSlot(), page: kit.Caption("")}
-	v.reload = latest(ctx, func(ctx context.Context) ([]audit.Entry, error) { return a.service.Window().Logs(ctx, *v.query.Load()) }, v.show)
+	v := &activity{ctx: ctx, app: a, drop: func() {}, search: widget.NewEntry(), blank: kit.NewSlot(), detail: kit.NewSlot(), page: kit.Caption("")}
 	v.search.PlaceHolder, v.search.OnChanged = "Search by agent, site, action or outcome", func(string) { v.turnTo(nil) }
 	v.list = widget.NewList(func() int { return len(v.entries) }, newEntryRow, v.fillRow)
 	v.list.HideSeparators = true
 	v.list.OnSelected = func(i widget.ListItemID) { v.choose(v.entries[i]) }
 	v.newer = kit.NewButton(kit.Plain, "Newer", func() { v.turnTo(v.starts[:len(v.starts)-1]) })
 	v.older = kit.NewButton(kit.Plain, "Older", func() { v.turnTo(append(v.starts, v.entries[len(v.entries)-1].ID)) })
+	v.table = kit.Pad(6, 6, kit.Column(2, kit.Pad(6, 10, entryHeads()), widget.NewSeparator(), kit.Grow(v.list)))
 	v.turnTo(nil)
 	body := kit.Column(10,
 		kit.Row(8, kit.Grow(v.search), v.newer, v.older),
-		kit.Grow(kit.Frame(kit.Surface, container.NewStack(kit.Pad(6, 6, v.list), v.blank.Container))),
+		kit.Grow(kit.Frame(kit.Surface, container.NewStack(v.table, v.blank.Container))),
 		v.detail.Container, v.page,
 	)
 	return screen{headed("Activity", kit.Hint("Who asked for what, who allowed it, and how it ended."), body), func(owner.State) { v.reload() }}
@@ -61,8 +69,16 @@ func openActivity(ctx context.Context, a *app) screen {
 func newEntryRow() fyne.CanvasObject {
 	moment, caller := kit.Hint("").Clipped(), kit.Hint("").Clipped()
 	summary, outcome := kit.Body("").Clipped(), kit.Caption("").Bold().Clipped().Aligned(fyne.TextAlignTrailing)
-	row := kit.Row(8, kit.AtLeast(92, 0, moment), kit.AtLeast(130, 0, caller), kit.Grow(summary), kit.AtLeast(64, 0, outcome))
-	return kit.NewListRow(row, moment, caller, summary, outcome)
+	return kit.NewListRow(entryColumns(moment, caller, summary, outcome), moment, caller, summary, outcome)
+}
+
+func entryHeads() fyne.CanvasObject {
+	head := func(name string) *kit.Text { return kit.Caption(name).Bold().Clipped() }
+	return entryColumns(head("When"), head("Who"), head("What"), head("Outcome").Aligned(fyne.TextAlignTrailing))
+}
+
+func entryColumns(moment, caller, summary, outcome *kit.Text) fyne.CanvasObject {
+	return kit.Row(8, kit.AtLeast(96, 0, moment), kit.AtLeast(150, 0, caller), kit.Grow(summary), kit.AtLeast(64, 0, outcome))
 }
 
 func (v *activity) fillRow(i widget.ListItemID, item fyne.CanvasObject) {
@@ -74,11 +90,22 @@ func (v *activity) fillRow(i widget.ListItemID, item fyne.CanvasObject) {
 
 func (v *activity) turnTo(starts []int64) {
 	// The one entry more than a page says whether an older page exists.
-	query := &audit.Query{Text: v.search.Text, Limit: entriesPerPage + 1}
+	query := audit.Query{Text: v.search.Text, Limit: entriesPerPage + 1}
 	if v.starts = starts; len(starts) > 0 {
 		query.Before = starts[len(starts)-1]
 	}
-	v.query.Store(query)
+	v.drop()
+	var ctx context.Context
+	ctx, v.drop = context.WithCancel(v.ctx)
+	v.reload = latest(ctx, v.reader(query), v.show)
+	v.answered = false
+	time.AfterFunc(slowSearch, func() {
+		onUI(ctx, func() {
+			if !v.answered {
+				v.page.Set("Searching…")
+			}
+		})
+	})
 	v.newer.Disable()
 	v.older.Disable()
 	v.choose(audit.Entry{})
@@ -86,12 +113,31 @@ func (v *activity) turnTo(starts []int64) {
 	v.reload()
 }
 
+// reader rests between two readings, so that a busy agent cannot make a slow search take a whole core.
+func (v *activity) reader(query audit.Query) func(context.Context) ([]audit.Entry, error) {
+	var rested time.Time
+	return func(ctx context.Context) ([]audit.Entry, error) {
+		select {
+		case <-time.After(time.Until(rested)):
+		case <-ctx.Done():
+		}
+		start := time.Now()
+		defer func() { rested = time.Now().Add(max(4*time.Since(start), 100*time.Millisecond)) }()
+		return v.app.service.Window().Logs(ctx, query)
+	}
+}
+
 func (v *activity) show(entries []audit.Entry, err error) {
+	v.answered = true
 	enable(v.newer, len(v.starts) > 0)
 	enable(v.older, len(entries) > entriesPerPage)
 	v.entries = entries[:min(len(entries), entriesPerPage)]
-	v.page.Set(fmt.Sprintf("Page %d, newest first. Choose a line to see all of it.", len(v.starts)+1))
-	kit.Shown(v.page, len(entries) > 0)
+	note := "Activity is kept " + keptFor(v.app.settings().ActivityDays) + "."
+	if len(entries) > 0 {
+		note = fmt.Sprintf("Page %d, newest first. Choose a line to see all of it. %s", len(v.starts)+1, note)
+	}
+	v.page.Set(note)
+	kit.Shown(v.table, len(entries) > 0)
 	v.list.UnselectAll()
 	v.list.Refresh()
 	if i := slices.IndexFunc(v.entries, func(e audit.Entry) bool { return e.ID == v.chosen.ID }); i >= 0 {

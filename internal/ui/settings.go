@@ -38,7 +38,7 @@ func openSettings(ctx context.Context, a *app) screen {
 			pick(f, minutes(1, 2, 5, 10, 30), span, func(s *store.Settings) *time.Duration { return &s.ApprovalTimeout })),
 		explained("Time on a tab", "An agent loses a tab after this long, unless you extend it.",
 			pick(f, minutes(5, 10, 15, 30), span, func(s *store.Settings) *time.Duration { return &s.LeaseDuration })),
-	), ruled(
+	), f.retention(), ruled(
 		explained("Agents and chat", "Models, permissions and channels are set in your browser.",
 			kit.NewButton(kit.Plain, "Dashboard", func() { a.do(a.openDashboard) })),
 	), kit.Card(
@@ -115,13 +115,16 @@ func (f *settingsForm) toggle(field func(*store.Settings) *bool) fyne.CanvasObje
 
 // pick offers the usual values of a setting. It also shows an unusual one that the file holds.
 func pick[T comparable](f *settingsForm, values []T, name func(T) string, field func(*store.Settings) *T) fyne.CanvasObject {
+	return selector(f, values, name, field, func(value T) { f.save(func(s *store.Settings) { *field(s) = value }) })
+}
+
+// selector is pick that leaves it to choose whether to save the value.
+func selector[T comparable](f *settingsForm, values []T, name func(T) string, field func(*store.Settings) *T, choose func(T)) fyne.CanvasObject {
 	names := make([]string, len(values))
 	for i, value := range values {
 		names[i] = name(value)
 	}
-	choice := widget.NewSelect(names, func(chosen string) {
-		f.save(func(s *store.Settings) { *field(s) = values[slices.Index(names, chosen)] })
-	})
+	choice := widget.NewSelect(names, func(chosen string) { choose(values[slices.Index(names, chosen)]) })
 	f.controls = append(f.controls, choice)
 	f.refreshers = append(f.refreshers, func(s store.Settings) {
 		if now := name(*field(&s)); now != choice.Selected {

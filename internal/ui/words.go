@@ -86,6 +86,9 @@ func when(moment time.Time) string {
 	if moment.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		return moment.Format(time.TimeOnly)
 	}
+	if moment.Year() != time.Now().Year() {
+		return moment.Format("2 Jan 2006")
+	}
 	return moment.Format("2 Jan 15:04")
 }
 

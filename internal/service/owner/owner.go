@@ -49,6 +49,14 @@ type State struct {
 	Approvals []gate.Prompt     `json:"approvals"`
 	Grants    []gate.Grant      `json:"grants"`
 	Remote    remote.Status     `json:"remote"`
+	Runtime   Runtime           `json:"runtime"`
+}
+
+// Runtime is what the service's process holds. A figure that keeps rising means a leak.
+type Runtime struct {
+	Goroutines uint64 `json:"goroutines"`
+	// HeapBytes is what the last garbage collection found in use.
+	HeapBytes uint64 `json:"heapBytes"`
 }
 
 // API is what the owner can do. A method that widens access may wait for a confirmation,
