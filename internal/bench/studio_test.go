@@ -41,16 +41,10 @@ type studio struct {
 	shown image.Rectangle
 }
 
-// startTray starts the app past its first run, beside a panel, so that no window opens by itself.
 func startTray(t *testing.T) *studio {
 	s := &studio{Sandbox: rig.NewSandbox(t)}
 	s.desktop = desktop.Start(t, s.Sandbox)
-	s.desktop.PlayPanel(t)
-	must(t, s.Home.Create())
-	must(t, os.WriteFile(s.Home.Settings().Path(), []byte(`theme = "light"`), 0o600))
-	must(t, os.WriteFile(s.Home.Path("welcomed"), nil, 0o600))
-	s.app = rig.Start(t, s.Command(rig.Program(t, rig.Tray)))
-	s.AwaitService(t, s.app)
+	s.app = s.desktop.StartApp(t)
 	return s
 }
 
@@ -88,7 +82,7 @@ func (s *studio) attach(t *testing.T, edit func(string) string) {
 func (s *studio) openWindow(t *testing.T) {
 	s.tab.Do(t, chromedp.Navigate(s.site.URL("bench.test", "/")))
 	s.desktop.Tray(s.app).Choose(t, "Open Bridge")
-	s.window = s.desktop.Window(t, "^Bridge$")
+	s.window = s.desktop.Window(t, desktop.MainWindow)
 	s.shown = s.window.AwaitPatches(t, "the mirror", markColour, 1)[0]
 }
 

@@ -11,11 +11,15 @@ import (
 )
 
 // Tray is a program's tray menu, reached as a panel reaches it.
-type Tray struct{ menu dbus.BusObject }
+type Tray struct {
+	menu dbus.BusObject
+	// seen is the id of the item that was last found.
+	seen *int32
+}
 
 // Tray returns the menu of a running program.
 func (d *Desktop) Tray(program *rig.Process) Tray {
-	return Tray{d.bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", program.Cmd.Process.Pid), "/StatusNotifierItem/menu")}
+	return Tray{d.bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", program.Cmd.Process.Pid), "/StatusNotifierItem/menu"), new(int32)}
 }
 
 // Await waits for a menu item whose label holds the text, and returns its id.
@@ -24,9 +28,10 @@ func (d *Desktop) Tray(program *rig.Process) Tray {
 // in fyne.io/systray v1.12.2 that bumps the menu's revision under the wrong lock, and so trip the race detector.
 func (tray Tray) Await(t testing.TB, text string) int32 {
 	t.Helper()
+	const longestMenu = 100
 	ids := make([]int32, 2000)
 	for i := range ids {
-		ids[i] = int32(i + 1)
+		ids[i] = max(*tray.seen-longestMenu, 1) + int32(i)
 	}
 	var found int32
 	rig.Eventually(t, "the menu item "+text, func() bool {
@@ -43,6 +48,7 @@ func (tray Tray) Await(t testing.TB, text string) int32 {
 		}
 		return found != 0
 	})
+	*tray.seen = found
 	return found
 }
 
