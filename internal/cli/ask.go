@@ -15,7 +15,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/agent"
+	"bridge/internal/agent/mock"
 	"bridge/internal/agent/plugin"
+	"bridge/internal/gate"
+	"bridge/internal/store"
 )
 
 const exitNoPrompt = 2
@@ -49,7 +52,7 @@ func (a *app) askAgent() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.harness, "harness", "mock", "the `id` of the agent, from \"bridge harnesses\"")
+	flags.StringVar(&f.harness, "harness", mock.ID, "the `id` of the agent, from \"bridge harnesses\"")
 	flags.StringVar(&f.workspace, "workspace", ".", "the `folder` to work in")
 	flags.StringVar(&f.mode, "permission-mode", "", "the `mode`: read-only (the default), ask or write")
 	flags.BoolVar(&f.approvals, "approvals", false, "ask before each change, where the run would be read-only")
@@ -81,6 +84,12 @@ func (a *app) runAgent(cmd *cobra.Command, f askFlags, args []string) error {
 	if request.Prompt, err = readPrompt(args); err != nil {
 		return exitError{misused(cmd, err), exitNoPrompt}
 	}
+	if gate.PausedAt(a.home) {
+		return gate.ErrPaused
+	}
+	if harness.Manifest().ID == mock.ID && !cmd.Flags().Changed("harness") {
+		tell(`This is the mock, which only echoes. Choose an agent with --harness; "bridge harnesses" lists them.`)
+	}
 	ctx := untilSignal(cmd)
 	if f.timeout > 0 {
 		var cancel context.CancelFunc
@@ -107,7 +116,7 @@ func (a *app) chooseHarness(f askFlags) (agent.Harness, error) {
 func readPrompt(args []string) (string, error) {
 	prompt := strings.Join(args, " ")
 	if len(args) == 0 && !isTerminal(os.Stdin) {
-		piped, err := io.ReadAll(io.LimitReader(os.Stdin, agent.MaxPrompt+1))
+		piped, err := io.ReadAll(io.LimitReader(store.AsText(os.Stdin), agent.MaxPrompt+1))
 		if err != nil {
 			return "", err
 		}

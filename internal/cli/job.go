@@ -158,5 +158,9 @@ func (a *app) jobSupervise() *cobra.Command {
 
 // runLink connects a run to the service. job is empty for a run in a terminal.
 func (a *app) runLink(job string) *runs.Link {
-	return &runs.Link{Home: a.home, Dial: func(ctx context.Context) (*wire.Conn, error) { return owner.Connect(ctx, a.home, wire.RoleRun, job) }}
+	origin := "in a terminal"
+	if job != "" {
+		origin = "job " + jobs.Job{ID: job}.Short()
+	}
+	return &runs.Link{Home: a.home, Origin: origin, Dial: func(ctx context.Context) (*wire.Conn, error) { return owner.Connect(ctx, a.home, wire.RoleRun, job) }}
 }

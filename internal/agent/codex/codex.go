@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"bridge/internal/agent"
@@ -65,6 +66,13 @@ func check(ctx context.Context, p program.Program) (agent.Status, string) {
 		return agent.Ready, version
 	}
 	return agent.AuthRequired, version
+}
+
+// CanAsk reports whether the copy that a probe found has an app-server that Bridge can ask through.
+func CanAsk(ctx context.Context, found agent.Availability) bool {
+	p, err := program.At(found.Program)
+	return err == nil && program.CompareVersions(found.Version, OldestInteractive) >= 0 &&
+		strings.Contains(p.Output(ctx, "app-server", "--help").Stdout, "--listen")
 }
 
 // needsNoSignIn finds a Codex that has a provider of its own, which "login status" calls signed out.

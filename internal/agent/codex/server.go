@@ -5,10 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
 )
+
+// replyPatience bounds each call. Codex answers one at once, and reports the work that it starts by notifications.
+const replyPatience = 30 * time.Second
 
 // message is JSON-RPC to Codex. Each call's id is its method, since only one is open at a time.
 type message struct {
@@ -46,6 +50,9 @@ type session struct {
 	process  *program.Process
 	requests program.Requests
 
+	// unanswered ends the run unless the open call gets its reply.
+	unanswered *time.Timer
+
 	thread    string
 	streaming string
 	// edits holds the file changes under way, since a request to approve one carries no diff.
@@ -72,6 +79,7 @@ func runServer(ctx context.Context, p program.Program, turn *agent.Turn) error {
 	s := &session{turn: turn, process: process, edits: map[string][]change{}}
 	defer s.requests.Close()
 	s.call("initialize", introduction())
+	defer func() { s.unanswered.Stop() }()
 	err = program.Follow(process, func(frame *serverFrame, line []byte) bool {
 		switch {
 		case frame.Method == "":
@@ -88,10 +96,18 @@ func runServer(ctx context.Context, p program.Program, turn *agent.Turn) error {
 }
 
 func (s *session) call(method string, params program.Object) {
+	s.unanswered = awaitReply(s.turn, method)
 	s.process.Send(message{ID: method, Method: method, Params: params})
 }
 
+func awaitReply(turn *agent.Turn, method string) *time.Timer {
+	return time.AfterFunc(replyPatience, func() {
+		turn.Stop(agent.Fail(agent.ProcessError, `Codex did not answer %s within %v, so it was stopped; see whether "codex" starts`, method, replyPatience))
+	})
+}
+
 func (s *session) replied(frame *serverFrame) {
+	s.unanswered.Stop()
 	switch method := strings.Trim(string(frame.ID), `"`); {
 	case frame.Error != nil:
 		s.failed = program.Failed(s.turn, frame.Error.Message)

@@ -16,14 +16,22 @@ const (
 	QuestionAction   = "agent_question"
 )
 
+// forRecord is what the record keeps of a form, besides its title.
+func forRecord(asked form.Form) (action, target string) {
+	if asked.Kind == form.Permission {
+		return PermissionAction, agent.OneLine(mask.Text(asked.Message))
+	}
+	return QuestionAction, ""
+}
+
 // ask puts a form in the inbox. Only an answer that the gate allowed and recorded is Accept.
 func (s *Session) ask(ctx context.Context, folder string, asked form.Form) (form.Answer, error) {
 	question := &gate.Question{Fields: asked.Fields}
-	request := &gate.Request{Summary: asked.Title, Ask: question}
-	action, label, refusal := QuestionAction, "Message", form.Cancel
+	action, target := forRecord(asked)
+	request := &gate.Request{Summary: asked.Title, Target: target, Ask: question}
+	label, refusal := "Message", form.Cancel
 	if asked.Kind == form.Permission {
-		action, label, refusal = PermissionAction, "Request", form.Decline
-		request.Target = agent.OneLine(mask.Text(asked.Message))
+		label, refusal = "Request", form.Decline
 	}
 	if asked.Message != "" {
 		question.Details = []gate.Detail{{Label: label, Value: asked.Message, Block: true, FromCaller: true}}

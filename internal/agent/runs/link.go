@@ -28,6 +28,8 @@ var ErrSettled = errors.New("the form was settled in the inbox")
 // Link plays one turn in this process, under the gate of whichever service runs meanwhile.
 type Link struct {
 	Home store.Home
+	// Origin follows the harness's name in the record while no service runs: "job 1f0c2a9e".
+	Origin string
 	// Dial connects to the service in the role of a run.
 	Dial func(context.Context) (*wire.Conn, error)
 	// Interactive sends the run's forms to the inbox. Without it the answer to each is no.
@@ -42,6 +44,7 @@ type Link struct {
 	lifetime context.Context
 	stop     context.CancelCauseFunc
 	lent     bool
+	name     string
 
 	mu      sync.Mutex
 	joining message
@@ -50,12 +53,13 @@ type Link struct {
 
 // Run is agent.Run. Stop and revocation end the turn; the service's exit does not.
 func (l *Link) Run(ctx context.Context, harness agent.Harness, request agent.Request, emit func(agent.Event)) agent.Event {
-	var leave context.CancelFunc
-	l.lifetime, leave = context.WithCancel(context.WithoutCancel(ctx))
-	defer leave()
+	var hangUp context.CancelFunc
+	l.lifetime, hangUp = context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
 	ctx, l.stop = context.WithCancelCause(ctx)
 	defer l.stop(nil)
 	l.joining = message{Harness: harness.Manifest().Name, Folder: request.Folder, Mode: request.Mode, HasTools: l.WantsTab}
+	l.name = l.joining.Harness + " " + l.Origin
 	if harness.Manifest().Capabilities.NativeMCP {
 		l.joining.Token = newToken()
 	}
@@ -68,12 +72,17 @@ func (l *Link) Run(ctx context.Context, harness agent.Harness, request agent.Req
 		go l.stayConnected()
 		done = agent.Run(ctx, harness, request, emit)
 	}
-	if conn := l.current(); conn != nil {
-		ctx, cancel := context.WithTimeout(l.lifetime, callPatience)
-		defer cancel()
-		_ = conn.Call(ctx, "leave", message{Outcome: cmp.Or(string(done.ErrorType), "completed")}, nil)
-	}
+	l.leave(request.Folder, cmp.Or(string(done.ErrorType), "completed"))
 	return done
+}
+
+// leave has the run's end recorded.
+func (l *Link) leave(folder, outcome string) {
+	ctx, cancel := context.WithTimeout(l.lifetime, callPatience)
+	defer cancel()
+	if conn := l.current(); conn == nil || conn.Call(ctx, "leave", message{Outcome: outcome}, nil) != nil {
+		_ = l.recordStep(folder, describeEnd(outcome))
+	}
 }
 
 // Progressed tells the service, if there is one, that the run has stored progress.
@@ -102,6 +111,11 @@ func (l *Link) prepare(ctx context.Context, request *agent.Request, emit func(ag
 	}
 	if l.WantsTab && err != nil {
 		return emit, fmt.Errorf("%s got no tab, so it was not started: %w", l.joining.Harness, err)
+	}
+	if err != nil {
+		if err := l.recordStep(request.Folder, Describe(l.joining.Harness, request.Mode, request.Folder)); err != nil {
+			return emit, fmt.Errorf("%s was not started: %w", l.joining.Harness, err)
+		}
 	}
 	// Tools can be given only now, so a service that is joined later must not promise any.
 	if l.joining.Again, l.lent = true, l.joining.HasTools; !l.lent {
@@ -164,13 +178,14 @@ func (l *Link) ask(ctx context.Context, asked form.Form) (form.Answer, error) {
 				return answer, err
 			}
 		case l.Alone != nil:
-			return l.Alone(ctx, asked)
+			answer, silence := l.Alone(ctx, asked)
+			return l.recordAnswer(asked, answer, silence)
 		}
 		select {
 		case <-ctx.Done():
 			return form.Answer{}, ctx.Err()
 		case <-giveUp:
-			return form.Answer{}, errors.New("no service was there to ask")
+			return l.recordAnswer(asked, form.Answer{}, errors.New("no service was there to ask"))
 		case <-time.After(redialEvery):
 		}
 	}

@@ -104,6 +104,9 @@ func refused(err error) agent.Event {
 	return agent.Event{Type: agent.Done, ExitCode: new(1), ErrorType: agent.PermissionDenied, Message: err.Error()}
 }
 
+// describeEnd leaves out the reason, which may quote a page.
+func describeEnd(outcome string) string { return fmt.Sprintf("The run ended as %.30s", outcome) }
+
 // Describe words a run for a prompt or the record.
 func Describe(harness string, mode agent.Mode, folder string) string {
 	how := "read-only"

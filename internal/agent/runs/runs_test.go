@@ -1,16 +1,22 @@
 package runs
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/mock"
+	"bridge/internal/audit"
 	"bridge/internal/browser/lease"
+	"bridge/internal/form"
 	"bridge/internal/gate"
 	"bridge/internal/store"
+	"bridge/internal/wire"
 )
 
 func newSession(t *testing.T) (*Session, *gate.Gate) {
@@ -90,5 +96,44 @@ func TestATokenWorksOnlyInsideItsRunWhileThatLasts(t *testing.T) {
 		if !errors.Is(err, errNotThisRun) {
 			t.Errorf("from outside: %v; guessed: %v; too late: %v", outside, guessed, late)
 		}
+	}
+}
+
+func TestWithNoServiceARunKeepsItsOwnRecordOrDoesNothing(t *testing.T) {
+	home := store.Home(t.TempDir())
+	play := func(meanwhile func()) agent.Event {
+		link := &Link{Home: home, Origin: "in a terminal", Interactive: true}
+		link.Dial = func(context.Context) (*wire.Conn, error) { return nil, os.ErrNotExist }
+		link.Alone = func(context.Context, form.Form) (form.Answer, error) {
+			meanwhile()
+			return form.Answer{Decision: form.Accept}, nil
+		}
+		request := agent.Request{Prompt: "mock:approve --token=made-up-secret", Folder: t.TempDir(), Mode: agent.AskFirst}
+		return link.Run(t.Context(), mock.Harness{}, request, func(agent.Event) {})
+	}
+	if done := play(func() {}); !strings.Contains(done.Text, "allowed: true") {
+		t.Fatalf("the run ended with %+v", done)
+	}
+	db, err := store.Open(home)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	entries, err := audit.Search(t.Context(), db, audit.Query{})
+	const want = `ended as completed.*--token=\[hidden\].*allowed by whoever started the run in its terminal.*Mock in a terminal.*asking before each change`
+	if len(entries) != 3 || !regexp.MustCompile(want).MatchString(fmt.Sprint(entries)) {
+		t.Errorf("the record is %v, %v", entries, err)
+	}
+
+	unwritable := func() {
+		if _, err := db.Exec("CREATE TRIGGER refuse BEFORE INSERT ON audit BEGIN SELECT raise(FAIL, 'no room'); END"); err != nil {
+			t.Error(err)
+		}
+	}
+	if done := play(unwritable); !strings.Contains(done.Message, "no room") || done.Text != "" {
+		t.Errorf("a yes that was not recorded gave %+v", done)
+	}
+	if done := play(func() { t.Error("a run began that was not recorded") }); !strings.Contains(done.Message, "was not started") {
+		t.Errorf("the run ended with %+v", done)
 	}
 }

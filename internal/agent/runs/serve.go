@@ -133,7 +133,7 @@ func (g *guest) handle(ctx context.Context, request *wire.Request, m message) (a
 	case "answer":
 		return nil, g.answer(m.Form.ID, m.Answer)
 	case "leave":
-		g.desk.gate.Note(session.Caller.CallerInfo, runAction, g.folder, fmt.Sprintf("The run ended as %.30s", m.Outcome))
+		g.desk.gate.Note(session.Caller.CallerInfo, runAction, g.folder, describeEnd(m.Outcome))
 		session.Close()
 		return nil, nil
 	}
@@ -159,7 +159,7 @@ func (g *guest) answer(formID string, answer form.Answer) error {
 		return gate.ErrNotWaiting
 	}
 	return g.desk.gate.Answer(waiting.Prompt, gate.Answer{
-		Allow: answer.Decision == form.Accept, Values: answer.Values, By: "whoever started the run", Surface: "its terminal",
+		Allow: answer.Decision == form.Accept, Values: answer.Values, By: terminalUser, Surface: terminalPlace,
 	})
 }
 
