@@ -11,9 +11,14 @@ const (
 		"apikey|accesskey|privatekey|ownerkey|clientkey|-key|_key|-pass|_pass|-pwd|_pwd"
 	issuers = "sk-|sk_|rk-|rk_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|xoxa-|xoxb-|xoxc-|xoxe-|xoxp-|xoxr-|xoxs-|xapp-|npm_|hf_|pypi-|aiza|" +
 		"whsec_|gsk_|dop_v1_|shpat_|lin_api_|sbp_|gocspx-|xai-|pplx-|xkeysib-|age-secret-key-"
-	value = `(?:"([^"]+)"|'([^']+)'|([^\s"'&;|<>]+))`
+	// The quote in `grep "token=" file; echo "done"` opens no value, which shows in the blanks and operators after it.
+	doubleQuoted = `"((?:\\.|[;|&]*[^"\s;|&])(?:\\.|[^"])*|\s[^";|&\n]*)"|\\"([^"]+)\\"`
+	singleQuoted = `'([;|&]*[^'\s;|&][^']*|\s[^';|&\n]*)'`
+	value        = `(?:` + doubleQuoted + `|` + singleQuoted + `|([^\s"'&;|<>]+))`
+	// inCommand is a character of one command, which a backslash continues on the next line.
+	inCommand = `(?:\\\r?\n|[^;|\n])`
 	// restOfCommand ends a search that found nothing.
-	restOfCommand = `|[^;|\n]*`
+	restOfCommand = `|` + inCommand + `*`
 )
 
 // commandRules hold everywhere. spared tells a secret from what only stands for one.
@@ -23,13 +28,13 @@ func commandRules(spared func(string) bool) []rule {
 		{cues: "authorization", word: true, rest: `(?i)["']?\s*[:=]\s*["']?(?:(?:bearer|basic|token)\s+)?([^\s"';|&]+)`, harmless: spared},
 		{cues: "bearer", word: true, rest: `\s+([^\s"';|&]+)`, harmless: spared},
 		{cues: "cookie:", rest: `[ \t]*(?:((?:[^\s"';]+=[^\s"';]*(?:; ?)?)+)|[^\s"';]*)`, harmless: spared},
-		{cues: secretNames + "|?key|&key|?sig|&sig|?code|&code", rest: `["']?[ \t]*[=:][ \t]*` + value, harmless: spared},
-		{cues: "--| -", rest: `(?i)[\w-]*(?:` + secretNames + `)[ \t]+(?:"([^"]+)"|'([^']+)'|([^\s"'&;|<>-][^\s"'&;|<>]*))|[\w-]*`, harmless: spared},
+		{cues: secretNames + "|?key|&key|?sig|&sig|?code|&code", rest: `\\?["']?[ \t]*[=:][ \t]*` + value, harmless: spared},
+		{cues: "--| -", rest: `(?i)[\w-]*(?:` + secretNames + `)[ \t]+(?:` + doubleQuoted + `|` + singleQuoted + `|([^\s"'&;|<>-][^\s"'&;|<>]*))|[\w-]*`, harmless: spared},
 		{cues: "://", rest: `[^\s/:@]*:([^\s/]+)@`, harmless: spared},
-		{cues: "curl", word: true, rest: `[^;|\n]*?\s(?:-u ?|--user[ =])["']?[^\s:"']*:([^\s"';|&]+)` + restOfCommand, harmless: spared},
+		{cues: "curl", word: true, rest: inCommand + `*?\s(?:-[fikLsSv]*u ?|--(?:proxy-)?user[ =])["']?[^\s:"']*:([^\s"';|&]+)` + restOfCommand, harmless: spared},
 		{cues: "sshpass -p", word: true, rest: ` ?` + value, harmless: spared},
-		{cues: "mysql|mariadb", word: true, rest: `[^;|\n]*? -p` + value + restOfCommand, harmless: spared},
-		{cues: "docker login", word: true, rest: `[^;|\n]*? -p ?` + value + restOfCommand, harmless: spared},
+		{cues: "mysql|mariadb", word: true, rest: inCommand + `*? -p` + value + restOfCommand, harmless: spared},
+		{cues: "docker login", word: true, rest: inCommand + `*? -p ?` + value + restOfCommand, harmless: spared},
 		{cues: issuers, word: true, whole: true, rest: `([\w-]{16,})`},
 		{cues: "akia|asia", word: true, whole: true, rest: `([A-Z0-9]{16})`},
 		{cues: "eyj", word: true, whole: true, rest: `([\w-]+\.[\w-]+\.[\w-]+)|[\w-]*`},
@@ -54,8 +59,8 @@ const (
 	// assigned allows for Markdown, and for JSON inside a JSON string.
 	assigned = "[\\\\\"'`*\\]]{0,3}[ \t]*(?::=|=>|[:=：])(?:\\*{1,2}|_{1,2} )?[ \t]*"
 	// stated joins a name to its value in a sentence, a table, or on the next line.
-	stated = `(?:\**(?: (?:for|to|of|on|für|pour|para|de|del|do|da)(?: [^\s.?!]+){1,4}?)?(?: (?i:is|was|ist|lautet|est|es|é|è)(?: now)?:? |是|为|は)|[*:]*[ \t]*(?:\n\s{0,4}|[|–—-] )|[ \t]+)\**`
-	quoted = `\\"([^"\n]+)\\"|"((?:\\.|[^"\n])+)"|'([^'\n]+)'|“([^”\n]+)”|` + "`([^`\n]+)`"
+	stated = `(?:\**(?: (?:for|to|of|on|für|pour|para|de|del|do|da)(?: [^\s.?!]+){1,4}?)?(?: (?i:is|was|ist|lautet|est|es|é|è)(?: now)?:? |是|为|は)|[*:]*[ \t]*(?:\r?\n\s{0,4}|[|–—-] )|[ \t]+)\**`
+	quoted = `\\"([^"\n]+)\\"|"((?:\\.|[^"\n])+)"|'([^'\n]+)'|“([^“”\n]+)”|` + "`([^`\n]+)`"
 	code   = `((?:[A-Z]-)?(?:\p{Nd}{3}[ -]\p{Nd}{3}|\p{Nd}{4,8})|[A-Z\d]{3,4}-[A-Z\d]{3,4})(?:[^\w-]|$)`
 	// bare ends before a sentence's punctuation.
 	bare = `(<[\w -]{1,40}>|[^\s=](?:\S*[^\s.,;])?)`
@@ -68,7 +73,7 @@ func proseRules() []rule {
 		{cues: "pw", word: true, rest: assigned + `(?:` + quoted + `|` + bare + `)`, harmless: isPlaceholder},
 		{cues: "passphrase|seed phrase|recovery phrase", rest: `(?:` + assigned + `| is )([^\n]+)`, harmless: isPlaceholder},
 		{cues: passwordNames, rest: stated + bare, harmless: func(found string) bool { return isGuessable(found, 5) }},
-		{cues: passwordNames, rest: `(?m) is:? (?:` + quoted + `|(\pL{6,})[.!]?$)`, harmless: isPlaceholder},
+		{cues: passwordNames, rest: `(?m) is:? (?:` + quoted + `|(\pL{6,})[.!]?\r?$)`, harmless: isPlaceholder},
 		{cues: keyNames, rest: stated + `[\x60"']?([\w+/=.~-]*[\w=])`, harmless: func(found string) bool { return isGuessable(found, 16) }},
 		{cues: codeNames, word: true, rest: `(?: \(\w+\))?(?: (?i:is|lautet|ist|est|es|é|è)|是|为|は|\n[^\n]{0,60}:\n)?[\s:：*\[]{0,4}` + code},
 		{cues: "your ", word: true, rest: `(?:promo|discount|coupon|zip|postal|error|status|exit) |\w+ code(?: is|:) ` + code},
