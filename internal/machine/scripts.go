@@ -6,10 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 const (
@@ -17,15 +15,6 @@ const (
 	// A longer file is known by its start, size and time.
 	mostHashed = 1 << 20
 )
-
-// A command's words are found twice: with quoted text kept whole, for a path with spaces,
-// and with quotes ignored, for a command inside a command.
-var wordPatterns = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{
-		regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()<>"'` + "`" + `])+|[;&|\n]`),
-		regexp.MustCompile(`[^\s;&|()<>="'` + "`" + `]+|[;&|\n]`),
-	}
-})
 
 var (
 	scriptEndings = strings.Fields(".sh .bash .zsh .fish .py .js .mjs .cjs .ts .rb .pl .php .lua .go .awk .sql .jar .mk .ps1 .bat .cmd .vbs .exe .scpt")
@@ -48,20 +37,19 @@ func impliedScripts(program string) []string {
 // scriptsOf digests each script that a command names, by its path. It reads the command loosely
 // and errs towards too many: a script found by mistake costs one more prompt.
 func (p *Power) scriptsOf(command, cwd string) map[string]string {
-	folders := []string{cwd}
+	var folders []string
 	// The value says whether the word is run whatever it looks like.
 	words := map[string]bool{}
-	for _, pattern := range wordPatterns() {
+	for _, reading := range readings(command, cwd) {
+		entered := []string{cwd}
 		previous, interpreted := "", false
-		for _, word := range pattern.FindAllString(command, -1) {
-			word = p.plainWord(word, cwd)
+		for _, word := range reading {
+			word = p.expand(word)
 			if len(word) > longestPath || isNetworkPath(word) {
 				continue
 			}
-			if previous == "cd" || previous == "pushd" || previous == "-C" {
-				if folder := absolute(word, folders[len(folders)-1]); len(folders) < mostFolders {
-					folders = append(folders, folder, absolute(word, cwd))
-				}
+			if (previous == "cd" || previous == "pushd" || previous == "-C") && len(entered) < mostFolders {
+				entered = append(entered, absolute(word, cwd), absolute(word, entered[len(entered)-1]))
 			}
 			program := filepath.Base(word)
 			words[word] = words[word] || interpreted
@@ -71,6 +59,7 @@ func (p *Power) scriptsOf(command, cwd string) map[string]string {
 			interpreted = isInterpreter(program) || interpreted && strings.HasPrefix(word, "-")
 			previous = word
 		}
+		folders = append(folders, entered...)
 	}
 	slices.Sort(folders)
 	return digestScripts(slices.Compact(folders), words)
@@ -78,22 +67,6 @@ func (p *Power) scriptsOf(command, cwd string) map[string]string {
 
 func isInterpreter(program string) bool {
 	return program == "." || slices.Contains(interpreters, strings.TrimRight(program, "0123456789."))
-}
-
-// plainWord undoes a word's quoting and expands its variables.
-func (p *Power) plainWord(word, cwd string) string {
-	word = strings.Map(func(r rune) rune {
-		if r == '"' || r == '\'' {
-			return -1
-		}
-		return r
-	}, strings.ReplaceAll(word, `\ `, " "))
-	return p.expand(os.Expand(word, func(name string) string {
-		if name == "PWD" {
-			return cwd
-		}
-		return os.Getenv(name)
-	}))
 }
 
 func digestScripts(folders []string, words map[string]bool) map[string]string {
