@@ -35,7 +35,10 @@ type reply struct {
 func wordsOf(text string) []string {
 	words := strings.Fields(strings.ToLower(text))
 	for i, word := range words {
-		words[i] = strings.TrimFunc(word, unicode.IsPunct)
+		// "ok?" is a question, and "-1" is no yes.
+		if !strings.ContainsAny(word, "?？¿") && !strings.Contains(word, "-1") {
+			words[i] = strings.TrimFunc(word, unicode.IsPunct)
+		}
 	}
 	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
 }

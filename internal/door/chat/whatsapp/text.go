@@ -18,7 +18,7 @@ var (
 		return regexp.MustCompile("(?m)`" + `|^\s*[*>-] |(?:^|[^\pL\pN])(?:\*.+\*|_.+_|~.+~)`)
 	})
 	address = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(://)[^\s/?#]*|((?:[\pL\pN_-]+\.)+\pL[\pL\pN-]+)((?::\d+)?[/?#])?`)
+		return regexp.MustCompile(`(://[^\s/?#]*|\d+(?:\.\d+){3}(?::\d+)?[/?#])|((?:[\pL\pN_-]+\.)+\pL[\pL\pN-]*[\pL\pN])((?::\d+)?[/?#])?`)
 	})
 )
 
@@ -40,13 +40,14 @@ func (*Transport) Render(harness, text string) string {
 // disarmLinks writes links as example[.]com. The gateway fetches a preview of any link and cannot be told
 // not to, which would let a run that has no network send data out in an address.
 func disarmLinks(text string) string {
-	return address().ReplaceAllStringFunc(text, func(found string) string {
+	text = address().ReplaceAllStringFunc(text, func(found string) string {
 		match := address().FindStringSubmatch(found)
 		if match[1] == "" && !isLink(strings.ToLower(match[2]), match[3] != "") {
 			return found
 		}
-		return strings.NewReplacer(".", "[.]", "://", "[:]//").Replace(found)
+		return strings.ReplaceAll(found, ".", "[.]")
 	})
+	return strings.ReplaceAll(text, "://", "[:]//")
 }
 
 // isLink spares names such as README.md, which have no room to carry anything.
