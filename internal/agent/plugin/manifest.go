@@ -7,11 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"bridge/internal/agent"
 	"bridge/internal/store"
@@ -69,28 +73,26 @@ func read(path string) (manifest agent.Manifest, err error) {
 type field struct {
 	name, wanted string
 	into         any
-	// valid is nil for an optional field.
+	// valid is nil if any value of the right type will do, or none.
 	valid func() bool
 }
 
 func fill(m *agent.Manifest, members map[string]json.RawMessage) error {
 	var capabilities map[string]json.RawMessage
-	filled := func(text *string) func() bool { return func() bool { return strings.TrimSpace(*text) != "" } }
 	err := decodeFields("", members,
 		field{"id", "1 to 64 letters, digits, dots, dashes or underscores", &m.ID, func() bool { return regexp.MustCompile(`^\w[\w.-]{0,63}$`).MatchString(m.ID) }},
-		field{"name", "text", &m.Name, filled(&m.Name)},
+		field{"name", "text", &m.Name, func() bool { m.Name = agent.OneLine(m.Name); return m.Name != "" }},
 		field{"version", fmt.Sprintf(`text such as "1.0.0", with a major version of at most %d`, agent.ContractVersion), &m.Version, func() bool { return supported(m.Version) }},
 		field{"kind", `"native" or "http"`, &m.Kind, func() bool { return m.Kind == agent.Native || m.Kind == agent.HTTP }},
-		field{"entry", "the path of a program", &m.Entry, func() bool { return m.Kind != agent.Native || filled(&m.Entry)() }},
+		field{"entry", "the path of a program", &m.Entry, func() bool { return m.Kind != agent.Native || strings.TrimSpace(m.Entry) != "" }},
 		field{"url", "an http or https address", &m.URL, func() bool { return m.Kind != agent.HTTP || isAddress(m.URL) }},
 		field{"capabilities", "an object", &capabilities, func() bool { return capabilities != nil }},
-		field{"config", "a JSON Schema", &m.Config, nil},
+		field{"config", `a JSON Schema with an object for each property, and no "$ref"`, &m.Config, func() bool { return isPlain(m.Config) }},
 		field{"metadata", "an object whose values are text", &m.Metadata, nil},
 	)
 	if err != nil {
 		return err
 	}
-	m.Name = agent.OneLine(m.Name)
 	can := &m.Capabilities
 	flag := func(name string, into *bool) field {
 		return field{name, "true or false", into, func() bool { return string(capabilities[name]) == strconv.FormatBool(*into) }}
@@ -111,6 +113,15 @@ func decodeFields(prefix string, members map[string]json.RawMessage, fields ...f
 		}
 	}
 	return nil
+}
+
+// isPlain keeps out references, since the validator follows a circular one until the stack overflows.
+func isPlain(schema *jsonschema.Schema) bool {
+	if schema == nil {
+		return true
+	}
+	text, err := json.Marshal(schema)
+	return err == nil && !slices.Contains(slices.Collect(maps.Values(schema.Properties)), nil) && !regexp.MustCompile(`"\$(ref|dynamicRef)":`).Match(text)
 }
 
 func supported(version string) bool {
