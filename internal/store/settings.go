@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -103,6 +104,10 @@ func readSettings(path string) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
+	return parseSettings(content)
+}
+
+func parseSettings(content []byte) (Settings, error) {
 	text := DefaultSettings.text()
 	if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&text); err != nil {
 		return Settings{}, ExplainTOML(err)
@@ -121,6 +126,10 @@ func ExplainTOML(err error) error {
 		// The library would name a Go type here.
 		if strings.Contains(malformed.Error(), "cannot decode TOML") {
 			return fmt.Errorf("line %d: the value is of the wrong kind; text takes quotes, and numbers, true and false take none", line)
+		}
+		// The library would name the first byte of such a character, as if that were one.
+		if regexp.MustCompile(`U\+00[C-F]`).MatchString(malformed.Error()) {
+			return fmt.Errorf("line %d: a character such as a curly quote or a no-break space stands outside straight quotes", line)
 		}
 		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(malformed.Error(), "toml: "))
 	}

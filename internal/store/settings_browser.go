@@ -39,8 +39,11 @@ func (b Browsing) parse() (parsed Browsing, err error) {
 			host = "https://" + host
 		}
 		address, err := url.Parse(host)
-		if err != nil || address.Hostname() == "" || strings.Trim(address.Path, "/") != "" || strings.TrimSpace(site.Use) == "" {
-			return parsed, fmt.Errorf(`the site %q needs a host with no path, like "github.com", and what to use for it`, site.Host)
+		if err != nil || address.Hostname() == "" || strings.Trim(address.Path, "/") != "" {
+			return parsed, fmt.Errorf(`the site %q needs a host with no path, like "github.com"`, site.Host)
+		}
+		if strings.TrimSpace(site.Use) == "" {
+			return parsed, fmt.Errorf(`the site %q needs a "use", which says what to use for it`, site.Host)
 		}
 		parsed.Sites = append(parsed.Sites, Site{Host: address.Host, Use: strings.TrimSpace(site.Use)})
 	}

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -12,7 +14,8 @@ import (
 // Save stores the settings that differ from the file's, and keeps the rest of it, comments included.
 // It leaves a faulty file alone, since its owner may be halfway through an edit.
 func (f *SettingsFile) Save(settings Settings) error {
-	if _, err := settings.text().parse(); err != nil {
+	settings, err := settings.text().parse()
+	if err != nil {
 		return err
 	}
 	current, err := f.Load()
@@ -28,6 +31,11 @@ func (f *SettingsFile) Save(settings Settings) error {
 		if assignment != before[i] {
 			text = assignment.applyTo(text)
 		}
+	}
+	// An edit goes by lines, so a string of several lines can mislead it.
+	edited, err := parseSettings([]byte(text))
+	if err != nil || !slices.Equal(edited.assignments(), settings.assignments()) || edited.Route != current.Route || !reflect.DeepEqual(edited.Browsing, current.Browsing) {
+		return fmt.Errorf("%s is laid out in a way that Bridge cannot edit safely; make the change in an editor", f.path)
 	}
 	return WriteFile(f.path, []byte(text))
 }
