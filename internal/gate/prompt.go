@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"bridge/internal/form"
 )
@@ -85,13 +86,18 @@ func legible(text string, longestPadding int) string {
 		}
 		spaces = 0
 	}
+	selectable := false
 	for _, r := range text {
+		// One selector picks the look of an emoji or an ideograph. Any other is invisible, and can carry data.
+		selector := r >= utf8.RuneSelf && unicode.Is(unicode.Variation_Selector, r)
+		shows := unicode.IsPrint(r) && r != '\u2800' && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r) && (!selector || selectable)
+		selectable = shows && !selector && r >= utf8.RuneSelf
 		if r == ' ' {
 			spaces++
 			continue
 		}
 		flush()
-		if unicode.IsPrint(r) && r != '\u2800' && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r) {
+		if shows {
 			out.WriteRune(r)
 		} else {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
