@@ -114,21 +114,25 @@ func (f Field) Parse(typed string) (any, error) {
 
 // option prefers text to position, since the options may themselves be numbers.
 func (f Field) option(typed string) string {
-	for _, option := range f.Options {
-		if strings.EqualFold(option.Label, typed) {
-			return option.Value
-		}
+	if at := f.find(typed, func(o Option) string { return o.Label }); at >= 0 {
+		return f.Options[at].Value
 	}
 	if n, err := strconv.Atoi(typed); err == nil && n >= 1 && n <= len(f.Options) &&
 		!slices.ContainsFunc(f.Options, func(o Option) bool { return strings.HasPrefix(o.Label, typed+": ") }) {
 		return f.Options[n-1].Value
 	}
-	for _, option := range f.Options {
-		if strings.EqualFold(option.Value, typed) {
-			return option.Value
-		}
+	if at := f.find(typed, func(o Option) string { return o.Value }); at >= 0 {
+		return f.Options[at].Value
 	}
 	return typed
+}
+
+// find takes any letter case, but the exact one first.
+func (f Field) find(typed string, text func(Option) string) int {
+	if at := slices.IndexFunc(f.Options, func(o Option) bool { return text(o) == typed }); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(f.Options, func(o Option) bool { return strings.EqualFold(text(o), typed) })
 }
 
 // Validate says what is wrong with a value. Nil stands for no value.
