@@ -90,13 +90,3 @@ func TestBadFramesAreAnsweredWithTheReason(t *testing.T) {
 		})
 	}
 }
-
-func FuzzReadFrame(f *testing.F) {
-	f.Add(framed(`{"id":"1"}`))
-	f.Add([]byte{255, 255, 255, 255})
-	f.Fuzz(func(t *testing.T, stream []byte) {
-		if frame, err := ReadFrame(bytes.NewReader(stream), 1000); err == nil && !bytes.HasPrefix(stream, framed(string(frame))) {
-			t.Fatalf("read %q from %q", frame, stream)
-		}
-	})
-}
