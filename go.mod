@@ -2,6 +2,9 @@ module bridge
 
 go 1.26.0
 
+// A Windows junction then counts as a link, so that a path is judged by where it leads.
+godebug winsymlink=0
+
 require (
 	fyne.io/fyne/v2 v2.7.1
 	github.com/chromedp/chromedp v0.24.0

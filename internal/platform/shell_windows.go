@@ -19,6 +19,8 @@ func ShellCommand(line string) *exec.Cmd {
 	cmd.Err = errors.Join(err, cmd.Err)
 	// cmd.exe has quoting rules of its own: with /s it drops the outer quotes and leaves the rest alone.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`}
+	// Otherwise a git.bat in the working folder would stand in for an allowed "git status".
+	cmd.Env = append(ChildEnv(), "NoDefaultCurrentDirectoryInExePath=1")
 	return cmd
 }
 
