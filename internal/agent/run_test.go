@@ -120,12 +120,12 @@ func TestBadRequestsStartNothing(t *testing.T) {
 	for want, request := range map[string]Request{
 		"empty":         {Prompt: " \n"},
 		"longer":        {Prompt: strings.Repeat("x", MaxPrompt+1)},
-		"absolute path": {Folder: "."},
+		"no folder":     {Folder: "."},
 		"mode":          {Mode: "yolo"},
 		"model":         {Model: "--dangerously-skip-permissions"},
 		"session id":    {Resume: "--last"},
 		"cannot resume": {Resume: "abc"},
-		"attachment":    {Attachments: []Attachment{{Path: t.TempDir()}}},
+		"to attach":     {Attachments: []Attachment{{Path: t.TempDir()}}},
 		"MCP server":    {Servers: []MCPServer{{Name: "a.b", Command: "x"}}},
 	} {
 		if done := run(t.Context(), t, playing(nil), request); done.ErrorType != BadRequest || !strings.Contains(done.Message, want) {

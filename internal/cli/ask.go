@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"mime"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +24,9 @@ import (
 )
 
 const exitNoPrompt = 2
+
+// modeKeys are the settings that choose the mode of any harness.
+var modeKeys = []string{"permissionMode", "sandbox", "approvals"}
 
 type askFlags struct {
 	harness, manifest, url          string
@@ -138,6 +143,12 @@ func (f askFlags) request(manifest agent.Manifest) (request agent.Request, err e
 			return request, fmt.Errorf("--config takes key=value, not %q", pair)
 		}
 		given[key] = value
+	}
+	// A plug-in or a service may read settings that it does not declare.
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		if declared := manifest.Properties(); declared["binary"] != nil && declared[key] == nil && given.String(key) != "" && !slices.Contains(modeKeys, key) {
+			tell("%s has no setting %q, so that is ignored. It has %s.", manifest.Name, key, strings.Join(slices.Sorted(maps.Keys(declared)), ", "))
+		}
 	}
 	request = agent.Request{Resume: f.session, TrustFolder: f.trust}
 	if request.Config, err = manifest.Complete(given); err != nil {

@@ -103,6 +103,10 @@ func (a *app) chatSetup() *cobra.Command {
 				setup.Settings[key] = flags.Lookup(flag).Value.String()
 			}
 		}
+		// Nobody should fetch a token only to learn that Bridge is not running.
+		if _, err := fetch(a, cmd, owner.API.State); err != nil {
+			return err
+		}
 		secret, err := readSecret(question + " (Enter keeps the saved one): ")
 		if err != nil {
 			return err

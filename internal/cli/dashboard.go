@@ -24,9 +24,9 @@ func (a *app) dashboard() *cobra.Command {
 				return err
 			}
 			if !printOnly && !a.json && isTerminal(os.Stdout) && hasDesktop() && platform.Open(link.URL, "") == nil {
-				tell("Opening the dashboard in your browser. If nothing appears, open this link within %s:", timeLeft(link.Expires))
+				tell("Opening the dashboard in your browser. If nothing appears, open this link before %s:", link.Expires.Local().Format("15:04"))
 			} else if !a.json {
-				tell("This link signs you in once, within %s:", timeLeft(link.Expires))
+				tell("This link signs you in once, before %s:", link.Expires.Local().Format("15:04"))
 			}
 			return a.show(link, func(out *page) { out.row(link.URL) })
 		},

@@ -25,6 +25,7 @@ const errorsAsJSON = "errors as JSON"
 func (a *app) job() *cobra.Command {
 	commands := []*cobra.Command{
 		a.jobStart(),
+		a.jobList(),
 		a.onJob("status ID", "Print a job's state, and its answer once it has ended", func(table jobs.Table, id string) (any, error) {
 			job, err := table.Get(id)
 			_, missing := os.Stat(table.Diagnostics(job.ID))
@@ -44,6 +45,19 @@ func (a *app) job() *cobra.Command {
 		command.Flags().Bool("json", true, "print JSON, as this command always does")
 	}
 	return group("job", "Run a coding agent in the background", append(commands, a.jobSupervise())...)
+}
+
+func (a *app) jobList() *cobra.Command {
+	return &cobra.Command{Use: "list", Short: "Print the jobs under way, then the latest that have ended", Args: takes(0, 0), RunE: func(*cobra.Command, []string) error {
+		return a.printFromJobs(func(table jobs.Table) (any, error) {
+			recent, err := table.Recent()
+			receipts := make([]jobs.Receipt, len(recent))
+			for i, job := range recent {
+				receipts[i] = job.Receipt()
+			}
+			return receipts, err
+		})
+	}}
 }
 
 func (a *app) jobStart() *cobra.Command {
@@ -116,7 +130,7 @@ func readPromptFile(name string) (string, error) {
 
 func (a *app) onJob(use, short string, do func(table jobs.Table, id string) (any, error)) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
-		return a.printFromJobs(func(table jobs.Table) (any, error) { return do(table, args[0]) })
+		return a.printFromJobs(func(table jobs.Table) (any, error) { return do(table, table.WholeID(args[0])) })
 	}}
 }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -82,5 +83,17 @@ func TestSettingsFileHoldsHarnessesOnly(t *testing.T) {
 	}
 	if settings, err := s.Resolve(t.Context(), WhatsApp()); err != nil || settings.Values["selfIds"] != nil {
 		t.Errorf("the file named an owner: %v, %v", settings, err)
+	}
+}
+
+func TestAWrongValueIsExplained(t *testing.T) {
+	for _, c := range [][3]string{
+		{"port", "99999", "at most 65535"}, {"port", "0", "at least 1"}, {"port", "1.5", "1.5 is not a whole number"}, {"port", "NaN", `"NaN" is not a number`},
+		{"sendPrompts", "maybe", "not true or false"}, {"baseUrl", "127.0.0.1:2785", "must start with http://"},
+		{"port", "8790", "<nil>"}, {"baseUrl", "HTTPS://gateway.test", "<nil>"},
+	} {
+		if _, err := Check(WhatsApp(), agent.Config{c[0]: c[1]}); !strings.Contains(fmt.Sprint(err), c[2]) {
+			t.Errorf("%s = %s gave %v; want %s", c[0], c[1], err, c[2])
+		}
 	}
 }

@@ -36,8 +36,10 @@ type Host struct {
 	Widen func(context.Context, gate.Widening) error
 	// Reserve keeps agents' browser tools away from an origin.
 	Reserve func(origin string)
-	Paused  func() bool
-	Theme   func() string
+	// IsOn reports whether a channel has been set up.
+	IsOn   func(channel string) bool
+	Paused func() bool
+	Theme  func() string
 }
 
 // Link signs one browser or script in, once.

@@ -22,6 +22,8 @@ const (
 type section struct {
 	agent.Manifest
 	Kind string
+	// On and Off are both false for a section that is not one channel's.
+	On, Off bool
 }
 
 // catalog is every section, read afresh for each request.
@@ -36,12 +38,13 @@ type catalog struct {
 
 func (d *Dashboard) catalog() (c catalog) {
 	for _, manifest := range config.Channels() {
-		c.Channels = append(c.Channels, section{manifest, channelKind})
+		on := d.host.IsOn(manifest.ID)
+		c.Channels = append(c.Channels, section{Manifest: manifest, Kind: channelKind, On: on, Off: !on && manifest.ID != config.ChatID})
 	}
 	registry, err := d.host.Harnesses()
 	c.Faults = lines(err)
 	for _, harness := range registry {
-		c.Harnesses = append(c.Harnesses, section{config.ForChat(harness.Manifest()), harnessKind})
+		c.Harnesses = append(c.Harnesses, section{Manifest: config.ForChat(harness.Manifest()), Kind: harnessKind})
 	}
 	c.Active, c.ActivePinned, err = d.host.Config.ActiveHarness()
 	c.Faults = append(c.Faults, lines(err)...)

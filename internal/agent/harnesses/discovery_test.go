@@ -57,3 +57,25 @@ func TestDiscoveryListsAllAndPrefersTheCopyThatIsReady(t *testing.T) {
 		t.Errorf("found %s, with Codex at %s", got, found[0].Program)
 	}
 }
+
+func TestClaudeCodeIsJudgedByItsOwnReport(t *testing.T) {
+	const flags = "--print --output-format --verbose --permission-prompts --permission-mode --tools --strict-mcp-config --mcp-config --disallowedTools"
+	for auth, want := range map[string]agent.Status{
+		`echo '{"loggedIn":true}'`: agent.Ready, `echo '{"loggedIn":false}'; exit 1`: agent.AuthRequired,
+		`echo nonsense`: agent.CheckFailed, `echo '{"loggedIn":true}'; exit 2`: agent.CheckFailed,
+	} {
+		script := "#!/bin/sh\ncase $1 in\n--version) echo '2.1.300 (Claude Code)' ;;\n--help) echo " + flags + " ;;\nauth) " + auth + " ;;\nesac\n"
+		t.Setenv("SHAPES_CLAUDE_BINARY", put(t, filepath.Join(t.TempDir(), "claude"), script))
+		if found := agent.Probe(t.Context(), get(t, "claude"), nil); found.Status != want || found.Version != "2.1.300" {
+			t.Errorf("%s gave %+v; want %s", auth, found, want)
+		}
+	}
+}
+
+func TestCodexListsOnlyTheModelsThatItShows(t *testing.T) {
+	cache := put(t, filepath.Join(t.TempDir(), "models_cache.json"), `{"models":[{"slug":"shown","visibility":"list"},{"slug":"hidden","visibility":"hide"}]}`)
+	t.Setenv("CODEX_HOME", filepath.Dir(cache))
+	if models, err := agent.Models(t.Context(), get(t, "codex"), nil); strings.Join(models, " ") != "shown" {
+		t.Errorf("got %v, %v", models, err)
+	}
+}

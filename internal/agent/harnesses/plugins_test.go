@@ -72,7 +72,7 @@ func TestHTTPService(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var body struct{ Prompt, Decision string }
+		var body struct{ Prompt, Decision, OptionID string }
 		_ = json.NewDecoder(r.Body).Decode(&body)
 		_, _ = io.Copy(io.Discard, r.Body)
 		switch r.URL.Path + " " + body.Prompt {
@@ -80,6 +80,12 @@ func TestHTTPService(t *testing.T) {
 			decisions <- body.Decision
 		case "/base/runs ask":
 			_, _ = io.WriteString(w, "nonsense\n"+`{"type":"approval_request","id":"a","prompt":"rm x"}`+"\n")
+			_ = http.NewResponseController(w).Flush()
+			_, _ = fmt.Fprintf(w, `{"type":"done","exitCode":0,"text":%q}`, <-decisions)
+		case "/base/choices ":
+			decisions <- body.OptionID
+		case "/base/runs choose":
+			_, _ = io.WriteString(w, `{"type":"choice_request","id":"c","prompt":"rm x","options":[{"id":"b","label":"B"}]}`+"\n")
 			_ = http.NewResponseController(w).Flush()
 			_, _ = fmt.Fprintf(w, `{"type":"done","exitCode":0,"text":%q}`, <-decisions)
 		case "/base/runs fail":
@@ -96,12 +102,13 @@ func TestHTTPService(t *testing.T) {
 	}))
 	defer server.Close()
 	post := func(prompt string, decision form.Decision) outcome {
-		request := asking(t, "rm x", decision, nil)
+		request := asking(t, "rm x", decision, map[string]map[string]any{"choose": {"choice": "b"}}[prompt])
 		request.Prompt, request.Config = prompt, agent.Config{"url": server.URL + "/base/"}
 		return run(ctx, t, get(t, "http"), request)
 	}
 	post("ask", form.Accept).want(t, "", `"text":"approve"`)
 	post("ask", form.Decline).want(t, agent.PermissionDenied, `"text":"deny"`)
+	post("choose", form.Accept).want(t, "", `"text":"b"`)
 	post("fail", "").want(t, agent.AgentError, "failed: no quota", `"exitCode":4`)
 	post("cut", "").want(t, agent.MissingCompletion)
 	post("moved", "").want(t, agent.ProcessError, "307")

@@ -22,6 +22,7 @@ const (
 	maxFinal = 8000
 	maxError = 1000
 	maxSteps = 6
+	shortID  = 8
 )
 
 // State is how far a job has got.
@@ -95,7 +96,7 @@ type Step struct {
 }
 
 // Short is enough of the id to tell jobs apart at a glance.
-func (j Job) Short() string { return j.ID[:min(len(j.ID), 8)] }
+func (j Job) Short() string { return j.ID[:min(len(j.ID), shortID)] }
 
 // Receipt is the API's reply to a start.
 type Receipt struct {

@@ -81,7 +81,7 @@ func (l *Link) leave(folder, outcome string) {
 	ctx, cancel := context.WithTimeout(l.lifetime, callPatience)
 	defer cancel()
 	if conn := l.current(); conn == nil || conn.Call(ctx, "leave", message{Outcome: outcome}, nil) != nil {
-		_ = l.recordStep(folder, describeEnd(outcome))
+		_ = l.recordStep(folder, describeEnd(folder, outcome))
 	}
 }
 

@@ -105,7 +105,9 @@ func refused(err error) agent.Event {
 }
 
 // describeEnd leaves out the reason, which may quote a page.
-func describeEnd(outcome string) string { return fmt.Sprintf("The run ended as %.30s", outcome) }
+func describeEnd(folder, outcome string) string {
+	return fmt.Sprintf("The run ended as %.30s, in %s", outcome, folder)
+}
 
 // Describe words a run for a prompt or the record.
 func Describe(harness string, mode agent.Mode, folder string) string {

@@ -133,7 +133,7 @@ func (g *guest) handle(ctx context.Context, request *wire.Request, m message) (a
 	case "answer":
 		return nil, g.answer(m.Form.ID, m.Answer)
 	case "leave":
-		g.desk.gate.Note(session.Caller.CallerInfo, runAction, g.folder, describeEnd(m.Outcome))
+		g.desk.gate.Note(session.Caller.CallerInfo, runAction, g.folder, describeEnd(g.folder, m.Outcome))
 		session.Close()
 		return nil, nil
 	}

@@ -1,8 +1,10 @@
 package chat
 
 import (
+	"context"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
@@ -33,6 +35,26 @@ func TestSplitPrefersALineEndThenASpace(t *testing.T) {
 	for text, want := range map[string]int{long + "\nb " + long: 3000, "b\n" + long + " " + long: 3002, "b " + long + long: maxMessage} {
 		if got := len(split(text, plain)[0]); got != want {
 			t.Errorf("the first part has %d bytes, want %d", got, want)
+		}
+	}
+}
+
+func TestAnEndlessAnswerIsCutAndSaysSo(t *testing.T) {
+	whole := strings.Repeat("😀", maxAnswer/2)
+	if got := cut(whole + "😀"); cut(whole) != whole || !strings.HasPrefix(got, whole+"\n\n(The answer is cut here.") {
+		t.Errorf("the answer ends in %q", got[len(got)-100:])
+	}
+}
+
+type editable struct{ Transport }
+
+func (editable) Edit(context.Context, string, Outgoing) error { return nil }
+
+func TestAnOldMessageIsNotEdited(t *testing.T) {
+	c := &Conversation{transport: editable{}}
+	for age, want := range map[time.Duration]bool{time.Minute: true, 15 * time.Minute: false} {
+		if c.edit(t.Context(), receipt{"1", time.Now().Add(-age)}, Outgoing{}) != want {
+			t.Errorf("a message of %v ago: edited is not %t", age, want)
 		}
 	}
 }

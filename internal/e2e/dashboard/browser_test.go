@@ -57,6 +57,7 @@ func TestInChromium(t *testing.T) {
 		holds(t, tab,
 			`document.querySelector("h1").textContent == "Scout <b>beta</b>" && document.body.innerText.includes("<img src=x")`,
 			`!document.querySelector("main img, script, [name='value.tags']")`,
+			`document.querySelector("a[href$='/telegram'] .badge").textContent == "off" && !document.querySelector("a[href$='/chat'] .badge")`,
 			`document.querySelector("[name='value.region']:disabled").closest("fieldset").innerText.includes("set by env")`,
 			`document.querySelector("[name='value.region']").value == "eu" && document.querySelector("[name='value.depth']").placeholder == "3"`,
 			`getComputedStyle(document.body).display == "flex"`,

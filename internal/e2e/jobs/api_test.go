@@ -211,6 +211,9 @@ func TestClaudeIsReadOnlyAndNotHeldToAChatsTurns(t *testing.T) {
 	work := c.folder(t, "")
 	status := c.ended(t, c.start(t, work, "--agent", "claude"), jobs.Completed)
 	contains(t, encode(status), `"permission_scope":"read-only-tools"`, "--max-turns 1000", "--tools Read,Grep,Glob", "--permission-prompts none")
+	contains(t, c.Bridge(t, "job", "list").OK(t), `[{"job_id":"`+status.ID+`","state":"completed"`)
+	contains(t, c.Bridge(t, "job", "status", status.ID[:8]).OK(t), status.ID, `"diagnostics_available":true`)
+	contains(t, c.Bridge(t, "job", "cancel", status.ID[:4]).Stderr, "unknown job_id")
 	c.Env = append(c.Env, "AGENT_BRIDGE_CLAUDE_CODE__MAX_TURNS=7")
 	contains(t, c.ended(t, c.start(t, work, "--agent", "claude"), jobs.Completed).Final, "--max-turns 7 ")
 }

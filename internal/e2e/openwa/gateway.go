@@ -128,6 +128,8 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	} else if r.Method+" "+route == "DELETE webhooks/hook-1" {
 		g.Change(func() { g.WebhookURL, g.Secret = "", "" })
 		w.WriteHeader(http.StatusNoContent)
+	} else if strings.HasPrefix(route, "messages/send") && r.Header.Get("Idempotency-Key") == "" {
+		g.t.Errorf("%s has no Idempotency-Key", route)
 	} else if json.NewDecoder(r.Body).Decode(&body) != nil {
 		refuse(w, http.StatusBadRequest, "the body is cut short")
 	} else if err := validate(r.Method+" "+route, body); err != nil {

@@ -1,6 +1,7 @@
 package phone
 
 import (
+	"bytes"
 	"encoding/base64"
 	"os"
 	"path/filepath"
@@ -53,6 +54,23 @@ func TestThreadsAndChoicesSurviveARestart(t *testing.T) {
 	d.say(t, "@me Status?", "session s-1")
 	d.say(t, "@me reset", "afresh")
 	resumed("")
+}
+
+func TestVariablesNameTheSendingSessionAndTheFileOfThreads(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "sessions.json")
+	write(t, file, "\ufeff"+`{"script:whatsapp:default": {"sessionId": "saved", "updatedAt": 1}}`)
+	d := start(t, "OPENWA_SESSION_ID="+openwa.Session, "AGENT_BRIDGE_SESSION_FILE="+file)
+	elsewhere := bytes.Replace(openwa.Event(object{"id": "1", "body": "@me work"}), []byte(openwa.Session), []byte("another"), 1)
+	if status, err := openwa.Do(openwa.Request(d.WebhookURL, d.Secret, elsewhere)); err != nil {
+		t.Fatal(status, err)
+	}
+	d.expect(t, "did work")
+	d.say(t, "@me /new taxes", "now in the thread")
+	if content, err := os.ReadFile(file); d.harness.all()[0].SessionID != "saved" || !containsAll(string(content), []string{"__threads__", "taxes"}) {
+		t.Errorf("the runs are %+v, and the file is %s, %v", d.harness.all(), content, err)
+	}
+	d.say(t, "@me /use default", "now in the thread")
+	d.say(t, "@me fail", "error: script failed", "send @me /new")
 }
 
 func TestRunsAreConfined(t *testing.T) {

@@ -58,6 +58,8 @@ func (s *scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch verb, rest, _ := strings.Cut(asked.Prompt, " "); {
 	case asked.Config["model"] == "broken":
 		done["exitCode"], done["message"] = 1, "no access to that model"
+	case verb == "fail":
+		done["exitCode"], done["message"] = 1, "no such session"
 	case verb == "hold":
 		emit(object{"type": "tool_start", "name": "shell", "detail": "deploy --token=made-up-secret"})
 		select {

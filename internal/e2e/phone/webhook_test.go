@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -28,6 +29,17 @@ func TestOnlyTheOwnersSignedSelfChatRuns(t *testing.T) {
 			t.Errorf("got %d, %v; want %d", status, err, want)
 		}
 	}
+	for _, path := range []string{"/health", "/healthz"} {
+		health, _ := http.NewRequest(http.MethodGet, strings.TrimSuffix(d.WebhookURL, "/webhook")+path, nil)
+		if status, err := openwa.Do(health); status != http.StatusOK {
+			t.Errorf("%s gave %d, %v", path, status, err)
+		}
+	}
+	var large sync.WaitGroup
+	for range 6 {
+		large.Go(func() { d.Type(t, strings.Repeat("a note ", 160_000)) })
+	}
+	large.Wait()
 	const contact = "15550002222@c.us"
 	for _, fields := range []object{
 		{"fromMe": false, "from": contact, "chatId": contact}, {"fromMe": false}, {"to": contact, "chatId": contact},

@@ -69,8 +69,8 @@ func (p *Power) shoot(ctx context.Context, d desktop, bounds image.Rectangle) (*
 		if err != nil {
 			return nil, err
 		}
-		if err := pause(ctx, redrawTime); err != nil {
-			return nil, err
+		if !gate.Sleep(ctx, redrawTime) {
+			return nil, context.Cause(ctx)
 		}
 		picture, err := d.capture(bounds)
 		if err != nil {
@@ -100,13 +100,4 @@ func present(capture *image.RGBA, shown display) (gate.Result, error) {
 			shown.number, shown.count, picture.Rect.Dx(), picture.Rect.Dy()),
 		Image: &gate.Image{MediaType: "image/jpeg", Data: encoded.Bytes()},
 	}, err
-}
-
-func pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(duration):
-		return nil
-	}
 }
