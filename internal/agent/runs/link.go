@@ -25,6 +25,9 @@ const (
 // ErrSettled is why a terminal's form is withdrawn once the inbox has closed it.
 var ErrSettled = errors.New("the form was settled in the inbox")
 
+// errTurnedAway marks the refusal of a service that is there, which is no reason to go on alone.
+var errTurnedAway = errors.New("the service did not admit the run")
+
 // Link plays one turn in this process, under the gate of whichever service runs meanwhile.
 type Link struct {
 	Home store.Home
@@ -112,10 +115,11 @@ func (l *Link) prepare(ctx context.Context, request *agent.Request, emit func(ag
 	if l.WantsTab && err != nil {
 		return emit, fmt.Errorf("%s got no tab, so it was not started: %w", l.joining.Harness, err)
 	}
+	if err != nil && !errors.Is(err, errTurnedAway) {
+		err = l.recordStep(request.Folder, Describe(l.joining.Harness, request.Mode, request.Folder))
+	}
 	if err != nil {
-		if err := l.recordStep(request.Folder, Describe(l.joining.Harness, request.Mode, request.Folder)); err != nil {
-			return emit, fmt.Errorf("%s was not started: %w", l.joining.Harness, err)
-		}
+		return emit, fmt.Errorf("%s was not started: %w", l.joining.Harness, err)
 	}
 	// Tools can be given only now, so a service that is joined later must not promise any.
 	if l.joining.Again, l.lent = true, l.joining.HasTools; !l.lent {
@@ -151,6 +155,9 @@ func (l *Link) connect() (*wire.Conn, error) {
 	}
 	if err := conn.Call(ctx, "join", l.joining, &l.joining.HasTools); err != nil {
 		conn.Close()
+		if _, refused := errors.AsType[*wire.Error](err); refused {
+			err = gate.Mark(err, errTurnedAway)
+		}
 		return nil, err
 	}
 	l.conn = conn

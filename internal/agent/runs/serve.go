@@ -106,6 +106,10 @@ func (g *guest) join(link context.Context, m message) (hasTools bool, err error)
 		defer d.mu.Unlock()
 		d.guests = slices.DeleteFunc(d.guests, func(other *guest) bool { return other == g })
 	})
+	// A run that is already under way may join in any case, so that Stop reaches it.
+	if !m.Again {
+		return hasTools, d.gate.Fault()
+	}
 	return hasTools, nil
 }
 
