@@ -1,9 +1,14 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
+	"net/netip"
 	"net/url"
+	"regexp"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 )
@@ -28,17 +33,34 @@ func Origin(address string) (string, error) {
 	case parsed.User != nil:
 		return refuse("holds a user name, which can disguise the site")
 	}
-	host, err := idna.New(idna.MapForLookup(), idna.StrictDomainName(false)).ToASCII(parsed.Hostname())
-	if err != nil || strings.Contains(host, "*") {
+	host, valid := spellHost(parsed.Hostname())
+	if !valid {
 		return refuse("has no valid host name")
 	}
-	if strings.Contains(host, ":") {
-		host = "[" + host + "]"
+	port, err := strconv.ParseUint(cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme]), 10, 16)
+	if err != nil {
+		return refuse("has no valid port")
 	}
-	if port := parsed.Port(); port != "" && port != defaultPorts[parsed.Scheme] {
-		host += ":" + port
+	if spelled := strconv.FormatUint(port, 10); spelled != defaultPorts[parsed.Scheme] {
+		host += ":" + spelled
 	}
 	return parsed.Scheme + "://" + host, nil
+}
+
+// notAName has the delimiters into which IDNA turns their look-alikes, and a last label that is a number:
+// a browser reads 0x7f.1 as 127.0.0.1.
+var notAName = regexp.MustCompile(`^$|[\x00-\x20\x7f#%*/:<>?@[\\\]^|]|(^|\.)(\d+|0x[\da-f]*)\.?$`)
+
+func spellHost(name string) (host string, valid bool) {
+	switch ip, err := netip.ParseAddr(name); {
+	case err != nil:
+	case ip.Is4():
+		return ip.String(), true
+	default:
+		return "[" + ip.String() + "]", ip.Zone() == "" && !ip.Is4In6()
+	}
+	host, err := idna.New(idna.MapForLookup(), idna.StrictDomainName(false)).ToASCII(name)
+	return host, err == nil && utf8.ValidString(name) && !notAName.MatchString(host)
 }
 
 // Site names an origin for people. It drops "https://" and keeps "http://", which is worth noticing.
