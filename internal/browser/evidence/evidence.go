@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"golang.org/x/text/unicode/norm"
 
 	"bridge/internal/store"
 )
@@ -24,9 +25,9 @@ var providers = []string{"attached_tab", "playwright_mcp", "browser_use", "compu
 
 // File is an evidence file.
 type File struct {
-	SchemaVersion int    `json:"schemaVersion"`
-	Description   string `json:"description"`
-	Runs          []Run  `json:"runs"`
+	SchemaVersion float64 `json:"schemaVersion"`
+	Description   string  `json:"description"`
+	Runs          []Run   `json:"runs"`
 }
 
 // Run is one provider's attempt at one scenario.
@@ -75,7 +76,7 @@ func Read(stream io.Reader) (file File, err error) {
 // Faults returns all the reasons to reject the file.
 func (f File) Faults() []string {
 	if f.SchemaVersion != Version {
-		return []string{fmt.Sprintf("schemaVersion is %d, and only %d is known", f.SchemaVersion, Version)}
+		return []string{fmt.Sprintf("schemaVersion is %v, and only %d is known", f.SchemaVersion, Version)}
 	}
 	if len(f.Runs) == 0 {
 		return []string{"it has no runs"}
@@ -86,6 +87,7 @@ func (f File) Faults() []string {
 		for _, fault := range run.faults() {
 			faults = append(faults, fmt.Sprintf("run %d %s", i+1, fault))
 		}
+		run.Scenario = norm.NFC.String(strings.TrimSpace(run.Scenario))
 		if _, seen := missing[run.Scenario]; !seen {
 			scenarios, missing[run.Scenario] = append(scenarios, run.Scenario), slices.Clone(providers)
 		}

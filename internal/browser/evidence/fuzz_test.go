@@ -10,12 +10,7 @@ import (
 
 // A file that is read says the same when it is written out again, and passes only with a whole matrix.
 func FuzzRead(f *testing.F) {
-	whole := File{SchemaVersion: Version}
-	for _, provider := range providers {
-		whole.Runs = append(whole.Runs, Run{Scenario: "form", Provider: provider, Success: true, EvidenceVerified: true, LatencyMS: 1.5})
-	}
-	seed, _ := json.Marshal(whole)
-	f.Add(seed)
+	f.Add(sample())
 	f.Add([]byte("\ufeff" + `{"schemaVersion":1,"description":"","runs":null}`))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		file, err := Read(bytes.NewReader(content))
