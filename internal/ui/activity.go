@@ -164,6 +164,10 @@ func (v *activity) choose(e audit.Entry) {
 		if e.ID == 0 {
 			return nil
 		}
+		outcome := string(e.Outcome)
+		if e.DurationMS > 0 {
+			outcome += fmt.Sprint(" after ", time.Duration(e.DurationMS)*time.Millisecond)
+		}
 		column := kit.Column(4, kit.Whole(e.Summary, func(text string) *kit.Text { return kit.Body(text).Bold() }))
 		for _, fact := range [][2]string{
 			{"When", e.Time.Format("Monday 2 January 2006, 15:04:05")},
@@ -171,13 +175,18 @@ func (v *activity) choose(e audit.Entry) {
 			{"Action", e.Action},
 			{"Target", e.Target},
 			{"Consent", e.Consent},
-			{"Outcome", fmt.Sprintf("%s after %s", e.Outcome, time.Duration(e.DurationMS)*time.Millisecond)},
+			{"Outcome", outcome},
 			{"Reason", e.Reason},
 		} {
 			if fact[1] != "" {
 				column.Add(kit.Labelled(fact[0], kit.Whole(fact[1], kit.Body)))
 			}
 		}
-		return kit.Frame(kit.Surface, kit.AtLeast(0, 208, container.NewVScroll(kit.Pad(12, 16, column))))
+		dismiss := kit.NewButton(kit.Plain, "Close", func() {
+			v.list.UnselectAll()
+			v.choose(audit.Entry{})
+		})
+		facts := container.NewVScroll(kit.Pad(12, 16, column))
+		return kit.Frame(kit.Surface, kit.AtLeast(0, 208, container.NewBorder(nil, nil, nil, kit.Pad(10, 10, kit.Column(0, dismiss)), facts)))
 	})
 }

@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"image"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -51,12 +52,21 @@ func (m *mirror) update(l lease.Info) {
 	m.say("Waiting for the first picture…")
 	var ctx context.Context
 	ctx, m.stop = context.WithCancel(m.ctx)
-	go func() {
-		err := m.service.Mirror(ctx, m.id, func(frame *image.RGBA) { onUI(ctx, func() { m.paint(frame) }) })
-		if err != nil {
-			onUI(ctx, func() { m.say("The mirror stopped. " + sentence(err.Error())) })
+	go m.watch(ctx)
+}
+
+// watch starts again after a failure, since the agent works on whether or not the person sees it.
+func (m *mirror) watch(ctx context.Context) {
+	const retryAfter = 3 * time.Second
+	for ctx.Err() == nil {
+		if err := m.service.Mirror(ctx, m.id, func(frame *image.RGBA) { onUI(ctx, func() { m.paint(frame) }) }); err != nil {
+			onUI(ctx, func() { m.say("The mirror stopped, and Bridge is starting it again. " + sentence(err.Error())) })
 		}
-	}()
+		select {
+		case <-time.After(retryAfter):
+		case <-ctx.Done():
+		}
+	}
 }
 
 func (m *mirror) say(message string) {

@@ -31,7 +31,7 @@ func (f *settingsForm) retention() fyne.CanvasObject {
 	}
 	withdraw()
 	name := func(days int) string { return strings.TrimSuffix(sentence(keptFor(days)), ".") }
-	return kit.Card(explained("Keep activity", "Only the days on which Bridge runs count.",
+	return kit.Card(explained("Keep activity", "Older entries are deleted. Only days on which Bridge runs count.",
 		selector(f, []int{store.Forever, 365, 90, 30, 7}, name, func(s *store.Settings) *int { return &s.ActivityDays }, choose),
 	), question.Container)
 }
