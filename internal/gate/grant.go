@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"slices"
 	"time"
@@ -31,17 +30,18 @@ type Grant struct {
 	Created    time.Time `json:"created"`
 	Expires    time.Time `json:"expires,omitzero"`
 	while      context.Context
+	saved      bool
 }
 
-func (grant Grant) lapsed(now time.Time) bool {
-	return grant.while != nil && grant.while.Err() != nil || !grant.Expires.IsZero() && !now.Before(grant.Expires)
+func (grant Grant) lapsed() bool {
+	return grant.while != nil && grant.while.Err() != nil || !grant.Expires.IsZero() && Passed(grant.Expires)
 }
 
 // Grant gives a caller a standing grant. Only the owner's decision may lead here.
 func (g *Gate) Grant(caller *Caller, terms Terms) error {
 	grant := Grant{
 		ID: "g" + newID(), Holder: caller.ID, HolderName: caller.Name,
-		Kind: terms.Kind, Scope: terms.Scope, Label: Legible(terms.Label), Created: time.Now().Round(0), while: terms.While,
+		Kind: terms.Kind, Scope: terms.Scope, Label: Legible(terms.Label), Created: time.Now(), while: terms.While,
 	}
 	if terms.For > 0 {
 		grant.Expires = grant.Created.Add(terms.For)
@@ -54,12 +54,9 @@ func (g *Gate) Grant(caller *Caller, terms Terms) error {
 	case terms.While != nil:
 		context.AfterFunc(terms.While, g.changed)
 	case caller.Client != "":
-		grant.Holder = caller.Client
-		expires := sql.NullInt64{Int64: grant.Expires.UnixMilli(), Valid: terms.For > 0}
-		_, err := g.db.Exec("INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-			grant.ID, grant.Holder, grant.HolderName, grant.Kind, grant.Scope, grant.Label, grant.Created.UnixMilli(), expires)
-		if err != nil {
-			return fmt.Errorf(`save the grant: %w; run "bridge doctor"`, err)
+		grant.Holder, grant.saved = caller.Client, true
+		if err := g.saveGrant(grant); err != nil {
+			return err
 		}
 	}
 	if !caller.gone || grant.Holder != caller.ID {
@@ -72,8 +69,14 @@ func (g *Gate) Grant(caller *Caller, terms Terms) error {
 func (g *Gate) Grants() []Grant {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	now := time.Now()
-	g.grants = slices.DeleteFunc(g.grants, func(grant Grant) bool { return grant.lapsed(now) })
+	g.grants = slices.DeleteFunc(g.grants, func(grant Grant) bool {
+		lapsed := grant.lapsed()
+		if lapsed {
+			// Otherwise a clock that is set back would revive it at the next start.
+			_ = g.forgetGrant(grant)
+		}
+		return lapsed
+	})
 	return append([]Grant{}, g.grants...)
 }
 
@@ -118,35 +121,10 @@ func (g *Gate) Revoke(id string) (string, error) {
 		if !revoked(grant) {
 			return false
 		}
-		if _, err := g.db.Exec("DELETE FROM grants WHERE id = ?", grant.ID); err != nil {
-			failure = fmt.Errorf(`the grant has ended, but would return after a restart: %w; run "bridge doctor"`, err)
+		if err := g.forgetGrant(grant); err != nil {
+			failure = fmt.Errorf(`the grant has ended, but would return after a restart: %w`, err)
 		}
 		return true
 	})
 	return name, failure
-}
-
-func (g *Gate) loadGrants() error {
-	if _, err := g.db.Exec("DELETE FROM grants WHERE expires <= ?", time.Now().UnixMilli()); err != nil {
-		return err
-	}
-	rows, err := g.db.Query("SELECT id, holder, holder_name, kind, scope, label, created, expires FROM grants ORDER BY created")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		var grant Grant
-		var created int64
-		var expires sql.NullInt64
-		if err := rows.Scan(&grant.ID, &grant.Holder, &grant.HolderName, &grant.Kind, &grant.Scope, &grant.Label, &created, &expires); err != nil {
-			return err
-		}
-		grant.Created = time.UnixMilli(created)
-		if expires.Valid {
-			grant.Expires = time.UnixMilli(expires.Int64)
-		}
-		g.grants = append(g.grants, grant)
-	}
-	return rows.Err()
 }
