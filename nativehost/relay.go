@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	redialEvery  = 250 * time.Millisecond
+	// A service that has just gone is likely to be restarting, so the first redials are quick.
+	firstRedial, slowestRedial = 20 * time.Millisecond, 250 * time.Millisecond
+
 	greetTimeout = 5 * time.Second
 	bufferSize   = 64 << 10
 )
@@ -71,7 +73,7 @@ func copyFrames(to io.Writer, from io.Reader, limit int) error {
 // awaitService redials while no service answers. The open port keeps the extension's worker
 // alive meanwhile, so a Bridge that starts later finds the browser at once.
 func awaitService(ctx context.Context, home string) (net.Conn, error) {
-	for {
+	for pause := firstRedial; ; pause = min(2*pause, slowestRedial) {
 		service, err := greet(ctx, home)
 		if err == nil {
 			return service, nil
@@ -82,7 +84,7 @@ func awaitService(ctx context.Context, home string) (net.Conn, error) {
 		select {
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
-		case <-time.After(redialEvery):
+		case <-time.After(pause):
 		}
 	}
 }

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -11,41 +9,6 @@ import (
 	"bridge/internal/remote"
 	"bridge/internal/service/owner"
 )
-
-func (a *app) pause() *cobra.Command {
-	return a.halting("pause", "Cut off every agent until you resume", "Paused. Leases have ended and waiting requests are denied.", owner.API.Pause, func() error { return nil })
-}
-
-func (a *app) stop() *cobra.Command {
-	return a.halting("stop", "Pause, and also end running jobs and commands", `Stopped everything. Bridge stays paused until "bridge resume".`, owner.API.Stop, a.cancelJobs)
-}
-
-// halting builds a command that must hold whether or not a service answers. unaided is what it can do without one.
-func (a *app) halting(use, short, done string, halt func(owner.API, context.Context) error, unaided func() error) *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: use, Short: short, Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			// The mark comes first, for a service that is about to start or that hangs and gets restarted.
-			marking := a.home.Create()
-			if marking == nil {
-				marking = gate.PauseAt(a.home)
-			}
-			_, err := fetch(a, cmd, func(api owner.API, ctx context.Context) (any, error) { return nil, halt(api, ctx) })
-			if err == nil {
-				return a.confirm(done)
-			}
-			switch failure := unaided(); {
-			case failure != nil:
-				return fmt.Errorf("the %s may not have taken effect: %w", use, failure)
-			case !errors.Is(err, owner.ErrNotRunning):
-				return fmt.Errorf("the %s may not have taken effect: %w", use, err)
-			case marking != nil:
-				return fmt.Errorf(`Bridge is not running, and would not start paused: %w; run "bridge doctor"`, marking)
-			}
-			return a.confirm("Bridge is not running. It will start paused.")
-		},
-	})
-}
 
 func (a *app) resume() *cobra.Command {
 	return a.printsData(&cobra.Command{

@@ -82,6 +82,7 @@ func (a *app) root() *cobra.Command {
 	section("Run coding agents", a.askAgent(), a.job(), a.harnesses(), a.dashboard(), a.privateContext(), a.chat())
 	section("Decide", a.approvals(), a.approve(), a.deny(), a.grants(), a.revoke(), a.pause(), a.resume(), a.stop())
 	addCompletions(root)
+	root.AddCommand(sweep())
 	return root
 }
 

@@ -154,14 +154,6 @@ func (a *app) withJobs(do func(jobs.Table) error) error {
 	return errors.Join(do(jobs.Table{Home: a.home, DB: db}), db.Close())
 }
 
-// cancelJobs is the part of Stop that needs no service.
-func (a *app) cancelJobs() error {
-	if !a.hasDatabase() {
-		return nil
-	}
-	return a.withJobs(jobs.Table.CancelAll)
-}
-
 func (a *app) jobSupervise() *cobra.Command {
 	return &cobra.Command{Use: jobs.SuperviseCommand + " ID", Hidden: true, Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
 		return a.withJobs(func(table jobs.Table) error {

@@ -13,6 +13,8 @@ import (
 	"bridge/internal/store"
 )
 
+const writeAction = "machine_write"
+
 // Power carries out the machine actions of one service.
 type Power struct {
 	gate *gate.Gate
@@ -33,6 +35,9 @@ func New(g *gate.Gate, home store.Home, table func() []gate.Action) (*Power, err
 	if err != nil {
 		return nil, fmt.Errorf("find your home folder: %w; set it and start Bridge again", err)
 	}
+	for _, path := range g.Interrupted(writeAction) {
+		removeLeftovers(path)
+	}
 	return &Power{gate: g, home: home, user: user, guard: newGuard(user), table: table, families: map[context.Context]*platform.Family{}}, nil
 }
 
@@ -41,7 +46,7 @@ func (p *Power) Actions() []gate.Action {
 	return []gate.Action{
 		gate.Declare("machine_run", "Run a shell command on the owner's computer. Returns its exit code and the end of its output.", gate.Destroys, p.planRun),
 		gate.Declare("machine_read", "Read a text file, up to its first 100,000 bytes.", gate.Reads, p.planRead),
-		gate.Declare("machine_write", "Create or replace a text file, and any missing folders.", gate.Destroys, p.planWrite),
+		gate.Declare(writeAction, "Create or replace a text file, and any missing folders.", gate.Destroys, p.planWrite),
 		gate.Declare("machine_ls", "List a folder.", gate.Reads, p.planList),
 		gate.Declare("machine_open", "Open a file, app or URL on the owner's desktop.", gate.Destroys, p.planOpen),
 		gate.Declare("machine_sysinfo", "Describe the computer: system, processors, memory, disk and home folder.", gate.Reads, p.planSysinfo),

@@ -12,6 +12,7 @@ import (
 
 	"bridge/internal/gate"
 	"bridge/internal/platform"
+	"bridge/internal/store"
 )
 
 const (
@@ -57,7 +58,7 @@ func (p *Power) planRun(_ context.Context, caller *gate.Caller, in runInput) (*g
 		if err != nil {
 			return gate.Result{}, err
 		}
-		reply, err := c.run(ctx, family)
+		reply, err := c.run(ctx, family, p.home)
 		if ctx.Err() != nil && err != nil {
 			return gate.Result{}, fmt.Errorf("the command was ended part-way: %w", context.Cause(ctx))
 		}
@@ -119,8 +120,13 @@ func (p *Power) familyOf(caller *gate.Caller) (*platform.Family, error) {
 	return family, nil
 }
 
+// EndCommands ends all that a state folder's commands have left running, under this service or an earlier one.
+func EndCommands(home store.Home) { platform.KillDetached(commandsOf(home)) }
+
+func commandsOf(home store.Home) string { return digest(resolve(string(home)))[:16] }
+
 // run returns an error, with an exit code of -1, if the command did not exit by itself.
-func (c command) run(ctx context.Context, family *platform.Family) (runReply, error) {
+func (c command) run(ctx context.Context, family *platform.Family, home store.Home) (runReply, error) {
 	if info, err := os.Stat(c.cwd.real); err != nil || !info.IsDir() {
 		return runReply{ExitCode: -1}, errors.New("cwd does not exist or is not a directory: " + c.cwd.named)
 	}
@@ -129,7 +135,7 @@ func (c command) run(ctx context.Context, family *platform.Family) (runReply, er
 	// The timer stalls while the computer sleeps, as the command does.
 	defer time.AfterFunc(time.Duration(c.seconds*float64(time.Second)), func() { end(fmt.Errorf("timed out after %gs", c.seconds)) }).Stop()
 	cmd := platform.ShellCommand(c.line)
-	cmd.Dir = c.cwd.real
+	cmd.Dir, cmd.Env = c.cwd.real, append(platform.ChildEnv(), platform.Mark(commandsOf(home)))
 	return capture(ctx, end, cmd, family)
 }
 

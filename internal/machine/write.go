@@ -10,7 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -21,6 +23,10 @@ import (
 
 var errTooLongToShow = errors.New("a write of more than 1 MiB is too long for the owner to review, so it needs a standing grant; " +
 	"write a small file in that folder first, and ask the owner to allow the folder")
+
+const asidePrefix = ".bridge-"
+
+var asideName = regexp.MustCompile("^" + regexp.QuoteMeta(asidePrefix) + "[A-Z2-7]{12}$")
 
 type writeInput struct {
 	Path    string `json:"path"`
@@ -50,7 +56,9 @@ func (p *Power) planWrite(_ context.Context, caller *gate.Caller, in writeInput)
 		return file.shown.change(in.Content), nil
 	}
 	return file.request(caller, "Write", exhibit, func(ctx context.Context, from anchor) (gate.Result, error) {
-		if err := from.replace(ctx, file.real, in.Content); err != nil {
+		if err := from.replace(ctx, file.real, in.Content); errors.Is(err, syscall.ENOSPC) {
+			return gate.Result{}, fmt.Errorf("%w; nothing was changed, so ask the owner to free some space there, then call again", file.describe("write", err))
+		} else if err != nil {
 			return gate.Result{}, file.describe("write", err)
 		}
 		reply := writeReply{Wrote: file.named, Bytes: len(in.Content)}
@@ -97,7 +105,7 @@ func (a anchor) replace(ctx context.Context, path, content string) error {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	aside := ".bridge-" + rand.Text()[:12]
+	aside := asidePrefix + rand.Text()[:12]
 	err = writeNew(folder, aside, content, info)
 	if err = cmp.Or(err, context.Cause(ctx)); err == nil {
 		err = folder.Rename(aside, filepath.Base(path))
@@ -106,6 +114,16 @@ func (a anchor) replace(ctx context.Context, path, content string) error {
 		_ = folder.Remove(aside)
 	}
 	return err
+}
+
+// removeLeftovers removes the half-written file that a crash may have left beside a path.
+func removeLeftovers(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		if entry.Type().IsRegular() && asideName.MatchString(entry.Name()) {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
 }
 
 // writeNew makes a file with the owner and mode of like, or with the usual ones if that is nil.

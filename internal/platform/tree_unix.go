@@ -14,7 +14,7 @@ import (
 // both their parent and their session, as a daemon does.
 type group struct{ mark string }
 
-func newGroup() (group, error) { return group{"BRIDGE_TREE_" + rand.Text()[:16] + "=1"}, nil }
+func newGroup() (group, error) { return group{Mark(rand.Text()[:16])}, nil }
 
 // processInfo is one living process. Its id and start time together are never reused.
 type processInfo struct {
@@ -31,11 +31,19 @@ func (t *Tree) start(family *Family) error {
 		t.cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	t.cmd.SysProcAttr.Setsid = true
-	return t.cmd.Start()
+	tethered.add(t.mark)
+	err := t.cmd.Start()
+	if err != nil {
+		tethered.remove(t.mark)
+	}
+	return err
 }
 
 // Wait is the command's Wait. What the command leaves running goes on until Kill.
-func (t *Tree) Wait() error { return t.cmd.Wait() }
+func (t *Tree) Wait() error {
+	defer tethered.remove(t.mark)
+	return t.cmd.Wait()
+}
 
 // Terminate asks the whole tree to end. On Windows, which cannot ask, it is Kill.
 func (t *Tree) Terminate() { t.signal(syscall.SIGTERM, syscall.SIGCONT) }
@@ -47,6 +55,9 @@ func (t *Tree) Kill() { t.signal(syscall.SIGKILL) }
 func (f *Family) Kill() { f.sweep(0, false, syscall.SIGKILL) }
 
 func (t *Tree) signal(signals ...syscall.Signal) {
+	// Dying halfway would leave the members frozen.
+	tethered.add(t.mark)
+	defer tethered.remove(t.mark)
 	// Until the leader is reaped, its id, which is also its session's, cannot be anyone else's.
 	unreaped := t.cmd.Process.Signal(syscall.SIGSTOP) == nil
 	t.sweep(t.cmd.Process.Pid, unreaped, signals...)

@@ -8,6 +8,7 @@ import (
 
 	"bridge/internal/agent/jobs"
 	"bridge/internal/agent/runs"
+	"bridge/internal/machine"
 	"bridge/internal/wire"
 )
 
@@ -23,6 +24,8 @@ func (s *Service) serveRun(socket net.Conn, pid int, job string, welcome func(er
 	peer := runs.Peer{PID: pid, Origin: "for " + startedBy(pid)}
 	if job != "" {
 		peer, err = s.jobs.Peer(job, pid)
+		// The link may end because the supervisor has died.
+		defer s.jobs.Settle()
 	}
 	if err := welcome(err); err != nil {
 		return err
@@ -41,8 +44,11 @@ func (s surface) CancelJob(_ context.Context, id string) error {
 	return err
 }
 
-// stopEverything also reaches the jobs that no caller of this service started.
-func (s *Service) stopEverything() error { return errors.Join(s.gate.Stop(), s.jobs.CancelAll()) }
+// stopEverything also reaches the jobs and the background processes that no caller of this service started.
+func (s *Service) stopEverything() error {
+	defer machine.EndCommands(s.home)
+	return errors.Join(s.gate.Stop(), s.jobs.CancelAll())
+}
 
 // serveRunTools serves the "bridge mcp" inside a run: as that run's caller, and with browser tools alone.
 func (s *Service) serveRunTools(socket net.Conn, pid int, token string, welcome func(error) error) error {

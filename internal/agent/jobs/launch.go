@@ -46,11 +46,13 @@ func (t Table) Start(plan *Plan, starter Starter, exited func()) (Job, error) {
 		Request: agent.Request{Prompt: plan.Prompt, Folder: plan.Folder, Mode: job.Mode, TrustFolder: plan.TrustFolder},
 		Timeout: plan.Timeout, WantsTab: plan.WantsTab, SmallForms: starter.Door != "" && starter.Door != "mcp",
 	}
-	if plan.agent.Program != "" {
-		given.Request.Config = agent.Config{"binary": plan.agent.Program, "maxTurns": cmp.Or(plan.manifest.Pinned().String("maxTurns"), mostTurns)}
+	// The supervisor's environment has none of Bridge's secrets, which a pinned setting may be.
+	config := plan.manifest.Pinned()
+	if given.Request.Config = config; plan.agent.Program != "" {
+		config["binary"], config["maxTurns"] = plan.agent.Program, cmp.Or(config.String("maxTurns"), mostTurns)
 	}
 	if err := t.launch(job, given, exited); err != nil {
-		t.abandon(job, "the job's supervisor did not start, so nothing was run")
+		t.abandon(job, notStarted)
 		return job, fmt.Errorf(`start the job's supervisor: %w; run "bridge doctor"`, err)
 	}
 	return job, nil
@@ -79,7 +81,10 @@ func (t Table) launch(job Job, given orders, exited func()) error {
 	err = json.NewEncoder(input).Encode(given)
 	_ = input.Close()
 	go func() {
-		_ = cmd.Wait()
+		// This changes nothing if the supervisor got as far as claiming the job.
+		if cmd.Wait() != nil {
+			t.abandon(job, notStarted)
+		}
 		exited()
 	}()
 	return err

@@ -65,7 +65,7 @@ func (p *Power) Enforce() {
 			continue
 		}
 		for _, id := range ids {
-			if err := p.cancel("id = ?", id); err != nil {
+			if err := p.cancel(id); err != nil {
 				slog.Error("a job whose caller was cut off may still run", "job", id, "error", err)
 			}
 		}

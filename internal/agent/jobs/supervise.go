@@ -20,8 +20,11 @@ import (
 	"bridge/internal/mask"
 )
 
-// beat is how often a supervisor stores progress and looks for a cancel.
-const beat = 150 * time.Millisecond
+const (
+	// beat is how often a supervisor stores progress and looks for a cancel.
+	beat          = 150 * time.Millisecond
+	keepAnswerFor = time.Hour
+)
 
 var errClaimed = errors.New("the job is not waiting for a supervisor, and a job never runs twice")
 
@@ -58,6 +61,7 @@ func (t Table) Supervise(ctx context.Context, id string, input io.Reader, link *
 	}
 
 	s := &supervisor{table: t, link: link, job: job, stored: Running}
+	lifetime := ctx
 	ctx, s.stop = context.WithCancelCause(ctx)
 	defer s.stop(nil)
 	deadline := time.Now().Add(given.Timeout)
@@ -69,9 +73,21 @@ func (t Table) Supervise(ctx context.Context, id string, input io.Reader, link *
 	s.stop(nil)
 	beating.Wait()
 	s.job.conclude(done)
-	_, err = t.save(s.job, s.stored)
+	err = s.storeEnd(lifetime)
 	link.Progressed()
 	return err
+}
+
+// storeEnd keeps trying while the database cannot be written, since the job's answer is nowhere else.
+func (s *supervisor) storeEnd(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, keepAnswerFor)
+	defer cancel()
+	for {
+		_, err := s.table.save(s.job, s.stored)
+		if err == nil || s.table.flagged(s.job.ID) || !gate.Sleep(ctx, beat) {
+			return err
+		}
+	}
 }
 
 func (s *supervisor) play(ctx context.Context, given orders) agent.Event {

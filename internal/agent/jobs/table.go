@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"bridge/internal/audit"
 	"bridge/internal/gate"
 	"bridge/internal/platform"
 	"bridge/internal/store"
@@ -21,6 +22,8 @@ const (
 	keepFor       = 30 * 24 * time.Hour
 	mostActive    = 32
 	mostListed    = 30
+
+	notStarted = "the job's supervisor did not start, so nothing was run; start the job again"
 
 	active = "state IN ('queued', 'running', 'waiting_on_user')"
 )
@@ -58,31 +61,6 @@ func (t Table) Recent() ([]Job, error) {
 	return t.settled(active+" OR id IN (SELECT id FROM jobs ORDER BY created DESC LIMIT ?)", mostListed)
 }
 
-// Cancel records the wish, which the job's supervisor carries out.
-func (t Table) Cancel(id string) (Job, error) {
-	if err := t.cancel("id = ?", id); err != nil {
-		return Job{}, err
-	}
-	return t.Get(id)
-}
-
-// CancelAll cancels every job.
-func (t Table) CancelAll() error { return t.cancel("true") }
-
-func (t Table) cancel(where string, args ...any) error {
-	// Settling ends what a dead supervisor has left behind, which no wish would reach.
-	if _, err := t.settled(active+" AND "+where, args...); err != nil {
-		return err
-	}
-	_, err := t.change("UPDATE jobs SET cancel_requested = 1 WHERE "+active+" AND "+where, args...)
-	return err
-}
-
-func (t Table) cancelRequested(id string) (requested bool) {
-	_ = t.DB.QueryRow("SELECT cancel_requested FROM jobs WHERE id = ?", id).Scan(&requested)
-	return requested
-}
-
 func (t Table) add(job Job) error {
 	old, err := t.settled(active+" OR created < ?", time.Now().Add(-keepFor).UnixMilli())
 	for _, other := range old {
@@ -117,8 +95,8 @@ func (t Table) settled(where string, args ...any) ([]Job, error) {
 	closed := false
 	for _, job := range found {
 		switch {
-		case job.State == Queued && time.Since(job.Created) > startPatience:
-			closed = t.abandon(job, "the job's supervisor did not start, so nothing was run; start the job again") || closed
+		case job.State == Queued && time.Since(job.Created).Abs() > startPatience:
+			closed = t.abandon(job, notStarted) || closed
 		case job.State != Queued && !job.State.Ended() && !t.supervised(job.ID):
 			platform.KillDetached(job.ID)
 			closed = t.abandon(job, "the job's supervisor died, so the job was ended part-way; check what it did before you start it again") || closed
@@ -140,14 +118,28 @@ func (t Table) supervised(id string) bool {
 func (t Table) abandon(job Job, reason string) bool {
 	from := job.State
 	job.State, job.Error, job.Finished = Failed, reason, time.Now()
+	if t.flagged(job.ID) {
+		job.State, job.Error = Cancelled, "the job was cancelled"
+	}
 	saved, _ := t.save(job, from)
+	if saved {
+		outcome := audit.Unknown
+		if from == Queued {
+			outcome = audit.Failed
+		}
+		// If the record cannot take this, the job's own row still says it.
+		_ = audit.Append(t.DB, &audit.Entry{
+			Caller: "bridge", CallerName: "Bridge", Action: "agent_run", Target: gate.Legible(job.Folder),
+			Summary: "Job " + job.Short() + " ended early", Outcome: outcome, Reason: job.Error,
+		})
+	}
 	return saved
 }
 
 func (t Table) query(where string, args ...any) ([]Job, error) {
 	rows, err := t.DB.Query("SELECT state, cancel_requested, record FROM jobs WHERE "+where+" ORDER BY "+active+" DESC, created DESC", args...) //nolint:gosec // where is a constant
 	if err != nil {
-		return nil, unusable(err)
+		return nil, t.unusable(err)
 	}
 	defer func() { _ = rows.Close() }()
 	found := []Job{}
@@ -159,28 +151,28 @@ func (t Table) query(where string, args ...any) ([]Job, error) {
 			record    []byte
 		)
 		if err := errors.Join(rows.Scan(&state, &cancelled, &record), json.Unmarshal(record, &job)); err != nil {
-			return nil, unusable(err)
+			return nil, t.unusable(err)
 		}
 		if job.State, job.CancelRequested = state, cancelled; state == Cancelled {
 			job.ErrorType = ""
 		}
 		found = append(found, job)
 	}
-	return found, unusable(rows.Err())
+	return found, t.unusable(rows.Err())
 }
 
 func (t Table) change(statement string, args ...any) (int, error) {
 	result, err := t.DB.Exec(statement, args...)
 	if err != nil {
-		return 0, unusable(err)
+		return 0, t.unusable(err)
 	}
 	changed, err := result.RowsAffected()
-	return int(changed), unusable(err)
+	return int(changed), t.unusable(err)
 }
 
-func unusable(err error) error {
+func (t Table) unusable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return gate.Mark(fmt.Errorf(`Bridge cannot use its table of jobs: %w; run "bridge doctor"`, err), gate.ErrFailed)
+	return gate.Mark(fmt.Errorf(`Bridge cannot use its table of jobs: %w`, t.DB.Explain(err)), gate.ErrFailed)
 }

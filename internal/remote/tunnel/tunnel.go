@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -113,10 +114,7 @@ func (t *Tunnel) runOnce(ctx context.Context) error {
 		return err
 	}
 	t.set(Status{})
-	cmd, err := platform.Tethered(program, "tunnel", "--url", "http://127.0.0.1:"+strconv.Itoa(t.Port), "--no-autoupdate", "--config", config)
-	if err != nil {
-		return err
-	}
+	cmd := exec.Command(program, "tunnel", "--url", "http://127.0.0.1:"+strconv.Itoa(t.Port), "--no-autoupdate", "--config", config)
 	printed := newOutput()
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = printed, printed, time.Second
 	// So could these variables, which stand for its flags.
