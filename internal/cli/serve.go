@@ -55,6 +55,9 @@ func (a *app) hostService() (*service.Service, error) {
 		tell("There is no terminal to show an owner key on, so nobody can approve a request or attach a tab.")
 		tell("To allow that, start again with %s set to a long secret of your own.", owner.KeyVariable)
 	}
+	if _, err := running.Settings().Load(); err != nil {
+		tell("Bridge refuses every action for now: %s.", gate.Legible(err.Error()))
+	}
 	if gate.PausedAt(a.home) {
 		tell(`Bridge is paused; "bridge resume" lets agents in again.`)
 	}

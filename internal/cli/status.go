@@ -13,6 +13,7 @@ import (
 	"bridge/internal/service/owner"
 	"bridge/internal/setup/autostart"
 	"bridge/internal/setup/doctor"
+	"bridge/internal/store"
 )
 
 type statusReport struct {
@@ -28,12 +29,12 @@ type statusReport struct {
 }
 
 // examine returns the service's state, or why there is none, and in both cases the doctor's findings.
-func (a *app) examine(cmd *cobra.Command) (*owner.State, []doctor.Finding, error) {
+func (a *app) examine(cmd *cobra.Command, check func(store.Home, *owner.State) []doctor.Finding) (*owner.State, []doctor.Finding, error) {
 	state, err := fetch(a, cmd, owner.API.State)
 	if err != nil {
 		return nil, doctor.CheckUnreachable(a.home, err), err
 	}
-	return &state, doctor.Check(a.home, &state), nil
+	return &state, check(a.home, &state), nil
 }
 
 func (a *app) status() *cobra.Command {
@@ -44,7 +45,7 @@ func (a *app) status() *cobra.Command {
 }
 
 func (a *app) showStatus(cmd *cobra.Command) error {
-	state, findings, silence := a.examine(cmd)
+	state, findings, silence := a.examine(cmd, doctor.Check)
 	report := statusReport{
 		Running: state != nil, State: state, Home: string(a.home), Problem: doctor.FirstBroken(findings),
 		Autostart: autostart.Enabled(a.home), Secrets: a.home.Secrets().Describe(),
@@ -62,7 +63,8 @@ func (a *app) greet(cmd *cobra.Command, _ []string) error {
 	if autostart.Enabled(a.home) {
 		return a.showStatus(cmd)
 	}
-	defer tell(`Bridge is not installed. "bridge install" pairs this computer and starts Bridge at sign-in; --local skips the pairing.`)
+	defer tell(`To begin, start "bridge-tray": its window walks you through set-up. ` +
+		`"bridge demo" shows an agent at work first, and "bridge install" has Bridge start at sign-in.`)
 	return cmd.Help()
 }
 
@@ -115,7 +117,7 @@ func (a *app) doctor() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "doctor", Short: "Check each link, and name the first broken one and its fix", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, findings, _ := a.examine(cmd)
+			_, findings, _ := a.examine(cmd, doctor.CheckThoroughly)
 			// Without a service there is no chat to check, and a finding says so already.
 			chats, _ := fetch(a, cmd, func(api owner.API, ctx context.Context) ([]doctor.Finding, error) {
 				return doctor.CheckChats(ctx, api), nil

@@ -47,6 +47,13 @@ func Check(home store.Home, state *owner.State) []Finding {
 	}
 }
 
+// CheckThoroughly is Check that always reads the whole database, where damage to old entries can lie unnoticed.
+func CheckThoroughly(home store.Home, state *owner.State) []Finding {
+	findings := Check(home, state)
+	findings[slices.IndexFunc(findings, func(f Finding) bool { return f.Link == Database })] = checkDatabase(home, nil)
+	return findings
+}
+
 // CheckUnreachable is Check for a service that could not be reached, and gives why as its fault.
 func CheckUnreachable(home store.Home, why error) []Finding {
 	findings := Check(home, nil)
@@ -103,28 +110,21 @@ func checkSettings(home store.Home) Finding {
 }
 
 func checkDatabase(home store.Home, state *owner.State) Finding {
-	path := home.DatabasePath()
-	if _, err := os.Stat(path); err != nil {
+	// Reading the whole file takes a while, and a service without a fault has shown that it can write.
+	if state != nil && state.Fault == "" {
+		return sound(Database, home.DatabasePath())
+	}
+	if _, err := os.Stat(home.DatabasePath()); err != nil {
 		return sound(Database, "not created yet")
 	}
-	// Reading the whole file takes a while, and a service without a fault has shown that it works.
-	if state != nil && state.Fault == "" {
-		return sound(Database, path)
-	}
-	moveAside := "quit Bridge, move " + path + " aside and start Bridge again; the record and the grants start afresh"
 	db, err := store.Open(home)
+	if err == nil {
+		err = errors.Join(db.Check(), db.Close())
+	}
 	if err != nil {
-		return failed(Database, err, moveAside)
+		return failed(Database, err, "check that its folder can be written")
 	}
-	defer func() { _ = db.Close() }()
-	var verdict string
-	if err := db.QueryRow("PRAGMA quick_check(1)").Scan(&verdict); err != nil {
-		verdict = err.Error()
-	}
-	if verdict != "ok" {
-		return broken(Database, "it is damaged: "+verdict, moveAside)
-	}
-	return sound(Database, path)
+	return sound(Database, home.DatabasePath())
 }
 
 func checkService(state *owner.State) Finding {
@@ -158,8 +158,11 @@ func checkClient(home store.Home, state *owner.State) Finding {
 		return *faulty
 	case len(added) > 0:
 		return sound(Client, "added to "+strings.Join(added, ", "))
-	case state != nil && len(state.Callers) > 0:
-		return sound(Client, state.Callers[0].Name+" is connected")
+	case state != nil:
+		// Bridge's own runs and chats are callers too.
+		if i := slices.IndexFunc(state.Callers, func(caller gate.CallerInfo) bool { return caller.Door != "run" }); i >= 0 {
+			return sound(Client, state.Callers[i].Name+" is connected")
+		}
 	}
 	return broken(Client, "Bridge is in no client's settings, and none is connected", setupFix(installed...))
 }
