@@ -121,8 +121,16 @@ func (a *Agent) Go(t testing.TB, tool string, args Args) *Pending {
 // Wait waits for the result. A protocol error fails the test.
 func (p *Pending) Wait(t testing.TB) Reply {
 	t.Helper()
-	<-p.done
-	must(t, p.err)
+	reply, err := p.Result()
+	must(t, err)
+	return reply
+}
+
+// Result is Wait for a goroutine that must not end the test.
+func (p *Pending) Result() (Reply, error) {
+	if <-p.done; p.err != nil {
+		return Reply{IsError: true}, p.err
+	}
 	reply := Reply{IsError: p.result.IsError}
 	for _, content := range p.result.Content {
 		switch content := content.(type) {
@@ -132,7 +140,7 @@ func (p *Pending) Wait(t testing.TB) Reply {
 			reply.Image, reply.ImageType = content.Data, content.MIMEType
 		}
 	}
-	return reply
+	return reply, nil
 }
 
 // Snapshot returns the whole page.

@@ -158,16 +158,21 @@ func (tab *Tab) evaluate(script string) ([]byte, error) {
 // Worker is the extension's service worker.
 func (b *Browser) Worker() Realm { return worker{b.Context} }
 
-// StopWorker ends the extension's worker, as the browser does with an idle one, and wakes a new one.
-func (b *Browser) StopWorker(t testing.TB) {
+// WorkerStopper finds the extension's worker, and returns a function that ends it, as the browser does with an idle one.
+func (b *Browser) WorkerStopper(t testing.TB) func() error {
 	t.Helper()
 	id, err := awaitWorker(b.Context)
-	if err == nil {
-		_, err = chromedp.CallBrowser(b.Context, target.CloseTarget, target.CloseTargetParams{TargetID: id})
+	must(t, err)
+	return func() error {
+		_, err := chromedp.CallBrowser(b.Context, target.CloseTarget, target.CloseTargetParams{TargetID: id})
+		return err
 	}
-	if err != nil {
-		t.Fatalf("stop the extension's worker: %v", err)
-	}
+}
+
+// StopWorker ends the extension's worker, and wakes a new one.
+func (b *Browser) StopWorker(t testing.TB) {
+	t.Helper()
+	must(t, b.WorkerStopper(t)())
 	// Any navigation is an event that the worker listens for.
 	Eventually(t, "a new worker", func() bool {
 		b.Open(t, "about:blank").Close()
