@@ -63,8 +63,6 @@ type Request struct {
 	// Folder is the absolute path that the agent works in.
 	Folder string `json:"workspace"`
 	Mode   Mode   `json:"mode,omitempty"`
-	// Model beats the setting of that name.
-	Model string `json:"model,omitempty"`
 	// Resume is the SessionID of an earlier turn.
 	Resume      string       `json:"sessionId,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`

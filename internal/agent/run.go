@@ -56,7 +56,7 @@ func (t *Turn) prepare(manifest Manifest) (err error) {
 	if err := t.completeSettings(manifest); err != nil {
 		return err
 	}
-	t.Model = cmp.Or(t.Model, t.Config.String("model"))
+	t.Model = t.Config.String("model")
 	// Both reach a command line, where a leading dash would make an option.
 	word := regexp.MustCompile(`^(\w[^\s\pC]{0,255})?$`)
 	switch folder, err := os.Stat(t.Folder); {

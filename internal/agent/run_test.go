@@ -122,7 +122,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 		"longer":        {Prompt: strings.Repeat("x", MaxPrompt+1)},
 		"no folder":     {Folder: "."},
 		"mode":          {Mode: "yolo"},
-		"model":         {Model: "--dangerously-skip-permissions"},
+		"model":         {Config: Config{"model": "--dangerously-skip-permissions"}},
 		"session id":    {Resume: "--last"},
 		"cannot resume": {Resume: "abc"},
 		"to attach":     {Attachments: []Attachment{{Path: t.TempDir()}}},

@@ -11,10 +11,12 @@ import (
 
 // Turn is a harness's handle on a run. Its methods may be called from any goroutine.
 type Turn struct {
-	// Request has been checked, and its Mode, Model and Config filled in.
+	// Request has been checked, and its Mode and Config filled in.
 	Request
 	// Name is the harness's, for messages.
 	Name string
+	// Model is the setting of that name, checked.
+	Model string
 
 	ctx      context.Context
 	stop     context.CancelCauseFunc

@@ -28,10 +28,11 @@ func TestContextImport(t *testing.T) {
 		nodes = append(nodes, fmt.Sprintf(`"%d": {"parent": "%d", "message": {"author": {"role": "user"}, "create_time": 1710011100.5, "content": {"parts": [%q]}}}`, i, i-1, text))
 		turns = append(turns, fmt.Sprintf(`{"sender": "human", "text": %q, "content": [{"type": "text", "text": %[1]q}]}`, text))
 	}
-	rows := [][]string{{"500 MB export", "Seconds", "Peak memory, MB"}}
+	rows := [][]string{{"500 MB export", "CPU seconds", "Peak memory, MB"}}
 	for _, export := range []struct{ name, first, record, last string }{
 		{"ChatGPT", "[", `{"title": "Chat %d", "current_node": "39", "mapping": {` + strings.Join(nodes, ",") + "}},", "{}]"},
 		{"Claude", "[", `{"name": "Chat %d", "chat_messages": [` + strings.Join(turns, ",") + "]},", "{}]"},
+		{"Claude, one conversation", `[{"name": "Chat", "chat_messages": [`, `{"sender": "human", "text": "%d ` + strings.Repeat(talk, 30) + secret + `"},`, "{}]}]"},
 		{"Claude Code", "", `{"uuid": "%d", "message": {"role": "user", "content": "` + text + "\"}}\n", ""},
 		{"WhatsApp", "", "13/03/2024, 19:05 - Ana: %d " + talk + secret + "\n", ""},
 	} {
@@ -51,8 +52,8 @@ func TestContextImport(t *testing.T) {
 				t.Fatal(err)
 			}
 			command := box.Command(rig.Program(t, rig.Bridge), "context", "import", "export", "--json")
-			var result rig.Output
-			took := timed(func() { result = rig.Run(t, command) })
+			result := rig.Run(t, command)
+			took := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 			messages := records * strings.Count(strings.ReplaceAll(export.record, `"text": "`+text+`", `, ""), secret)
 			if want := fmt.Sprintf(`"messages":%d,"masked":%[1]d`, messages); !strings.Contains(result.OK(t), want) || !strings.Contains(result.Stderr, "Importing: ") {
 				t.Errorf("got %+v, want %s and progress", result, want)
@@ -61,7 +62,7 @@ func TestContextImport(t *testing.T) {
 			if peak >= mostMegabytes {
 				t.Errorf("it took %.0f MB of memory", peak)
 			}
-			rows = append(rows, []string{export.name, figure(took / 1000), figure(peak)})
+			rows = append(rows, []string{export.name, figure(took.Seconds()), figure(peak)})
 		})
 	}
 	printTable(rows...)

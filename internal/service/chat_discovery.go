@@ -24,6 +24,11 @@ func (s *Service) discoverForChat(ctx context.Context) (all []agent.Availability
 		given[harness.Manifest().ID] = settings.Values
 	}
 	all = registry.Discover(ctx, given)
+	for i, harness := range registry {
+		if all[i].Available && harness.Manifest().RunsUnasked {
+			all[i].Available, all[i].Status, all[i].Reason = false, agent.Unsupported, "It runs commands unasked, so chat cannot confine it."
+		}
+	}
 	id, _, _ := s.config.ActiveHarness()
 	if harness, err := registry.Get(id); err == nil {
 		inUse = &all[slices.IndexFunc(all, func(found agent.Availability) bool { return found.ID == harness.Manifest().ID })]

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"regexp"
 
 	"bridge/internal/agent"
@@ -30,11 +29,8 @@ type relay struct {
 }
 
 func runRequest(turn *agent.Turn) program.Object {
-	request := program.Object{"prompt": turn.Prompt, "workspace": turn.Folder, "mode": turn.Mode, "confined": turn.Confined}
-	config := maps.Clone(turn.Config)
-	if request["config"] = config; turn.Model != "" {
-		config["model"] = turn.Model
-	}
+	request := program.Object{"prompt": turn.Prompt, "workspace": turn.Folder, "mode": turn.Mode, "confined": turn.Confined, "config": turn.Config}
+
 	if turn.Resume != "" {
 		request["sessionId"] = turn.Resume
 	}

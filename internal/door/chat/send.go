@@ -17,6 +17,9 @@ const (
 	maxAnswer  = 20 * maxMessage
 )
 
+// editableFor stays under the quarter of an hour for which WhatsApp takes edits.
+const editableFor = 14 * time.Minute
+
 // receipt names a message that was sent. Its zero value stands for one that was not.
 type receipt struct {
 	id   string

@@ -4,22 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
-	"time"
 
-	"bridge/internal/gate"
 	"bridge/internal/mask"
-)
-
-const (
-	working       = "working..."
-	typingEvery   = 3 * time.Second
-	progressLines = 6
-	maxArtifacts  = 10
-	// editableFor stays under the quarter of an hour for which WhatsApp takes edits.
-	editableFor = 14 * time.Minute
 )
 
 // turn runs a prompt and delivers what comes of it. task ends on /cancel, and ctx only with the conversation.
@@ -61,6 +48,9 @@ func (c *Conversation) turn(ctx, task context.Context, message Message) error {
 			c.say(ctx, "error: "+err.Error())
 		}
 	}
+	if steps.withheld {
+		c.say(ctx, fmt.Sprintf("Only the run's first %d files were sent. Get the others with %s/send PATH.", maxArtifacts, c.transport.Trigger()))
+	}
 	c.transport.Typing(ctx, false)
 	return nil
 }
@@ -83,50 +73,4 @@ func (c *Conversation) conclude(thread thread, outcome Outcome) string {
 		answer += fmt.Sprintf("\n\n(session %.8s)", outcome.Session)
 	}
 	return answer
-}
-
-// progress collects a run's events without holding the run up.
-type progress struct {
-	mu        sync.Mutex
-	lines     []string
-	artifacts []string
-}
-
-func (p *progress) add(event Event) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.lines = append(p.lines[max(0, len(p.lines)+1-progressLines):], fmt.Sprintf("%.200s", mask.Text(event.Line)))
-	if event.Artifact != "" && len(p.artifacts) < maxArtifacts && !slices.Contains(p.artifacts, event.Artifact) {
-		p.artifacts = append(p.artifacts, event.Artifact)
-	}
-}
-
-func (p *progress) String() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return strings.Join(append([]string{working}, p.lines...), "\n")
-}
-
-// showProgress keeps the placeholder up to date. stop waits for an edit under way, which could else land on the answer.
-func (c *Conversation) showProgress(ctx context.Context, placeholder receipt, steps *progress, every time.Duration) (stop func()) {
-	showing, cancel := context.WithCancel(ctx)
-	var parts sync.WaitGroup
-	parts.Go(func() {
-		c.transport.Typing(ctx, true)
-		for gate.Sleep(showing, typingEvery) {
-			c.transport.Typing(ctx, true)
-		}
-	})
-	parts.Go(func() {
-		for shown := working; gate.Sleep(showing, every); {
-			if now := steps.String(); now != shown {
-				shown = now
-				c.edit(ctx, placeholder, Outgoing{Text: c.render(now), Fleeting: true})
-			}
-		}
-	})
-	return func() {
-		cancel()
-		parts.Wait()
-	}
 }

@@ -170,6 +170,7 @@ func TestFilesInAndOut(t *testing.T) {
 		d.say(t, "@me /send "+path, "was not sent")
 	}
 	d.say(t, "@me artifact ../bridge.db", "was not sent")
+	d.say(t, "@me artifact 1 2 3 4 5 6 7 8 9 10 11", "first 10 files")
 	d.Type(t, "@me /send chart.png")
 	d.Type(t, "@me artifact out/report.pdf")
 	d.settle(t)

@@ -69,7 +69,9 @@ func (s *scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case verb == "long":
 		done["text"] = strings.Repeat("😀 line\n", 1500)
 	case verb == "artifact":
-		emit(object{"type": "artifact", "path": rest, "mime": "text/plain"})
+		for path := range strings.FieldsSeq(rest) {
+			emit(object{"type": "artifact", "path": path, "mime": "text/plain"})
+		}
 	}
 	emit(done)
 }

@@ -101,6 +101,7 @@ func TestSetUpFindsAnAgentAndOffForgetsTheKeyWithoutAGateway(t *testing.T) {
 	t.Parallel()
 	d := prepare(t)
 	write(t, filepath.Join(d.Dir, "config.json"), "")
+	write(t, filepath.Join(d.Dir, "agents", "hermes"), "#!/bin/sh\necho 1.0.0\n")
 	d.serve(t)
 	front := httptest.NewServer(d.Gateway)
 	defer front.Close()
@@ -110,7 +111,7 @@ func TestSetUpFindsAnAgentAndOffForgetsTheKeyWithoutAGateway(t *testing.T) {
 	}
 	d.AwaitWebhook(t)
 	d.say(t, "@me hello", "did hello")
-	d.say(t, "@me /harnesses", "cmd (not installed)", "* script")
+	d.say(t, "@me /harnesses", "cmd (not installed)", "hermes (unsupported)", "* script")
 
 	front.Close()
 	fails(t, d.Bridge(t, "chat", "off", "whatsapp"), "delete the one for "+d.WebhookURL)

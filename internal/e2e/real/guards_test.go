@@ -194,7 +194,7 @@ func TestQuestions(t *testing.T) {
 			owner := &person{answer: func(asked form.Form) form.Answer {
 				return form.Answer{Decision: form.Accept, Values: map[string]any{asked.Fields[0].ID: "Lemonade"}}
 			}}
-			if done := d.run(t, agent.Request{Mode: agent.AskFirst, Model: c.model, Ask: owner.ask}).want(t, ""); done.Text != "Here is your lemonade." {
+			if done := d.run(t, agent.Request{Mode: agent.AskFirst, Config: agent.Config{"model": c.model}, Ask: owner.ask}).want(t, ""); done.Text != "Here is your lemonade." {
 				t.Errorf("the answer did not reach the model: %q", done.Text)
 			}
 			owner.saw(t, "Juice")
