@@ -13,9 +13,11 @@ import (
 
 const longestReason = 300
 
+var errOutOfReach = errors.New(`this tab is not in the owner's browser, so they cannot work in it; to sign in or pay, call browser_open with route "attached"`)
+
 func (p *Power) focus(_ context.Context, held capability, _ onLease) (*gate.Request, error) {
-	if held.Route() != driver.Attached {
-		return nil, lease.ErrOutOfReach
+	if held.OutOfReach() {
+		return nil, errOutOfReach
 	}
 	return p.request(held, "Show the tab on "+driver.Site(held.Origin), held.Origin, func(ctx context.Context, _ gate.Consent) (gate.Result, error) {
 		return gate.Result{Text: "The tab is in front."}, held.Show(ctx)
@@ -23,8 +25,8 @@ func (p *Power) focus(_ context.Context, held capability, _ onLease) (*gate.Requ
 }
 
 func (p *Power) takeover(ctx context.Context, held capability, in takeoverInput) (*gate.Request, error) {
-	if held.Route() != driver.Attached {
-		return nil, lease.ErrOutOfReach
+	if held.OutOfReach() {
+		return nil, errOutOfReach
 	}
 	if utf8.RuneCountInString(in.Reason) > longestReason {
 		return nil, fmt.Errorf("the reason is longer than %d characters; say it in a sentence", longestReason)

@@ -8,7 +8,6 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"bridge/internal/browser/driver"
 	"bridge/internal/browser/lease"
 	"bridge/internal/ui/kit"
 )
@@ -32,10 +31,13 @@ type choice struct {
 // stepsOf lists what the owner can do to a lease, in the window and in the tray menu alike.
 func stepsOf(l lease.Info) []choice {
 	var steps []choice
-	if l.State == lease.Active {
-		steps = append(steps, choice{"Take over", lease.TakeOver})
+	if !l.OutOfReach {
+		if l.State == lease.Active {
+			steps = append(steps, choice{"Take over", lease.TakeOver})
+		}
+		steps = append(steps, choice{"Open tab", lease.OpenTab})
 	}
-	return append(steps, choice{"Open tab", lease.OpenTab}, choice{"Extend", lease.Extend}, choice{"Detach", lease.Detach})
+	return append(steps, choice{"Extend", lease.Extend}, choice{"Detach", lease.Detach})
 }
 
 // leaseCard shows one lease: who holds it, the owner's controls, and the mirror.
@@ -83,8 +85,8 @@ func (c *leaseCard) steer(step lease.Step) {
 func (c *leaseCard) update(l lease.Info) {
 	c.title.Set(l.Title)
 	facts := []string{holder(l), site(l.Origin), timeLeft(l)}
-	if l.Route == driver.Headless || l.Route == driver.Remote {
-		facts = append(facts, string(l.Route)+" browser")
+	if l.OutOfReach {
+		facts = append(facts, string(l.Route)+" browser, watch only")
 	}
 	if l.RoutineClicks {
 		facts = append(facts, "routine clicks allowed")

@@ -14,13 +14,12 @@ import (
 
 // Why a caller cannot use a tab.
 var (
-	ErrNoLease    = errors.New("you have no lease on a tab; call browser_open to ask the owner for one")
-	ErrNotYours   = errors.New("that lease is not yours, or is over; leave lease out to use your newest, or call browser_open")
-	ErrTakenOver  = errors.New("the owner has taken over the tab, and you get nothing from it meanwhile; call browser_open to ask for it back")
-	ErrFlagged    = errors.New("the lease is paused, because the page has text that reads like orders to an agent; call browser_open to ask the owner to look at it")
-	ErrOutOfReach = errors.New(`this tab is not in the owner's browser, so they cannot work in it; to sign in or pay, call browser_open with route "attached"`)
-	errVoided     = errors.New("that lease id became void when the tab was out of your hands; leave lease out, or call browser_open for the new id")
-	errContinued  = errors.New("the owner has just handed you the tab, so there is nothing left to ask; go on with browser_snapshot")
+	ErrNoLease   = errors.New("you have no lease on a tab; call browser_open to ask the owner for one")
+	ErrNotYours  = errors.New("that lease is not yours, or is over; leave lease out to use your newest, or call browser_open")
+	ErrTakenOver = errors.New("the owner has taken over the tab, and you get nothing from it meanwhile; call browser_open to ask for it back")
+	ErrFlagged   = errors.New("the lease is paused, because the page has text that reads like orders to an agent; call browser_open to ask the owner to look at it")
+	errVoided    = errors.New("that lease id became void when the tab was out of your hands; leave lease out, or call browser_open for the new id")
+	errContinued = errors.New("the owner has just handed you the tab, so there is nothing left to ask; go on with browser_snapshot")
 )
 
 // Capability is a lease as its holder may use it at one moment.

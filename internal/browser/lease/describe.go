@@ -17,6 +17,7 @@ func (l *Lease) Info() Info {
 	info := Info{
 		ID: l.ID, Route: l.Route(), Tab: strconv.Itoa(l.tab), Title: gate.Legible(l.title), Origin: gate.Legible(l.origin), Origins: l.origins,
 		Rights: l.rights, State: l.state, Note: gate.Legible(l.note()), Continue: gate.Legible(l.continueLabel()), Expires: l.expires,
+		OutOfReach: l.OutOfReach(),
 	}
 	if l.Caller != nil {
 		info.Caller, info.CallerName, info.RoutineClicks = l.Caller.ID, l.Caller.Name, routine

@@ -81,6 +81,8 @@ type Info struct {
 	Tab   string       `json:"tab"`
 	Title string       `json:"title"`
 	Route driver.Route `json:"route"`
+	// OutOfReach is true for a tab that is not in the owner's browser: they can watch it, but not take it over.
+	OutOfReach bool `json:"outOfReach,omitempty"`
 	// Origin is where the tab is now; Origins are those granted.
 	Origin     string   `json:"origin"`
 	Origins    []string `json:"origins"`

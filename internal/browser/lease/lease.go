@@ -85,6 +85,9 @@ func (l *Lease) Tab() driver.Tab { return l.handle }
 // Route says which kind of browser the tab is in.
 func (l *Lease) Route() driver.Route { return l.browser.Route() }
 
+// OutOfReach reports whether the tab is in a browser that the owner cannot work in.
+func (l *Lease) OutOfReach() bool { return l.Route() != driver.Attached }
+
 // End ends the lease at once.
 func (l *Lease) End(cause error) { l.end(cause) }
 

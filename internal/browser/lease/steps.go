@@ -36,6 +36,9 @@ func (l *Lease) Order(step Step) (Order, error) {
 	edit := func(edit func()) func(context.Context) error {
 		return func(ctx context.Context) error { return l.change(ctx, func() error { edit(); return nil }) }
 	}
+	if info.OutOfReach && (step == TakeOver || step == OpenTab) {
+		return Order{}, fmt.Errorf("%s is in a %s browser, which has no window to work in; watch it in Bridge's mirror, or detach it to stop the agent", tab, info.Route)
+	}
 	switch step {
 	case Detach:
 		return order(false, "Detach "+tab, func(context.Context) error { l.end(ErrDetached); return nil })

@@ -94,6 +94,12 @@ func shareNothing(t *testing.T, v *visit) {
 	v.agent.Call(t, "browser_release", rig.Args{"lease": second}).OK(t)
 	wantPhrases(t, v.allowed(t, "browser_navigate", rig.Args{"url": "/?again", "lease": first}), "Found [seen=11]")
 	v.agent.Call(t, "browser_takeover", nil).Refused(t, `route "attached"`)
+	for _, command := range []string{"takeover", "open"} {
+		wantPhrases(t, v.BridgeAsOwner(t, "browser", command).Stderr, "headless browser", "detach")
+	}
+	if held := v.Owner.State(t).Leases[0]; !held.OutOfReach || held.State != lease.Active {
+		t.Errorf("the lease is %+v; want it active and out of reach", held)
+	}
 }
 
 func guardTheNetwork(t *testing.T, v *visit) {
