@@ -1,5 +1,6 @@
 // Which parts of the page have to be walked again.
 import { flatParent, shadowRootOf } from "../dom";
+import { isPlainRow } from "./lists";
 import { takeChanged } from "./mutations";
 
 export interface Dirty {
@@ -65,6 +66,8 @@ export function takeDirty(): Dirty | undefined {
   const touch = (from: Element | null): void => {
     for (let at = from; at && !touched.has(at); at = flatParent(at)) {
       touched.add(at);
+      // It may hold another record now, and then needs new refs throughout.
+      if (isPlainRow(at)) deep.add(at);
       for (const borrower of borrowers.get(at) ?? []) touch(borrower);
       if (at instanceof HTMLLabelElement) touch(at.control);
     }

@@ -3,6 +3,7 @@ import { detailsOf, scrollState } from "./controls";
 import { namedAfter, scrolled, watch } from "./dirty";
 import { CELL, type EntryList, OPEN } from "./entries";
 import { ARIA, ARIA_HIDDEN, HANDLER, INERT, TAB_STOP } from "./hints";
+import { plainRowOf } from "./lists";
 import { Naming } from "./names";
 import { numberOf } from "./refs";
 import { CELLS, GROUPS, isRow } from "./roles";
@@ -58,7 +59,7 @@ export function openControl(list: EntryList, item: Item, row: Row | undefined, u
   const { name, fromContent, rich, sources } = new Naming(element, role, tag);
   if (sources) namedAfter(element, sources);
   if (row) row.record ??= recordOf(row.element);
-  const ref = numberOf(element, { role, name, record: row?.record ?? "" });
+  const ref = numberOf(element, { role, name, record: row?.record ?? recordOf(plainRowOf(element)) }, !row);
   const details = detailsOf(element, tag.name, role, urls);
   const shownRole = role === "" || role === "heading" || isRow(role) || CELLS.has(role) ? "clickable" : role;
   const allStates = statesOf(element, tag.name, (hints & ARIA) !== 0) + details.states;

@@ -7,7 +7,7 @@ import { takeDirty, unwatchRemoved } from "./dirty";
 import { notable } from "./items";
 import { takeChanged } from "./mutations";
 import { patchOf } from "./patch";
-import { DOCUMENT_ID, doneActing, forgetRemoved, knownNumber } from "./refs";
+import { DOCUMENT_ID, doneActing, findPlainRows, forgetRemoved, knownNumber } from "./refs";
 import { tagOf } from "./tags";
 import { squeeze } from "./text";
 import { modalDialog, viewportStart } from "./view";
@@ -47,6 +47,7 @@ function walk(request: Request): Walk {
   last = undefined;
   revision++;
   last = new Walk(request.urls, before);
+  findPlainRows();
   return last;
 }
 

@@ -1,8 +1,9 @@
 // Refs: numbers that stand for an element for as long as it means what the agent saw.
 import { Refusal } from "../../channel";
+import { markRows, plainRowOf } from "./lists";
 import { Naming } from "./names";
 import { semanticRole } from "./roles";
-import { identityOf, recordOf, rowOf, sameRecord, withoutTicking } from "./rows";
+import { holdsRecord, identityOf, recordOf, rowOf, sameRecord, withoutTicking } from "./rows";
 
 export { rowOf, withoutClocks } from "./rows";
 
@@ -22,6 +23,8 @@ interface Handle {
   element: Element;
   /** A part of the page, such as a form or a scroll area, has none: it stays itself whatever it holds. */
   meaning: Meaning | undefined;
+  /** Whether it is a control outside any list item or table row. */
+  loose: boolean;
 }
 
 /** Added to each number outside the page, so that a ref of another document finds nothing here. */
@@ -30,6 +33,7 @@ export const DOCUMENT_ID = (1 + Math.floor(Math.random() * 2 ** 26)) * 2 ** 26;
 const byNumber = new Map<number, Handle>();
 const byElement = new Map<Element, Handle>();
 let lastNumber = 0;
+let newLooseControls = false;
 let acting: { handle: Handle; identity: string; until: number } | undefined;
 
 /** Says how the meaning differs from the handle's, if it does. */
@@ -63,7 +67,7 @@ function drift(handle: Handle): string | undefined {
 }
 
 /** The element's number, which is a new one if its meaning has changed. */
-export function numberOf(element: Element, meaning?: Meaning): number {
+export function numberOf(element: Element, meaning?: Meaning, loose = false): number {
   const known = byElement.get(element);
   if (known && !difference(known, meaning)) {
     // Keep the longest reading, so that a row cannot turn into another by shrinking and growing again.
@@ -71,10 +75,24 @@ export function numberOf(element: Element, meaning?: Meaning): number {
     return known.number;
   }
   if (known) byNumber.delete(known.number);
-  const handle = { number: ++lastNumber, element, meaning };
+  const handle = { number: ++lastNumber, element, meaning, loose };
+  newLooseControls ||= loose;
   byNumber.set(handle.number, handle);
   byElement.set(element, handle);
   return handle.number;
+}
+
+/** Ties the controls of plain lists to their records. A walk must end with it, since only twins show such a list. */
+export function findPlainRows(): void {
+  if (!newLooseControls) return;
+  newLooseControls = false;
+  const controls: { element: Element; meaning: Meaning }[] = [];
+  for (const { element, meaning, loose } of byElement.values())
+    if (loose && meaning) controls.push({ element, meaning });
+  const records = new Map<Element | null, string>();
+  for (const row of markRows(controls, holdsRecord)) records.set(row, recordOf(row));
+  if (records.size === 0) return;
+  for (const { element, meaning } of controls) meaning.record = records.get(plainRowOf(element)) ?? meaning.record;
 }
 
 /** The number that the element was last given. */

@@ -1,5 +1,6 @@
-// Which record a list item or table row holds. Pages reuse a row's elements for other records.
+// Which record a row of a list or table holds. Pages reuse a row's elements for other records.
 import { flatChildren, flatParent, shadowRootOf, soleText } from "../dom";
+import { plainRowOf } from "./lists";
 import { isRow, semanticRole } from "./roles";
 import { type Tag, tagOf } from "./tags";
 import { squeeze } from "./text";
@@ -30,7 +31,7 @@ export function withoutClocks(text: string): string {
 
 export function rowOf(element: Element): Element | null {
   for (let at: Element | null = element; at; at = flatParent(at)) if (isRow(semanticRole(at))) return at;
-  return null;
+  return plainRowOf(element);
 }
 
 class RecordReader {
@@ -82,6 +83,13 @@ export function recordOf(row: Element | null, without?: Element): string {
   reader.read(row, tagOf(row), false);
   const { texts, values, words } = reader;
   return values === "" || /\p{L}/u.test(words) ? texts : values + texts;
+}
+
+/** Whether a plain element could be a row: it has text of its own, and not a whole page of it. */
+export function holdsRecord(element: Element): boolean {
+  const reader = new RecordReader(undefined);
+  reader.read(element, tagOf(element), false);
+  return reader.words + reader.values !== "" && reader.texts.length <= MAX_LENGTH;
 }
 
 function piecesOf(record: string): string[] {
