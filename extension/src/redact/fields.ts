@@ -1,6 +1,7 @@
 // Decides which fields are secret, and keeps track of their values.
 import { kindOfAutocomplete, kindOfName, namesAnExpiry } from "./field-names";
-import { type KnownValue, pageValues } from "./known";
+import { pageValues } from "./known";
+import type { KnownValue } from "./span";
 
 export const FIELDS = "input,textarea,select,[contenteditable]";
 const NO_TEXT = new Set([
@@ -110,7 +111,8 @@ function hasHideButton(field: Element): boolean {
   return REVEAL_BUTTON.test(name) || (name.length < 32 && /hide|show/i.test(name) && kindOfName(name) === "password");
 }
 
-function* namesOf(field: Element): Generator<string> {
+/** Each thing that a page calls an element. */
+export function* namesOf(field: Element): Generator<string> {
   for (const attribute of ["name", "id", "aria-label", "placeholder", "title", "data-placeholder"]) {
     const name = field.getAttribute(attribute);
     if (name) yield name;

@@ -5,6 +5,12 @@ export interface Span {
   kind: string;
 }
 
+/** What a secret field holds. */
+export interface KnownValue {
+  value: string;
+  kind: string;
+}
+
 /** Takes a secret that a rule has found. */
 export type Report = (start: number, end: number, kind: string) => void;
 

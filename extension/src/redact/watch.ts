@@ -1,7 +1,8 @@
 // Follows a document's secret fields for as long as the lease lasts.
 import { focusedElement } from "../page/dom";
 import { FIELDS, learnValues, markSecret, onNewValue, secretKind } from "./fields";
-import { type KnownValue, pageValues } from "./known";
+import { pageValues } from "./known";
+import type { KnownValue } from "./span";
 
 /** `share` gets each value that is first seen here; `known` holds those seen in the lease's other documents. */
 export function watchFields(known: KnownValue[], share: (value: KnownValue) => void, signal: AbortSignal): void {

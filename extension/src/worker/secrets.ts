@@ -1,16 +1,18 @@
 // Redacts what reaches the worker without passing a page script: dialogs, logs, downloads and titles.
-import { guessableLength, type KnownValue, KnownValues } from "../redact/known";
+import { writingOf } from "../redact/guesses";
+import { KnownValues } from "../redact/known";
+import type { KnownValue } from "../redact/span";
 import { redactText, redactUrl } from "../redact/text";
 import { ignore } from "../wait";
 import type { Session } from "./session";
 
 const values = new WeakMap<Session, KnownValues>();
-const digitsWritten = new WeakMap<Session, number>();
 
 /** Collects the values of the tab's secret fields, and passes them on to its other and later documents. */
 export function watchSecrets(session: Session): void {
   const known = new KnownValues();
   values.set(session, known);
+  session.start.written = known.guesses;
   session.onPage<KnownValue>("secrets.seen", (seen, source) => {
     if (!known.add(seen)) return;
     session.start.secrets = known.list();
@@ -24,18 +26,14 @@ export function watchSecrets(session: Session): void {
   });
 }
 
-/** Counts text that an agent is about to put into the tab, since it may be guesses at a short secret number. */
-export async function noteWritten(session: Session, text: string): Promise<void> {
-  const digits = (digitsWritten.get(session) ?? 0) + (text.normalize("NFKC").match(/\p{Nd}/gu)?.length ?? 0);
-  digitsWritten.set(session, digits);
-  const guessable = guessableLength(digits);
-  const known = values.get(session);
-  if (!known || guessable === known.guessable) return;
-  known.blur(guessable);
-  session.start.guessable = guessable;
-  await Promise.allSettled(
-    session.frames.ids().map((frame) => session.frames.call(frame, "secrets.blur", { guessable })),
-  );
+/** Notes what an agent is about to put into the tab, since it may be guesses at a secret. */
+export async function noteWritten(session: Session, text: string, edits = 0): Promise<void> {
+  if (text === "" && edits === 0) return;
+  const writing = writingOf(text, edits);
+  const matters = values.get(session)?.addWriting(writing);
+  const { frames } = session;
+  const told = Promise.allSettled(frames.ids().map((frame) => frames.call(frame, "secrets.written", writing)));
+  if (matters) await told;
 }
 
 export function scrub(session: Session, text: string): string {

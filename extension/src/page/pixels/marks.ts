@@ -2,13 +2,17 @@
 import { secretKind } from "../../redact/fields";
 import { pageValues } from "../../redact/known";
 import { shadowRootOf } from "../dom";
-import { findInPassage, type Stretch, shownText } from "./passage";
+import { depictsSecret, drawnText, isDrawing } from "./drawings";
+import { generatedText, PSEUDOS, type Pseudo } from "./generated";
+import { findInPassage, type Part, type Stretch } from "./passage";
 
 const NOT_SHOWN = new Set(["script", "style", "noscript", "template", "title"]);
 const EMBEDS = new Set(["iframe", "frame", "embed", "object", "fencedframe"]);
 const CONTROLS = new Set(["input", "textarea", "select"]);
 const CAN_HOST = /^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
-const NAMING_ATTRIBUTES = ["type", "name", "id", "autocomplete", "aria-label", "placeholder", "contenteditable", "alt"];
+const NAMING_ATTRIBUTE = /^(?:type|name|id|autocomplete|aria-label|placeholder|contenteditable|alt|src)$/;
+/** Another attribute, or the pointer, may change the generated text of this many elements inside. */
+const RESTYLED_ELEMENTS = 50;
 /** A label may stand this many nodes away from its secret. */
 const CONTEXT_NODES = 48;
 /** With more changes than this in one frame, a whole scan is cheaper. */
@@ -19,10 +23,16 @@ const MIN_RESCAN_MS = 1000;
 
 export class Marks {
   readonly secrets = new Map<Text | Element, Stretch[]>();
+  /** Elements whose generated text holds a secret. */
+  readonly generators = new Set<Element>();
   readonly embeds = new Set<Element>();
   readonly roots = new Set<Document | ShadowRoot>();
   /** A script can change a control's value, or attach a shadow root, without any notice. */
   private readonly values = new Map<Element, string>();
+  private readonly generated = new Map<Element, string>();
+  /** Drawings that are judged once they get a size, as when they have loaded. */
+  private readonly sizeless = new Set<Element>();
+  private readonly restyled = new Set<Element>();
   private readonly possibleHosts = new Map<Element, boolean>();
   private readonly changed = new Set<Node>();
   private readonly observer = new MutationObserver((records) => this.note(records));
@@ -34,6 +44,11 @@ export class Marks {
   /** Makes the next update read the whole document. */
   forget(): void {
     this.knownVersion = -1;
+  }
+
+  /** Makes the next update look for text that a style sheet has generated in or around `element`. */
+  restyle(element: Element): void {
+    this.restyled.add(element);
   }
 
   stop(): void {
@@ -49,6 +64,8 @@ export class Marks {
       // Asking for a closed root is slow, so it is kept for the likely hosts.
       if (isLikelyHost ? shadowRootOf(host) : host.shadowRoot) this.changed.add(host);
     }
+    for (const drawing of this.sizeless) if (drawing.clientWidth > 0) this.changed.add(drawing);
+    this.noteGenerated();
     const due = tidy && performance.now() > this.rescanAt;
     if (this.changed.size <= MAX_CHANGES && !due) for (const node of this.changed) this.scanAround(node);
     if (this.changed.size > MAX_CHANGES || due || this.knownVersion !== pageValues.version) this.scanAll();
@@ -56,18 +73,31 @@ export class Marks {
   }
 
   private note(records: MutationRecord[]): void {
-    for (const { type, target, addedNodes, nextSibling } of records) {
-      if (type !== "childList") this.changed.add(target);
+    for (const { type, target, attributeName, addedNodes, nextSibling } of records) {
+      if (attributeName && !NAMING_ATTRIBUTE.test(attributeName)) this.restyle(target as Element);
+      else if (type !== "childList") this.changed.add(target);
       else if (addedNodes.length > 0) for (const node of addedNodes) this.changed.add(node);
       else if (nextSibling instanceof Text) this.changed.add(nextSibling);
     }
   }
 
+  private noteGenerated(): void {
+    for (const element of [...this.restyled].slice(0, MAX_CHANGES)) {
+      const inside = document.createNodeIterator(element, NodeFilter.SHOW_ELEMENT);
+      for (let count = 0, at = inside.nextNode(); at && count < RESTYLED_ELEMENTS; count++, at = inside.nextNode()) {
+        const text = PSEUDOS.map((pseudo) => generatedText(at as Element, pseudo)).join("");
+        if (text !== (this.generated.get(at as Element) ?? "")) this.changed.add(at);
+      }
+    }
+    this.restyled.clear();
+  }
+
   private scanAll(): void {
     const started = performance.now();
-    for (const list of [this.secrets, this.embeds, this.values, this.possibleHosts]) list.clear();
+    for (const list of [this.secrets, this.generators, this.embeds]) list.clear();
+    for (const list of [this.values, this.generated, this.sizeless, this.possibleHosts]) list.clear();
     for (const root of this.roots) if (!root.isConnected) this.roots.delete(root);
-    const passage: (Text | Element)[] = [];
+    const passage: Part[] = [];
     this.collectRoot(document, passage);
     this.search(passage);
     this.knownVersion = pageValues.version;
@@ -75,15 +105,14 @@ export class Marks {
   }
 
   private scanAround(changed: Node): void {
-    this.values.delete(changed as Element);
-    this.possibleHosts.delete(changed as Element);
+    for (const list of [this.values, this.sizeless, this.possibleHosts]) list.delete(changed as Element);
     if (!changed.isConnected || changed.parentElement?.closest("script,style,noscript,title")) return;
     const node = changed.parentElement?.closest("select,textarea") ?? changed;
     this.secrets.delete(node as Text | Element);
     const walker = document.createTreeWalker(node.getRootNode(), NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
     const context = (from: Node, step: () => Node | null) => {
       walker.currentNode = from;
-      const found: (Text | Element)[] = [];
+      const found: Part[] = [];
       for (let count = 0, at = step(); at && count < CONTEXT_NODES; count++, at = step()) {
         if (
           at instanceof Text
@@ -103,8 +132,13 @@ export class Marks {
     this.search(passage.concat(context(last, () => walker.nextNode())));
   }
 
-  private search(passage: (Text | Element)[]): void {
+  private search(passage: Part[]): void {
     findInPassage(passage, (node, stretch) => {
+      if (!(node instanceof Node)) {
+        if (isDrawing(node.element)) this.secrets.set(node.element, []);
+        this.generators.add(node.element);
+        return;
+      }
       const stretches = this.secrets.get(node) ?? [];
       if (!stretches.some(([start, end]) => start <= stretch[0] && end >= stretch[1])) stretches.push(stretch);
       this.secrets.set(node, stretches);
@@ -115,21 +149,16 @@ export class Marks {
     if (secretKind(field)) this.secrets.set(field, []);
   }
 
-  private collectRoot(root: Document | ShadowRoot, passage: (Text | Element)[]): void {
+  private collectRoot(root: Document | ShadowRoot, passage: Part[]): void {
     if (!this.roots.has(root)) {
       this.roots.add(root);
-      this.observer.observe(root, {
-        subtree: true,
-        childList: true,
-        characterData: true,
-        attributeFilter: NAMING_ATTRIBUTES,
-      });
+      this.observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
       this.onRoot(root);
     }
     for (let child = root.firstChild; child; child = child.nextSibling) this.collect(child, passage);
   }
 
-  private collect(node: Node, passage: (Text | Element)[]): void {
+  private collect(node: Node, passage: Part[]): void {
     if (node instanceof Text) passage.push(node);
     if (!(node instanceof Element)) return;
     const tag = node.localName;
@@ -141,15 +170,31 @@ export class Marks {
       this.values.set(node, (node as HTMLInputElement).value);
       this.judge(node);
       passage.push(node);
-    } else if (tag === "img") {
-      if (shownText(node)) passage.push(node);
     } else {
+      if (isDrawing(node)) this.collectDrawing(node, passage);
+      this.generated.delete(node);
+      this.collectGenerated(node, "::before", passage);
       if (node.hasAttribute("contenteditable")) this.judge(node);
       const root = shadowRootOf(node);
       if (root) this.collectRoot(root, passage);
       else if (tag.includes("-")) this.possibleHosts.set(node, true);
       else if (CAN_HOST.test(tag)) this.possibleHosts.set(node, tag === "div" && !node.firstElementChild);
       for (let child = node.firstChild; child; child = child.nextSibling) this.collect(child, passage);
+      this.collectGenerated(node, "::after", passage);
     }
+  }
+
+  private collectDrawing(element: Element, passage: Part[]): void {
+    const text = drawnText(element);
+    if (text) passage.push({ element, text });
+    if (depictsSecret(element)) this.secrets.set(element, []);
+    else if (element.clientWidth === 0) this.sizeless.add(element);
+  }
+
+  private collectGenerated(element: Element, pseudo: Pseudo, passage: Part[]): void {
+    const text = element instanceof HTMLElement ? generatedText(element, pseudo) : "";
+    if (!text) return;
+    passage.push({ element, text });
+    this.generated.set(element, (this.generated.get(element) ?? "") + text);
   }
 }

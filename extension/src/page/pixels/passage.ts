@@ -12,6 +12,14 @@ const BOUNDARY = "\x1f";
 /** A stretch of a text node. For an element, the whole of it is meant. */
 export type Stretch = [start: number, end: number];
 
+/** Text that an element shows without holding it, as a drawing's or a style sheet's. */
+export interface Lent {
+  element: Element;
+  text: string;
+}
+
+export type Part = Text | Element | Lent;
+
 function isInline(element: Element): boolean {
   const tag = element.localName;
   return (
@@ -21,22 +29,22 @@ function isInline(element: Element): boolean {
 }
 
 /** Whether a new line or box starts with `node` (or, given "nextSibling", ends with it). */
-function isAtEdge(node: Node, side: "previousSibling" | "nextSibling"): boolean {
-  if (node instanceof Element) return true;
-  for (let at = node; ; ) {
-    const sibling = at[side];
+function isAtEdge(node: Part, side: "previousSibling" | "nextSibling"): boolean {
+  if (!(node instanceof Text)) return true;
+  for (let at: Node = node; ; ) {
+    const sibling: Node | null = at[side];
     if (sibling) return sibling instanceof Element && !isInline(sibling);
-    const parent = at.parentElement;
+    const parent: Element | null = at.parentElement;
     if (!parent || !isInline(parent)) return true;
     at = parent;
   }
 }
 
-/** What an element shows without having it as a text node. */
-export function shownText(element: Element): string {
-  if (element instanceof HTMLImageElement) return element.alt;
-  if (element instanceof HTMLSelectElement) return [...element.options].map((option) => option.label).join(BOUNDARY);
-  return fieldValue(element) || (element.getAttribute("placeholder") ?? "");
+function textOf(part: Part): string {
+  if (part instanceof Text) return part.data;
+  if (!(part instanceof Element)) return part.text;
+  if (part instanceof HTMLSelectElement) return [...part.options].map((option) => option.label).join(BOUNDARY);
+  return fieldValue(part) || (part.getAttribute("placeholder") ?? "");
 }
 
 /** Collapses white space as a browser does, but keeps every offset: the rules skip zero-width characters. */
@@ -46,8 +54,8 @@ function collapse(text: string): string {
 }
 
 /** Calls `mark` for each part of `nodes` that shows a secret. `nodes` are in reading order. */
-export function findInPassage(nodes: (Text | Element)[], mark: (node: Text | Element, stretch: Stretch) => void): void {
-  const texts = nodes.map((node) => (node instanceof Text ? node.data : shownText(node)));
+export function findInPassage(nodes: Part[], mark: (node: Part, stretch: Stretch) => void): void {
+  const texts = nodes.map(textOf);
   const search = (separator: (index: number) => string, prepare: (text: string) => string) => {
     const starts: number[] = [];
     let passage = "";

@@ -2,6 +2,7 @@
 import { add, type Box, EVERYTHING, type FrameReport, grow, project, type Size, type View } from "../../pixels/box";
 import { flatParent } from "../dom";
 import { frameIdOf } from "../frames";
+import { generatedBoxes } from "./generated";
 import type { Marks } from "./marks";
 import { animationReach, inViewTransition, isUntransformed } from "./motion";
 import type { Stretch } from "./passage";
@@ -55,7 +56,7 @@ function contentCorner(frame: Element): Box {
 export function takeSample(marks: Marks): Sample {
   const sample: Sample = { boxes: new Map(), frames: new Map(), ...viewport() };
   if (!document.documentElement || inViewTransition()) sample.boxes.set(document, [EVERYTHING]);
-  if (marks.secrets.size + marks.embeds.size === 0) return sample;
+  if (marks.secrets.size + marks.generators.size + marks.embeds.size === 0) return sample;
 
   const reachOf = animationReach(marks.roots);
   const placed = (node: Node, boxes: Box[], margin: number) => {
@@ -69,6 +70,10 @@ export function takeSample(marks: Marks): Sample {
   for (const [node, stretches] of marks.secrets) {
     const boxes = placed(node, drawn(node, stretches), MARGIN);
     if (boxes.length > 0) sample.boxes.set(node, boxes);
+  }
+  for (const element of marks.generators) {
+    const boxes = placed(element, element.isConnected && isShown(element) ? generatedBoxes(element) : [], MARGIN);
+    if (boxes.length > 0) sample.boxes.set(element, [...(sample.boxes.get(element) ?? []), ...boxes]);
   }
   for (const embed of marks.embeds) {
     const [box] = placed(embed, drawn(embed, []), 1);

@@ -12,14 +12,20 @@ const LONG_GAP_MS = 100;
 /** A frame of another origin draws on its own schedule, so its past stays covered for this long. */
 const LINGER_MS = 500;
 const LINGER_FRAMES = 3;
+const HOVERED_DEPTH = 4;
 
 const drawsApart = () => window !== top && !frameElement;
 
 class Tracker {
   private readonly ending = new AbortController();
-  private readonly marks = new Marks((root) => {
+  private readonly marks: Marks = new Marks((root) => {
     const options = { capture: true, passive: true, signal: this.ending.signal };
     root.addEventListener("scroll", () => (this.scrolled = true), options);
+    // A tooltip is often generated text. Its rule may be on any element around the one that is pointed at.
+    const restyle = (event: Event) => {
+      for (const at of event.composedPath().slice(0, HOVERED_DEPTH)) if (at instanceof Element) this.marks.restyle(at);
+    };
+    for (const type of ["pointerover", "focusin"]) root.addEventListener(type, restyle, options);
   });
   // A resize observer runs after the page's own frame callbacks and after layout: it sees what will be drawn.
   private readonly lateInFrame = new ResizeObserver(() => this.sample());

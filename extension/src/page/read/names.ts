@@ -3,7 +3,7 @@ import { flatChildren, shadowRootOf, soleText } from "../dom";
 import { labelsOf } from "./labels";
 import { GROUPS, isControl, NAMED_BY_CONTENT, semanticRole } from "./roles";
 import { tagOf } from "./tags";
-import { runsOn, squeeze } from "./text";
+import { runsOn, squeeze, stringsOf } from "./text";
 import { holdsValue, rawValue } from "./values";
 
 /** Far more than is ever shown of a name, so that redaction sees a secret at its end whole. */
@@ -25,11 +25,8 @@ const DEFAULT_LABELS = new Map([
 function generated(element: Element, pseudo: string): string {
   const { content, display } = getComputedStyle(element, pseudo);
   if (!content.includes('"') || display === "none") return "";
-  const spoken = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").split(' / "');
-  const strings = (spoken.length > 1 ? `"${spoken[1]}` : (spoken[0] ?? "")).match(/"(?:[^"\\]|\\.)*"/g) ?? [];
-  const text = strings.map((quoted) => quoted.slice(1, -1).replace(/\\(?:[\da-f]+ ?|(.))/g, "$1")).join("");
   // An icon font's glyphs mean nothing as text.
-  const words = text.replace(/\p{Co}/gu, "");
+  const words = stringsOf(content).spoken.replace(/\p{Co}/gu, "");
   return runsOn(display) ? words : ` ${words} `;
 }
 

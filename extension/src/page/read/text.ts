@@ -19,6 +19,19 @@ export function runsOn(display: string): boolean {
   return display === "inline" || display === "contents" || display === "ruby";
 }
 
+const CSS_STRING = /"(?:[^"\\]|\\.)*"/g;
+
+/** The text of a computed `content`: what is shown, and what stands for it in a name. */
+export function stringsOf(content: string): { shown: string; spoken: string } {
+  const textOf = (values: string) =>
+    (values.match(CSS_STRING) ?? [])
+      .map((quoted) => quoted.slice(1, -1).replace(/\\(?:[\da-f]+ ?|(.))/g, "$1"))
+      .join("");
+  const [values = "", alternative] = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").split(' / "');
+  const shown = textOf(values);
+  return { shown, spoken: alternative === undefined ? shown : textOf(`"${alternative}`) };
+}
+
 /** The text shown inside `element`, a line for each block, without secret fields. It stops soon after `limit`. */
 export function shownText(element: Element, limit: number): string {
   let text = "";
