@@ -14,7 +14,7 @@ import (
 
 // Options say what to add to a screenshot.
 type Options struct {
-	// Outline is a rectangle to draw attention to, in CSS pixels of the top viewport. It may be empty.
+	// Outline, unless empty, is a rectangle to mark and to crop the picture around, in CSS pixels of the top viewport.
 	Outline image.Rectangle
 }
 

@@ -121,7 +121,8 @@ func TestMirror(t *testing.T) {
 			return len(state.Approvals) > 0 && state.Approvals[0].Picture != nil
 		}).Approvals[0]
 		picture := toRGBA(prompt.Picture)
-		outline, target := find(picture, orange), image.Rect(400, 200, 500, 240)
+		// The picture is the 700 by 300 pixels around the target, pushed left by the viewport's edge.
+		outline, target := find(picture, orange), image.Rect(380, 130, 480, 170)
 		if !target.In(outline) || !outline.In(target.Inset(-10)) || !find(picture, magenta).Empty() {
 			t.Errorf("the outline is at %v for a target at %v; secrets show at %v", outline, target, find(picture, magenta))
 		}

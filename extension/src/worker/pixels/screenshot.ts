@@ -8,6 +8,8 @@ import { Camera, type CameraShot } from "./camera";
 const ATTEMPTS = 8;
 /** While secrets move, their covers are smeared. So many captures wait for the page to settle. */
 const ATTEMPTS_FOR_STEADY = 2;
+/** In CSS pixels. */
+const CLOSE_UP = { width: 700, height: 300 };
 const OUTLINE_STROKES = [
   { colour: "#ffffff", width: 7 },
   { colour: "#ea580c", width: 3 },
@@ -21,20 +23,34 @@ async function shoot(camera: Camera): Promise<CameraShot> {
   throw new Refusal("busy", "the tab kept loading or changing size, so no picture of it was safe; try again");
 }
 
+/** Outlines a target, and returns the part of the picture around it, which a prompt can show at a legible size. */
+function closeUp(context: OffscreenCanvasRenderingContext2D, target: Box, unit: number): OffscreenCanvas {
+  const { left, top, right, bottom } = grow(target, 4, 4);
+  context.roundRect(left, top, right - left, bottom - top, 6);
+  for (const { colour, width } of OUTLINE_STROKES) {
+    Object.assign(context, { strokeStyle: colour, lineWidth: width });
+    context.stroke();
+  }
+  const span = (from: number, to: number, least: number, whole: number): [start: number, length: number] => {
+    const length = Math.round(Math.min(whole, Math.max(least * unit, to - from + 16)));
+    return [Math.round(Math.max(0, Math.min((from + to - length) / 2, whole - length))), length];
+  };
+  const [x, width] = span(left, right, CLOSE_UP.width, context.canvas.width);
+  const [y, height] = span(top, bottom, CLOSE_UP.height, context.canvas.height);
+  const part = newCanvas();
+  Object.assign(part.canvas, { width, height });
+  part.drawImage(context.canvas, -x, -y);
+  return part.canvas;
+}
+
 async function finish(shot: CameraShot, outline: Box | undefined): Promise<string> {
   const scale = scaleOf(shot.size);
   if (shot.covers.length === 0 && !outline && scale === 1) return shot.jpeg;
   const context = newCanvas();
   await develop(shot, context);
-  if (outline) {
-    const { left, top, right, bottom } = grow(project(outline, { ...shot.view, unit: shot.view.unit * scale }), 4, 4);
-    context.roundRect(left, top, right - left, bottom - top, 6);
-    for (const { colour, width } of OUTLINE_STROKES) {
-      Object.assign(context, { strokeStyle: colour, lineWidth: width });
-      context.stroke();
-    }
-  }
-  const jpeg = await context.canvas.convertToBlob({ type: "image/jpeg", quality: 0.8 });
+  const view = { ...shot.view, unit: shot.view.unit * scale };
+  const canvas = outline ? closeUp(context, project(outline, view), view.unit) : context.canvas;
+  const jpeg = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.8 });
   return base64Of(new Uint8Array(await jpeg.arrayBuffer()));
 }
 
