@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -200,6 +201,6 @@ func (w wish) announce(l *lease.Lease, stayed bool) (gate.Result, error) {
 	if stayed {
 		next = "browser_snapshot, or browser_navigate if it is not on the page that you want"
 	}
-	return gate.Result{Text: fmt.Sprintf("lease: %s\n%s\norigins: %s\nrights: %s\nends in: %s\nNext: %s.",
-		held.Token, w.explain(l.Route()), strings.Join(held.Origins, ", "), rights, time.Until(held.Expires).Round(time.Second), next)}, nil
+	return gate.Result{Text: fmt.Sprintf("lease: %s\n%s\norigins: %s\nrights: %s\nends in: %.0f min\nNext: %s.",
+		held.Token, w.explain(l.Route()), strings.Join(held.Origins, ", "), rights, math.Ceil(time.Until(held.Expires).Minutes()), next)}, nil
 }

@@ -102,7 +102,7 @@ func (k *keystroke) name(written string) bool {
 		}
 	}
 	upper := strings.ToUpper(written)
-	if number, err := strconv.Atoi(strings.TrimPrefix(upper, "F")); err == nil && upper[0] == 'F' && number >= 1 && number <= 12 {
+	if number, err := strconv.Atoi(strings.TrimPrefix(upper, "F")); err == nil && upper == fmt.Sprint("F", number) && number >= 1 && number <= 12 {
 		k.Key, k.Code, k.KeyCode = upper, upper, 111+number
 		return true
 	}

@@ -82,6 +82,14 @@ func unknown(cause error) error {
 	return fmt.Errorf("%w: %w; Bridge will not repeat the action, so check the page before you do", gate.ErrUnknown, cause)
 }
 
+// interruption is the outcome of an action whose access ended, by no doing of its own, before its effect was seen.
+func interruption(ctx context.Context) error {
+	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, ErrLeft) && !errors.Is(cause, ErrClosed) {
+		return unknown(cause)
+	}
+	return nil
+}
+
 // followUp waits for what a delivered action set in motion, and checks that its value was kept.
 func (r *run) followUp(ctx context.Context, t *target, since int, seen outcome) error {
 	if seen.Held {
@@ -103,6 +111,9 @@ func (r *run) followUp(ctx context.Context, t *target, since int, seen outcome) 
 				requested || !activity.check(func(d *doings) bool { return d.requested }) {
 				break
 			}
+		}
+		if err := interruption(ctx); err != nil && r.thorough {
+			return err
 		}
 	}
 	switch seen.Value {
@@ -126,6 +137,9 @@ func (r *run) awaitLoad(ctx context.Context, frame, since int, expected bool) er
 		activity.await(ctx, startLimit, started)
 	}
 	if !activity.check(started) {
+		if expected {
+			return interruption(ctx)
+		}
 		return nil
 	}
 	r.outdated = true
@@ -142,7 +156,7 @@ func (r *run) awaitLoad(ctx context.Context, frame, since int, expected bool) er
 		if ctx.Err() == nil && activity.untilDialog().Err() == nil {
 			r.note("The page is still loading; call browser_wait.")
 		}
-		return nil
+		return interruption(ctx)
 	}
 	// Many pages fetch their content once they are parsed.
 	activity.await(ctx, finishLimit, reached(func() bool { return load.complete }))
