@@ -18,7 +18,7 @@ var (
 	mayClick    = lease.Rights{Interact: true, RoutineClicks: true}
 )
 
-// shop is a site whose server notes every POST, which is the proof that an action took effect.
+// shop is a site whose server notes every request but a GET, which is the proof that an action took effect.
 type shop struct {
 	*rig.Site
 	mu    sync.Mutex
@@ -29,10 +29,10 @@ func newShop(t *testing.T, pages rig.Pages) *shop {
 	s := &shop{}
 	s.Site = rig.NewSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case r.Method == http.MethodPost:
+		case r.Method != http.MethodGet:
 			body, _ := io.ReadAll(r.Body)
 			s.mu.Lock()
-			s.posts = append(s.posts, r.URL.Path+" "+string(body))
+			s.posts = append(s.posts, strings.TrimPrefix(r.Method+" ", "POST ")+r.URL.Path+" "+string(body))
 			s.mu.Unlock()
 			if r.URL.Path == "/hang" {
 				<-r.Context().Done()

@@ -91,9 +91,18 @@ const api = {
       const { dialog } = tabOf(tabId);
       if (dialog) onDebuggerEvent.fire({ tabId }, "Page.javascriptDialogOpening", dialog);
     },
-    detach: async ({ tabId }: { tabId: number }) => void tabOf(tabId).session.send("Page.stopScreencast").catch(ignore),
-    sendCommand: async ({ tabId }: { tabId: number }, method: string, params: object) =>
-      tabOf(tabId).session.send(method, params),
+    async detach({ tabId }: { tabId: number }) {
+      const { session, inner } = tabOf(tabId);
+      session.send("Page.stopScreencast").catch(ignore);
+      for (const each of [session, ...inner.values()]) each.send("Fetch.disable").catch(ignore);
+    },
+    async sendCommand({ tabId, sessionId }: { tabId: number; sessionId?: string }, method: string, params: object) {
+      const tab = tabOf(tabId);
+      // The tab follows and starts all its frames by itself.
+      const own = method === "Target.setAutoAttach" || method === "Runtime.runIfWaitingForDebugger";
+      if (own && !sessionId) for (const id of tab.inner.keys()) tab.announce(id);
+      return own ? undefined : (sessionId ? tab.inner.get(sessionId) : tab.session)?.send(method, params);
+    },
     onEvent: onDebuggerEvent,
     onDetach: never,
   },

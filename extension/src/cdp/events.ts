@@ -15,5 +15,5 @@ export const navigationEvents = {
 export const onPopup = new Signal<[{ sourceTabId: number; tabId: number; url: string }]>();
 export const onUpdated = new Signal<[tabId: number, change: { url?: string; title?: string }, tab: object]>();
 export const onRemoved = new Signal<[tabId: number]>();
-export const onDebuggerEvent = new Signal<[{ tabId: number }, method: string, params: unknown]>();
+export const onDebuggerEvent = new Signal<[{ tabId: number; sessionId?: string }, method: string, params: unknown]>();
 export const onConnect = new Signal<[port: object]>();

@@ -32,7 +32,7 @@ export type Guest = typeof guest;
 Object.assign(globalThis, {
   bridgeGuest: guest,
   chrome: {
-    runtime: { connect: () => port },
+    runtime: { connect: () => port, sendMessage: () => undefined },
     dom: { openOrClosedShadowRoot: (element: Element) => element.shadowRoot ?? closedRoots.get(element) ?? null },
   },
 });

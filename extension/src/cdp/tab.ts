@@ -26,6 +26,8 @@ let lastId = 0;
 export class Tab {
   readonly id = ++lastId;
   readonly frames = new Map<string, Frame>();
+  /** The sessions of its frames that run in other processes, by id. */
+  readonly inner = new Map<string, Session>();
   /** The notice of the dialog that is open. */
   dialog: unknown;
   leased = false;
@@ -35,7 +37,9 @@ export class Tab {
     readonly session: Session,
   ) {
     tabs.set(this.id, this);
-    session.events.addListener((method, params) => onDebuggerEvent.fire({ tabId: this.id }, method, params));
+    session.events.addListener((method, params) => {
+      if (!method.startsWith("Target.")) onDebuggerEvent.fire({ tabId: this.id }, method, params);
+    });
     const gone = () => tabs.delete(this.id) && onRemoved.fire(this.id);
     session.on({
       "Page.javascriptDialogOpening": (notice: unknown) => {
@@ -60,6 +64,23 @@ export class Tab {
     return { id: this.id, windowId: this.id, active: true, title, url: this.frames.get(this.targetId)?.url };
   }
 
+  private followInner(sessionId: string): void {
+    const session = new Session(sessionId);
+    this.inner.set(sessionId, session);
+    session.on({
+      "Fetch.requestPaused": (params) =>
+        onDebuggerEvent.fire({ tabId: this.id, sessionId }, "Fetch.requestPaused", params),
+      closed: () => this.inner.delete(sessionId),
+    });
+    this.announce(sessionId);
+    this.follow(session).catch(ignore);
+  }
+
+  /** Tells the worker of a frame's session. */
+  announce(sessionId: string): void {
+    onDebuggerEvent.fire({ tabId: this.id }, "Target.attachedToTarget", { sessionId });
+  }
+
   private async follow(session: Session): Promise<void> {
     const frame = ({ frameId }: InFrame) => this.frames.get(frameId);
     session.on({
@@ -81,8 +102,7 @@ export class Tab {
       "Runtime.bindingCalled": ({ payload }: { payload: string }) => {
         for (const { worlds } of this.frames.values()) for (const world of worlds) world.hear(payload);
       },
-      "Target.attachedToTarget": ({ sessionId }: { sessionId: string }) =>
-        this.follow(new Session(sessionId)).catch(ignore),
+      "Target.attachedToTarget": ({ sessionId }: { sessionId: string }) => this.followInner(sessionId),
     });
     const note = ({ frame: info, childFrames = [] }: FrameTree) => {
       if (info.url && this.frames.get(info.id)?.session !== session) this.commit(session, info);

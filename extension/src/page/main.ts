@@ -1,14 +1,21 @@
 // The page script. It is injected into a leased tab's granted frames, and lives as long as its port.
 import { Channel, lookUp, Refusal } from "../channel";
+import { ignore } from "../wait";
+import { watchForPerson } from "./act/guard";
 import { actOps } from "./act/ops";
 import { frameOps } from "./frames";
 import { pixelOps } from "./pixels/tracker";
 import { readOps } from "./read/ops";
-import { begin, end, type Ops } from "./runtime";
+import { begin, end, lifetime, type Ops } from "./runtime";
 import { secretOps, startSecrets } from "./secrets";
 
-// "start" arrives once the worker has checked this document's origin. Nothing is read before it.
-const ops: Ops = { ...frameOps, ...actOps, ...readOps, ...secretOps, ...pixelOps, start: startSecrets };
+/** It arrives once the worker has checked this document's origin. Nothing is read before it. */
+function start(args: Parameters<typeof startSecrets>[0]): void {
+  startSecrets(args);
+  watchForPerson();
+}
+
+const ops: Ops = { ...frameOps, ...actOps, ...readOps, ...secretOps, ...pixelOps, start };
 
 const port = chrome.runtime.connect({ name: "page" });
 const channel = new Channel(port, (op, args) => lookUp(ops, op)(args as never));
@@ -19,6 +26,13 @@ function stop(): void {
   port.disconnect();
   end();
 }
-port.onDisconnect.addListener(stop);
+
+/** A worker that was stopped sleeps on until something calls it. This fails if the extension is gone. */
+const wakeWorker = async () => chrome.runtime.sendMessage("wake");
+
+port.onDisconnect.addListener(() => {
+  stop();
+  wakeWorker().catch(ignore);
+});
 // A page that goes into the back/forward cache loses its port without being told.
-addEventListener("pagehide", (event) => event.isTrusted && stop());
+addEventListener("pagehide", (event) => event.isTrusted && stop(), { signal: lifetime });

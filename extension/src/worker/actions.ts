@@ -1,5 +1,6 @@
 // Commands that read or act on a leased tab.
 import { Refusal } from "../channel";
+import { standGuard } from "./checkpoint";
 import { originOf } from "./origins";
 import { countRequests } from "./requests";
 import { noteWritten, scrub, scrubUrl } from "./secrets";
@@ -13,18 +14,27 @@ interface InputEvent {
   params: Record<string, unknown>;
 }
 
+/** A key, or with no `key` a whole text. */
+interface Key {
+  key?: string;
+  text?: string;
+}
+
+function noteKeys(session: Session, keys: Key[]): Promise<void> {
+  const edits = keys.filter(({ key = "" }) => /^(?:.|Backspace|Delete)$/u.test(key)).length;
+  return noteWritten(session, keys.map(({ text = "" }) => text).join(""), edits);
+}
+
 async function needDebugger(session: Session): Promise<void> {
   if (!(await session.debugger.attach())) throw new Refusal("no_debugger", session.debugger.unavailable);
   session.assertUsable();
 }
 
 export const actionCommands = {
-  async page(
-    session,
-    { frame, op, args }: { frame: number; op: string; args?: { text?: string; key?: { text?: string } } },
-  ) {
+  async page(session, { frame, op, args }: { frame: number; op: string; args?: { text?: string; key?: Key } }) {
     if (op.startsWith("do.")) {
-      await noteWritten(session, args?.text ?? args?.key?.text ?? "");
+      await noteKeys(session, args?.key ? [args.key] : [{ text: args?.text }]);
+      await standGuard(session);
       countRequests(session);
     }
     return session.frames.call(frame, op, args);
@@ -37,8 +47,12 @@ export const actionCommands = {
   async input(session, { events }: { events: InputEvent[] }) {
     const unknown = events.find(({ method }) => !INPUT_METHODS.includes(method));
     if (unknown) throw new Refusal("unsupported", `${unknown.method} is not input`);
-    await noteWritten(session, events.map(({ params }) => params.text ?? "").join(""));
+    await noteKeys(
+      session,
+      events.filter(({ params }) => params.type !== "keyUp").map(({ params }) => params as Key),
+    );
     await needDebugger(session);
+    await standGuard(session);
     countRequests(session);
     await Promise.all(events.map(({ method, params }) => session.debugger.send(method, params)));
   },

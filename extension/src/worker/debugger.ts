@@ -4,7 +4,7 @@ import { ignore, within } from "../wait";
 
 const COMMAND_TIMEOUT_MS = 10_000;
 
-type Listener = (params: never) => void;
+type Listener = (params: never, sessionId?: string) => void;
 
 export class Debugger {
   /** Why the debugger is not attached. Empty while it is. */
@@ -26,6 +26,7 @@ export class Debugger {
   async detach(): Promise<void> {
     await this.attaching;
     if (this.unavailable) return;
+    this.dispatch("detaching", {});
     this.detached("the tab was handed back to its owner");
     await chrome.debugger.detach({ tabId: this.tabId }).catch(ignore);
   }
@@ -35,24 +36,25 @@ export class Debugger {
     this.dispatch("detached", {});
   }
 
-  async send<T>(method: string, params: Record<string, unknown> = {}): Promise<T> {
+  /** `sessionId` names a frame that runs in a process of its own. */
+  async send<T>(method: string, params: Record<string, unknown> = {}, sessionId?: string): Promise<T> {
     if (this.unavailable)
       throw new Refusal("no_debugger", `the browser's debugger is unavailable (${this.unavailable})`);
-    const reply = chrome.debugger.sendCommand({ tabId: this.tabId }, method, params) as Promise<T>;
+    const reply = chrome.debugger.sendCommand({ tabId: this.tabId, sessionId }, method, params) as Promise<T>;
     return within(COMMAND_TIMEOUT_MS, reply, () => {
       throw new Refusal("busy", "the page does not respond; it may be busy or showing a dialog");
     });
   }
 
-  /** Listens for a DevTools event, or for "attached" or "detached". Returns the way to stop. */
-  on<T>(event: string, listener: (params: T) => void): () => void {
+  /** Listens for a DevTools event, or for "attached", "detaching" or "detached". Returns the way to stop. */
+  on<T>(event: string, listener: (params: T, sessionId?: string) => void): () => void {
     const listeners = this.listeners.get(event) ?? new Set();
     this.listeners.set(event, listeners.add(listener));
     return () => listeners.delete(listener);
   }
 
-  dispatch(event: string, params: unknown): void {
-    for (const listener of this.listeners.get(event) ?? []) listener(params as never);
+  dispatch(event: string, params: unknown, sessionId?: string): void {
+    for (const listener of this.listeners.get(event) ?? []) listener(params as never, sessionId);
   }
 
   private async open(): Promise<boolean> {

@@ -1,6 +1,7 @@
 // Starts, changes and ends sessions as the service orders, and shows each on its tab's badge.
 import { Refusal } from "../channel";
 import { ignore } from "../wait";
+import { standGuard } from "./checkpoint";
 import { watchDialogs } from "./dialogs";
 import { expectDownloads } from "./downloads";
 import { syncLogs } from "./logs";
@@ -53,6 +54,7 @@ export async function lease(tabId: number, id: string, terms: Terms, emit: Emit)
   if (tab.discarded) await chrome.tabs.reload(tabId);
   await session.debugger.attach();
   syncLogs(session);
+  void standGuard(session);
   // A page that is busy or shows a dialog gets its script when it can.
   session.frames.injectAll().catch(ignore);
   return { origin };

@@ -13,8 +13,8 @@ chrome.runtime.onConnect.addListener((port) => {
   else port.disconnect();
 });
 
-chrome.debugger.onEvent.addListener(({ tabId }, method, params) => {
-  sessions.get(tabId ?? -1)?.debugger.dispatch(method, params);
+chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) => {
+  sessions.get(tabId ?? -1)?.debugger.dispatch(method, params, sessionId);
 });
 
 chrome.debugger.onDetach.addListener(({ tabId }, reason) => {

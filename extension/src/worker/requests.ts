@@ -6,10 +6,23 @@ import type { Session } from "./session";
 // A request that starts later than this is the page's own business.
 const ATTRIBUTION_MS = 1500;
 
-const actions = new WeakMap<Session, { at: number; open: Set<string> }>();
+interface Started {
+  requestId: string;
+  type: string;
+  request: { method: string };
+}
+
+const actions = new WeakMap<Session, { at: number; open: Set<string>; writes: number }>();
+
+export const isWrite = (method: string) => method !== "GET" && method !== "OPTIONS";
 
 export function countRequests(session: Session): void {
-  actions.set(session, { at: performance.now(), open: new Set() });
+  actions.set(session, { at: performance.now(), open: new Set(), writes: 0 });
+}
+
+/** The time since the agent last acted in the tab. */
+export function sinceAction(session: Session): number {
+  return performance.now() - (actions.get(session)?.at ?? -Infinity);
 }
 
 export function watchRequests(session: Session): void {
@@ -19,14 +32,15 @@ export function watchRequests(session: Session): void {
       .send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 })
       .catch(ignore);
   });
-  devtools.on<{ requestId: string; type: string }>("Network.requestWillBeSent", ({ requestId, type }) => {
+  devtools.on<Started>("Network.requestWillBeSent", ({ requestId, type, request }) => {
     const action = actions.get(session);
-    if (!action || performance.now() - action.at > ATTRIBUTION_MS || (type !== "Fetch" && type !== "XHR")) return;
-    session.emit("requests", { open: action.open.add(requestId).size });
+    if (!action || sinceAction(session) > ATTRIBUTION_MS || (type !== "Fetch" && type !== "XHR")) return;
+    if (isWrite(request.method)) action.writes++;
+    session.emit("requests", { open: action.open.add(requestId).size, writes: action.writes });
   });
   const finish = ({ requestId }: { requestId: string }) => {
-    const open = actions.get(session)?.open;
-    if (open?.delete(requestId)) session.emit("requests", { open: open.size });
+    const action = actions.get(session);
+    if (action?.open.delete(requestId)) session.emit("requests", { open: action.open.size, writes: action.writes });
   };
   // A response whose body the page never reads does not finish, so its arrival has to count.
   devtools.on("Network.responseReceived", finish);

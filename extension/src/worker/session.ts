@@ -8,6 +8,7 @@ export interface Terms {
   origins: string[];
   /** True while the tab is in the person's hands, or paused: nothing may be read from it. */
   held: boolean;
+  interact: boolean;
   logs: boolean;
   /** The toolbar button's tooltip, which names the holder. */
   label: string;

@@ -39,8 +39,14 @@ type doings struct {
 	dialog      dialog
 	dialogs     int
 	// requested is true if the current action started a request, of which open are still running.
-	requested   bool
-	open        int
+	requested bool
+	open      int
+	// writes counts those of its requests that are not GETs, and judged those of them that have been answered for.
+	writes, judged int
+	unasked        *unasked
+	// caused holds the gravest stopped request of each deed. untold is one that the agent has not heard of.
+	caused      map[string]stoppedRequest
+	untold      *stoppedRequest
 	downloading int
 	// notes wait for the next reply.
 	notes []string
@@ -57,12 +63,13 @@ type activity struct {
 
 func watchActivity(ctx context.Context, tab driver.Tab) *activity {
 	a := &activity{changed: make(chan struct{})}
-	a.navigations = map[int]navigation{}
+	a.navigations, a.caused = map[int]navigation{}, map[string]stoppedRequest{}
 	a.free, a.block = context.WithCancelCause(context.Background())
 	follow(ctx, tab, a, "loading", a.onLoading)
 	follow(ctx, tab, a, "dialog", a.onDialog)
 	follow(ctx, tab, a, "download", a.onDownload)
-	follow(ctx, tab, a, "requests", func(e struct{ Open int }) { a.requested, a.open = true, e.Open })
+	follow(ctx, tab, a, "requests", func(e struct{ Open, Writes int }) { a.requested, a.open, a.writes = true, e.Open, e.Writes })
+	a.judgeRequests(ctx, tab)
 	follow(ctx, tab, a, "popup", func(struct{}) {
 		a.note("The page opened a new tab, which is outside this lease; call browser_open to ask the owner for it.")
 	})
@@ -143,7 +150,7 @@ func (d *doings) note(text string) {
 func (a *activity) begin() int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.requested, a.open = false, 0
+	a.requested, a.open, a.writes, a.judged = false, 0, 0, 0
 	return a.serial
 }
 
@@ -214,6 +221,7 @@ func (a *activity) describeDialog() string {
 func (a *activity) takeNotes() []string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.noteStopped()
 	notes := a.notes
 	a.notes = nil
 	return notes

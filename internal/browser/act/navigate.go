@@ -25,7 +25,7 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{page: p, origin: origin, moves: []*move{{
+	return &Plan{page: p, origin: origin, moves: p.activity.recall(&move{
 		will: "Go to " + strconv.Quote(clip(cmp.Or(pathOf.FindStringSubmatch(shown)[1], "/"), longestName)), did: "Navigated.", effect: effect.OfAddress(address), quiet: true,
 		details: []gate.Detail{{Label: "Address", Value: shown}},
 		do: func(ctx context.Context, r *run, _ *target) error {
@@ -35,7 +35,7 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 			}
 			return r.awaitLoad(ctx, driver.TopFrame, since, true)
 		},
-	}}}, nil
+	})}, nil
 }
 
 // PlanDialog plans the answer to the open dialog. text is for a dialog that asks for some.
@@ -78,7 +78,7 @@ func (p *Page) PlanDialog(accept bool, text string) (*Plan, error) {
 		top := &target{label: "the dialog", frames: []int{driver.TopFrame}}
 		return r.conclude(ctx, top, since, false, p.inquire(ctx, top, nil))
 	}
-	return &Plan{page: p, moves: []*move{m}}, nil
+	return &Plan{page: p, moves: p.activity.recall(m)}, nil
 }
 
 // command runs one of the driver's commands that has an effect.

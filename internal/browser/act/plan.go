@@ -44,7 +44,7 @@ func (p *Page) PlanSteps(ctx context.Context, steps []Step) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		plan.moves = slices.Concat(moves...)
+		plan.moves = p.activity.recall(slices.Concat(moves...)...)
 		if first := plan.moves[0].target; first != nil && first.armed {
 			plan.armedIn = p.turns
 		}

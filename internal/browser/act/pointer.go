@@ -42,7 +42,7 @@ func (p planner) hover(ctx context.Context, step Step) (*move, error) {
 		return nil, err
 	}
 	return &move{
-		will: "Hover over " + t.described(), did: "Hovering over " + t.label + ".", target: t, quiet: true,
+		will: "Hover over " + t.described(), did: "Hovering over " + t.label + ".", target: t, quiet: true, passive: true,
 		do: func(ctx context.Context, r *run, t *target) error { return r.point(ctx, t, 0) },
 	}, nil
 }
@@ -67,7 +67,7 @@ func (p planner) scroll(_ context.Context, step Step) (*move, error) {
 			return nil, err
 		}
 	}
-	m := &move{will: "Scroll " + cmp.Or(direction, "to a control"), quiet: true}
+	m := &move{will: "Scroll " + cmp.Or(direction, "to a control"), quiet: true, passive: true}
 	m.do = func(ctx context.Context, r *run, _ *target) error {
 		var at struct {
 			Moved         bool

@@ -75,7 +75,11 @@ func (p *Plan) runMove(ctx context.Context, r *run, i int) error {
 			return err
 		}
 	}
-	return m.do(ctx, r, m.target)
+	p.page.activity.guardRequests(m, r.maySubmit)
+	if err := m.do(ctx, r, m.target); err != nil || m.passive {
+		return err
+	}
+	return p.page.activity.checkRequests(ctx)
 }
 
 // report reads what changed. The moves are done by now, so nothing here can turn into a failure.

@@ -36,6 +36,8 @@ type move struct {
 	details []gate.Detail
 	// quiet marks a move that often leaves the page as it was, so that no change is no news.
 	quiet bool
+	// passive marks a move that commands nothing, so that no request is put down to it.
+	passive bool
 	// stands, if set, fails when what the move is about has changed.
 	stands func() error
 	do     func(context.Context, *run, *target) error

@@ -46,7 +46,7 @@ func (p planner) wait(_ context.Context, step Step) (*move, error) {
 		return nil, errors.New("a wait step needs the text to wait for")
 	}
 	return &move{
-		will: "Wait for some text", did: "The text is there.", quiet: true,
+		will: "Wait for some text", did: "The text is there.", quiet: true, passive: true,
 		do: func(ctx context.Context, _ *run, _ *target) error {
 			return p.page.awaitText(ctx, Condition{Text: step.Text})
 		},
@@ -79,7 +79,7 @@ func (r *run) awaitChange(ctx context.Context, condition Condition) (Report, err
 	var reading snapshot.Reading
 	met, err := r.page.until(ctx, condition.limit(), func() (met bool, err error) {
 		reading, err = r.page.view.Changes(ctx, r.page.tab)
-		return reading.Text != "" || len(reading.Orders) > 0 || r.page.activity.check(func(d *doings) bool { return len(d.notes) > 0 }), err
+		return reading.Text != "" || len(reading.Orders) > 0 || r.page.activity.check(func(d *doings) bool { return len(d.notes) > 0 || d.untold != nil }), err
 	})
 	account := "The page changed."
 	if !met {

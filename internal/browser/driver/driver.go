@@ -25,7 +25,9 @@ type Terms struct {
 	Origins []string `json:"origins"`
 	// Held stops all reading and acting.
 	Held bool `json:"held"`
-	Logs bool `json:"logs"`
+	// Interact has the tab's requests wait for a "request.answer" after each action.
+	Interact bool `json:"interact"`
+	Logs     bool `json:"logs"`
 	// Label tells the person at the browser who holds the tab.
 	Label string `json:"label"`
 }

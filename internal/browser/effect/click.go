@@ -40,7 +40,7 @@ func OfClick(c Control) Class {
 	if remoteHints.MatchString(c.Hints) {
 		return Unclassed
 	}
-	if c.Href != "" && !isScriptLink(c.Href) {
+	if c.IsLink() {
 		return OfAddress(c.Href)
 	}
 	choice := slices.Contains(choiceRoles, c.Role) || c.Type == "checkbox" || c.Type == "radio"
@@ -79,7 +79,7 @@ func ofSubmit(c Control) Class {
 
 func ofWording(c Control) Class {
 	name := strings.TrimSpace(c.Name + " " + c.InnerName)
-	link, words := c.Href != "" && !isScriptLink(c.Href), len(strings.Fields(name))
+	link, words := c.IsLink(), len(strings.Fields(name))
 	switch {
 	case !strings.ContainsFunc(name, unicode.IsLetter):
 		return max(inLabel(name), inLabel(splitCode(c.Hints)), inAddress(c.Href))
@@ -111,8 +111,9 @@ func understood(c Control) bool {
 // One letter, such as an "x", is an icon.
 var latinLetters = regexp.MustCompile(`[A-Za-z]{2}`)
 
-func isScriptLink(href string) bool {
-	return strings.HasPrefix(href, "javascript:") || strings.HasSuffix(href, "#") || strings.HasSuffix(href, "#!")
+// IsLink reports whether a control leads to an address, and is not a button in a link's clothes.
+func (c Control) IsLink() bool {
+	return c.Href != "" && !strings.HasPrefix(c.Href, "javascript:") && !strings.HasSuffix(c.Href, "#") && !strings.HasSuffix(c.Href, "#!")
 }
 
 // OfAddress classes a visit to an address.

@@ -63,6 +63,10 @@ func (v vocabulary) matches(folded string, test func(text, pattern string) bool)
 // lexicon maps each class to its words.
 type lexicon map[Class]vocabulary
 
+func compileOnce(list string) func() vocabulary {
+	return sync.OnceValue(func() vocabulary { return compile(list) })
+}
+
 func compileLazily(lists map[Class]string) func() lexicon {
 	return sync.OnceValue(func() lexicon {
 		compiled := lexicon{}
@@ -86,8 +90,8 @@ var (
 	verbs         = compileLazily(verbWords)
 	leadingVerbs  = compileLazily(leadingWords)
 	codeWords     = compileLazily(routeWords)
-	harmlessNames = sync.OnceValue(func() vocabulary { return compile(harmlessWords) })
-	dismissals    = sync.OnceValue(func() vocabulary { return compile(dismissingWords) })
+	harmlessNames = compileOnce(harmlessWords)
+	dismissals    = compileOnce(dismissingWords)
 )
 
 // inText finds an effect that running text names.
@@ -105,8 +109,10 @@ var camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
 
 func splitCode(code string) string { return camelHump.ReplaceAllString(code, "$1 $2") }
 
+func foldCode(code string) string { return fold(splitCode(code)) }
+
 // inCode finds an effect in identifiers, where only the plainest words can be trusted to mean one.
-func inCode(code string) Class { return codeWords().class(fold(splitCode(code)), strings.Contains) }
+func inCode(code string) Class { return codeWords().class(foldCode(code), strings.Contains) }
 
 func inAddress(address string) Class {
 	parsed, err := url.Parse(address)
@@ -120,7 +126,7 @@ func inAddress(address string) Class {
 	class := None
 	separates := func(r rune) bool { return strings.ContainsRune("/?&=;", r) }
 	for part := range strings.FieldsFuncSeq(strings.Join([]string{parsed.Opaque, parsed.Path, query, parsed.Fragment}, "/"), separates) {
-		words := fold(splitCode(part))
+		words := foldCode(part)
 		if len(strings.Fields(words)) > longestRoute {
 			class = max(class, codeWords().class(words, strings.HasPrefix))
 			continue

@@ -83,3 +83,27 @@ const harmlessWords = `show hide view open expand collapse more next previous de
 	показать скрыть открыть ещё подробнее назад меню поиск показати
 	显示 顯示 隐藏 展开 展開 收起 更多 查看 详情 詳細 下一页 上一页 菜单 搜索 编辑 表示 もっと見る 次のページ 前のページ メニュー 検索 編集
 	더보기 보기 메뉴 검색 편집 المزيد عرض بحث הצג חיפוש`
+
+// commandWords name an effect in a request, where they can only be verbs.
+var commandWords = map[Class]string{
+	Pay:        `pay buy withdraw refund place_order create_order create_payment create_charge`,
+	Delete:     `delete del remove destroy erase purge wipe revoke cancel discard deactivate unsubscribe terminate`,
+	Credential: `logout log_out signout sign_out`,
+	Publish:    `publish unpublish deploy`,
+	Send:       `send resend post_message`,
+	Submit:     `submit approve confirm`,
+}
+
+// changingWords show that a request changes something, and readingWords that it does not.
+const (
+	changingWords = `mutation put patch create update upsert insert add edit save set modify rename move archive merge
+		reset clear enable disable assign invite share reply upload import restore subscribe follow vote`
+	readingWords = `get list search query fetch load find lookup count suggest autocomplete preview summary history
+		status details info validate estimate collect track log`
+)
+
+// bookkeepingWords mark a change that comes with merely looking, and telemetryWords a report on what was done.
+const (
+	bookkeepingWords = `read seen viewed impression* heartbeat presence ping track tracking log preference* prefs draft* autosave`
+	telemetryWords   = `analytics telemetry beacon`
+)

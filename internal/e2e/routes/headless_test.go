@@ -54,6 +54,7 @@ func TestThrowAwayTabs(t *testing.T) {
 		"parallel leases share nothing":   shareNothing,
 		"the local network must be asked": guardTheNetwork,
 		"dialogs, logs, frames, popups":   followThePage,
+		"an unasked deletion is stopped":  stopTheRequest,
 	} {
 		t.Run(name, func(t *testing.T) { check(t, newVisit(t, p.Rig, "headless")) })
 	}
@@ -164,6 +165,31 @@ func followThePage(t *testing.T, v *visit) {
 	v.awaitText(t, "Show more")
 	v.allowed(t, "browser_click", v.control(t, "button", "Show more"))
 	v.awaitText(t, "Shown")
+}
+
+func stopTheRequest(t *testing.T, v *visit) {
+	var deletions atomic.Int32
+	mux := http.NewServeMux()
+	mux.HandleFunc("DELETE /", func(http.ResponseWriter, *http.Request) { deletions.Add(1) })
+	mux.Handle("/", rig.Pages{
+		"/":      `<a href="http://127.0.0.1:{{port}}/outer">Partner</a>`,
+		"/outer": `<iframe src="http://localhost:{{port}}/inner"></iframe>`,
+		"/inner": `<input aria-label=Note oninput="fetch('/', {method: 'DELETE'}).then(() => this.after('Gone'), () => this.after('Refused'))">`,
+	})
+	site := rig.NewSite(t, mux)
+	v.openAt(t, site.URL("localhost", "/"), "interact")
+	v.ask(t, v.Owner.Approve, "browser_click", v.control(t, "link", "Partner"))
+	rig.Eventually(t, "the lease to stop", func() bool { return v.Owner.State(t).Leases[0].State == lease.Outside })
+	v.allowed(t, "browser_open", nil)
+	v.allowed(t, "browser_navigate", rig.Args{"url": site.URL("127.0.0.1", "/outer")})
+	v.awaitText(t, "Note")
+	v.agent.Call(t, "browser_type", rig.Args{"ref": v.agent.Ref(t, "textbox", "Note"), "text": "a"})
+	v.awaitText(t, "Refused")
+	v.allowed(t, "browser_type", rig.Args{"ref": v.agent.Ref(t, "textbox", "Note"), "text": "b"})
+	v.awaitText(t, "Gone")
+	if deletions.Load() != 1 {
+		t.Fatalf("the site got %d deletions; want only the allowed one", deletions.Load())
+	}
 }
 
 func TestNoBrowserOutlivesAKilledService(t *testing.T) {

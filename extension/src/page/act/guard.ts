@@ -3,7 +3,7 @@
 import { elementAt, flatContains, focusedElement } from "../dom";
 import { changeCount } from "../read/mutations";
 import { actingOn } from "../read/refs";
-import { lifetime } from "../runtime";
+import { lifetime, tell } from "../runtime";
 import type { Verify } from "./edit";
 import { scriptedSubmitters } from "./facts";
 
@@ -72,6 +72,10 @@ export class Watch {
 
   get changed(): boolean {
     return this.edited || this.rerouted || changeCount() !== this.changesBefore;
+  }
+
+  get ended(): boolean {
+    return this.ending.signal.aborted;
   }
 
   end(): void {
@@ -176,6 +180,12 @@ export function startWatch(element: Element, orders: Orders): Watch {
   actingOn(element);
   watch = new Watch(element, orders);
   return watch;
+}
+
+/** Tells the driver when the person uses the page, since what follows is not the agent's doing. */
+export function watchForPerson(): void {
+  const onPress = ({ isTrusted }: Event) => isTrusted && (watch?.ended ?? true) && tell("person.input");
+  for (const type of ["pointerdown", "keydown"]) addEventListener(type, onPress, { capture: true, signal: lifetime });
 }
 
 /** The watch over the latest action in this document. */
