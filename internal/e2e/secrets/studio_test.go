@@ -111,7 +111,9 @@ func magenta(r, g, b int) bool { return r-g > 70 && b-g > 70 }
 func green(r, g, b int) bool   { return g-r > 120 && g-b > 120 }
 func orange(r, g, b int) bool  { return r > 190 && g > 60 && g < 130 && b < 70 }
 
-// find returns the bounds of the pixels that have the colour.
+// find returns the bounds of the pixels that have the colour. The race detector would make it the slowest part of a test.
+//
+//go:norace
 func find(picture *image.RGBA, has colour) image.Rectangle {
 	var bounds image.Rectangle
 	for i, pixels := 0, picture.Pix; i < len(pixels); i += 4 {
