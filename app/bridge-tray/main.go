@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
 	"github.com/go-gl/glfw/v3.3/glfw"
+	"golang.org/x/term"
 
 	"bridge/internal/service"
 	"bridge/internal/service/owner"
@@ -39,18 +40,46 @@ func run() error {
 	if !hasDisplay() {
 		return errors.New(`there is no display to open; run "bridge serve" to use Bridge without one`)
 	}
-	home, err := store.ChooseHome(stateDir)
-	if err != nil {
-		return err
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	running, err := service.Start(service.Options{Home: home, Host: owner.Tray})
+	home, err := store.ChooseHome(stateDir)
 	if err != nil {
-		return err
+		return startFailed(ctx, err)
+	}
+	running, err := service.Start(service.Options{Home: home, Host: owner.Tray})
+	if errors.Is(err, service.ErrRunning) {
+		return openRunningApp(ctx, home)
+	} else if err != nil {
+		return startFailed(ctx, err)
 	}
 	ui.Run(ctx, newApp(), home, running)
 	return running.Close()
+}
+
+// openRunningApp gives whoever starts Bridge a second time what they were looking for.
+func openRunningApp(ctx context.Context, home store.Home) error {
+	running, err := owner.Dial(ctx, home, "")
+	if errors.Is(err, owner.ErrNotRunning) {
+		// It holds the folder but does not listen yet, as after a double click, and will show itself.
+		return service.ErrRunning
+	}
+	if err == nil {
+		defer running.Close()
+		err = running.OpenWindow(ctx)
+	}
+	if err != nil {
+		return startFailed(ctx, err)
+	}
+	fmt.Fprintln(os.Stderr, "Bridge is already running, and has opened its window.")
+	return nil
+}
+
+// startFailed shows the cause in a window where nobody reads stderr, as after a start from a launcher or at sign-in.
+func startFailed(ctx context.Context, cause error) error {
+	if !term.IsTerminal(int(os.Stderr.Fd())) {
+		ui.ShowFailure(ctx, newApp(), cause)
+	}
+	return cause
 }
 
 // newApp applies what FyneApp.toml says, which "go build" does not. The id comes last:

@@ -55,14 +55,13 @@ func TestTrayStory(t *testing.T) {
 	s.fillAndSubmit(t)
 	s.pauseAndResume(t)
 	s.attachFromThePopup(t)
+	s.startAgain(t)
 
-	if second := rig.Run(t, s.Command(rig.Program(t, rig.Tray))); second.Code == 0 || !strings.Contains(second.Stderr, "already") {
-		t.Errorf("a second tray app did not say that one runs already: %+v", second)
-	}
 	s.app.Stop(t)
 	if code := s.app.Wait(t); code != 0 {
 		t.Errorf("the app exited with %d on SIGTERM", code)
 	}
+	s.startBesideServe(t)
 }
 
 func (*story) write(t *testing.T, path, content string) {
@@ -189,6 +188,25 @@ func (s *story) pauseAndResume(t *testing.T) {
 	s.desktop.Allow(t)
 	s.menu.Await(t, "1 agent connected")
 	s.agent.Call(t, "browser_snapshot", nil).Refused(t, "browser_open")
+}
+
+func (s *story) startAgain(t *testing.T) {
+	s.desktop.PlayPanel(t)
+	s.desktop.Window(t, mainWindow).Close(t)
+	rig.Eventually(t, "the window to go", func() bool { return !s.desktop.Shows(t, mainWindow) })
+	if second := rig.Run(t, s.Command(rig.Program(t, rig.Tray))); second.Code != 0 || !strings.Contains(second.Stderr, "already") {
+		t.Errorf("a second tray app did not say that one runs already: %+v", second)
+	}
+	s.desktop.Window(t, mainWindow)
+}
+
+func (s *story) startBesideServe(t *testing.T) {
+	s.AwaitService(t, rig.Start(t, s.Command(rig.Program(t, rig.Bridge), "serve")))
+	app := rig.Start(t, s.Command(rig.Program(t, rig.Tray)))
+	s.desktop.Window(t, "^Bridge did not start$").Close(t)
+	if code := app.Wait(t); code != 1 || !strings.Contains(app.Log.String(), `"bridge serve"`) {
+		t.Errorf("beside bridge serve, the app exited with %d and said: %s", code, app.Log)
+	}
 }
 
 func TestTrayWithoutADisplay(t *testing.T) {

@@ -72,6 +72,7 @@ type Service struct {
 	changes  signal
 	// reconfigured is raised when a harness's or a channel's settings are saved.
 	reconfigured signal
+	windowWanted signal
 	hasWindows   sync.Once
 	dashboard    *dashboard.Dashboard
 

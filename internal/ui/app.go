@@ -23,6 +23,7 @@ type Service interface {
 	// Menu has whatever widens access confirmed, since any program on the desktop can click a tray menu.
 	Menu() owner.API
 	Settings() *store.SettingsFile
+	WindowWanted() <-chan struct{}
 	Mirror(ctx context.Context, leaseID string, paint func(*image.RGBA)) error
 }
 
@@ -57,7 +58,9 @@ func Run(ctx context.Context, host fyne.App, home store.Home, service Service) {
 	if desk := openPanel(host); desk != nil {
 		a.tray = newTray(a, desk)
 	}
+	wanted := service.WindowWanted()
 	host.Lifecycle().SetOnStarted(func() {
+		go a.openWhenWanted(wanted)
 		a.state, _ = service.Window().State(ctx)
 		switch {
 		case isFirstRun(home):
@@ -79,6 +82,19 @@ func newApp(ctx context.Context, host fyne.App, home store.Home, service Service
 	a.dialog = &dialog{app: a}
 	a.applyTheme()
 	return a
+}
+
+// openWhenWanted brings up the window each time that the app is started again.
+func (a *app) openWhenWanted(wanted <-chan struct{}) {
+	for {
+		select {
+		case <-wanted:
+			wanted = a.service.WindowWanted()
+			onUI(a.ctx, func() { a.open("") })
+		case <-a.ctx.Done():
+			return
+		}
+	}
 }
 
 func (a *app) show(state owner.State) {

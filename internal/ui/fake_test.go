@@ -33,6 +33,7 @@ type recorder struct {
 func (r *recorder) Window() owner.API             { return r }
 func (r *recorder) Menu() owner.API               { return r }
 func (r *recorder) Settings() *store.SettingsFile { return r.settings }
+func (*recorder) WindowWanted() <-chan struct{}   { return nil }
 
 func (r *recorder) note(words ...string) error {
 	r.mu.Lock()

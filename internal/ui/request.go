@@ -54,7 +54,7 @@ func newRequest(prompt gate.Prompt, swapped bool, answer func(r *request, allow 
 	})}
 	offers := kit.Column(6)
 	for _, offer := range prompt.Offers {
-		label := kit.Body(offer.Label)
+		label := kit.Body(offer.Label).Aligned(fyne.TextAlignCenter)
 		button := kit.NewTile(kit.Plain, label, label, func() { answer(r, true, offer.ID) })
 		r.allows = append(r.allows, button)
 		offers.Add(button)

@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -134,12 +135,19 @@ func (s *setup) hostStep() fyne.CanvasObject {
 		kit.Hint("It lets Bridge's extension reach this app. Choose your browser; no other is touched."), buttons)
 }
 
+// pickerHints say how each system's file picker takes a path. The state folder is a hidden one, so clicks do not reach it.
+var pickerHints = map[string]string{
+	"linux":   "In the file picker, choose Home, press Ctrl+L and paste the path.",
+	"darwin":  "In the file picker, press Shift+Command+G and paste the path.",
+	"windows": "In the file picker, paste the path into the Folder box.",
+}
+
 func (s *setup) extensionStep(connected []string, seen bool) fyne.CanvasObject {
 	directions := "Go to chrome://extensions, turn on Developer mode, choose Load unpacked, and pick this folder:"
 	if seen && len(connected) == 0 {
 		directions = "The loaded extension is out of date. Go to chrome://extensions and reload it, or load it again from this folder:"
 	}
-	body := []fyne.CanvasObject{kit.Hint(directions), s.app.copyable(s.app.home.ExtensionDir())}
+	body := []fyne.CanvasObject{kit.Hint(directions), s.app.copyable(s.app.home.ExtensionDir()), kit.Caption(pickerHints[runtime.GOOS])}
 	var own []fyne.CanvasObject
 	for _, target := range s.found.registered {
 		if target.HasOwnBuild() {

@@ -52,6 +52,8 @@ func Handler(api API) wire.Handler {
 			return api.Logs(ctx, args.Query)
 		case "metrics":
 			return api.Metrics(ctx)
+		case "window":
+			return nil, api.OpenWindow(ctx)
 		case "pause":
 			return nil, api.Pause(ctx)
 		case "resume":

@@ -72,6 +72,8 @@ type API interface {
 	Watch(ctx context.Context, show func(State)) error
 	Logs(ctx context.Context, query audit.Query) ([]audit.Entry, error)
 	Metrics(ctx context.Context) ([]metrics.Site, error)
+	// OpenWindow brings up the tray app's window.
+	OpenWindow(ctx context.Context) error
 
 	Pause(ctx context.Context) error
 	Resume(ctx context.Context) error
