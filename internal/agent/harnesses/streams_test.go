@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -166,5 +167,14 @@ func TestHermesRunsOnlyWhereItMayWrite(t *testing.T) {
 	play(t, "hermes", transcript, agent.Request{Mode: agent.Write}).want(t, "")
 	for _, request := range []agent.Request{{}, {Mode: agent.AskFirst}, {Mode: agent.Write, Confined: true}} {
 		play(t, "hermes", transcript, request).want(t, agent.Unavailable)
+	}
+}
+
+func TestOpenCodesOwnServerGetsAFreshPassword(t *testing.T) {
+	said := func() string {
+		return play(t, "opencode", `echo "password=$OPENCODE_SERVER_PASSWORD" >&2; exit 1`, agent.Request{}).Message
+	}
+	if first := said(); !regexp.MustCompile(`password=\w{26}`).MatchString(first) || said() == first {
+		t.Errorf("OpenCode said %q", first)
 	}
 }

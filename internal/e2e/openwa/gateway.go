@@ -63,6 +63,7 @@ type Gateway struct {
 	t         testing.TB
 	sent      []Sent
 	reactions []string
+	typing    []string
 	quiet     time.Time
 	typed     int
 }
@@ -213,6 +214,8 @@ func (g *Gateway) apply(route string, body Object) (status int, sent Sent) {
 			return http.StatusNotFound, sent
 		}
 		g.sent[at].Earlier, g.sent[at].Text = append(g.sent[at].Earlier, g.sent[at].Text), text("body")
+	case route == "chats/typing":
+		g.typing = append(g.typing, text("state"))
 	case route == "messages/react":
 		g.reactions = append(g.reactions, text("messageId")+" "+text("emoji"))
 	case strings.HasPrefix(route, "webhooks") && !g.AllowLoopback:

@@ -118,3 +118,10 @@ func (g *Gateway) Reactions() []string {
 	defer g.Unlock()
 	return slices.Clone(g.reactions)
 }
+
+// Typing lists each state that Bridge has given its typing sign.
+func (g *Gateway) Typing() []string {
+	g.Lock()
+	defer g.Unlock()
+	return slices.Clone(g.typing)
+}

@@ -5,10 +5,12 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"bridge/internal/e2e/openwa"
+	"bridge/internal/e2e/rig"
 )
 
 func TestThreadsAndChoicesSurviveARestart(t *testing.T) {
@@ -105,6 +107,7 @@ func TestRunsAreConfined(t *testing.T) {
 func TestTheQueueKeepsOrderAndControlsSkipIt(t *testing.T) {
 	d := start(t)
 	progress := d.say(t, "@me hold it", "working...\n-> shell: deploy --token=[hidden]")
+	rig.Eventually(t, "the typing sign to be renewed", func() bool { return len(d.Typing()) > 1 })
 	for _, name := range []string{"a.png", "../../.b c.png", "c.png"} {
 		d.Type(t, "@me", object{"media": object{"mimetype": "image/png", "filename": name, "data": base64.StdEncoding.EncodeToString([]byte(name))}})
 	}
@@ -114,6 +117,7 @@ func TestTheQueueKeepsOrderAndControlsSkipIt(t *testing.T) {
 	if now := d.Messages()[0]; now.ID != progress.ID || !strings.Contains(now.Text, "cancelled") {
 		t.Errorf("the progress message ended as %q", now.Text)
 	}
+	equal(t, slices.Compact(d.Typing())[:2], "typing", "paused")
 	var files []string
 	for _, run := range d.harness.all()[1:4] {
 		path := run.Attachments[0].Path
