@@ -107,7 +107,7 @@ const api = {
     onDetach: never,
   },
   offscreen: {
-    createDocument: async () => (encoder = new Worker(encoderUrl)),
+    createDocument: async ({ url }: { url: string }) => (encoder = new Worker(encoderUrl, { name: url.split("?")[1] })),
     closeDocument: async () => encoder?.terminate(),
   },
   downloads: {

@@ -38,4 +38,4 @@ const requests = {
   },
 };
 
-new Channel(encoderPort(), (name, body) => lookUp(requests, name)(body as never)).notify("ready");
+new Channel(encoderPort(), (name, body) => lookUp(requests, name)(body as never)).notify("ready", self.name);

@@ -62,7 +62,7 @@ const places = `<!doctype html><meta charset="utf-8"><title>Inbox {text}</title>
 <form action="/next">
 <p><input class="secret" aria-label="Note" name="note" value="{text}"></p>
 <p><textarea class="secret" aria-label="Letter">{text}</textarea></p>
-<button>Send {marked}</button></form>
+<button style="background: #0c0">Send {marked}</button></form>
 <button type="button" disabled>Disabled {marked}</button>
 <button type="button" onclick="more.innerHTML = document.querySelector('p').innerHTML.replace('Paragraph', 'Later')">Show more</button><p id="more"></p>
 <button type="button" onclick="report()">Show details</button>

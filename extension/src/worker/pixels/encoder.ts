@@ -9,6 +9,8 @@ const TIMEOUT_MS = 15_000;
 /** Each viewer, with the way to abandon the frame that is being encoded for it. */
 const viewers = new Map<string, (() => void) | undefined>();
 let ready = Promise.withResolvers<void>();
+/** Tells the current encoder's notice from a late one of the encoder before it. */
+let name = "";
 let channel: Channel | undefined;
 /** Opening and closing the encoder's document, in order. */
 let document: Promise<unknown> = Promise.resolve();
@@ -17,9 +19,10 @@ async function open(): Promise<void> {
   // A worker that was stopped leaves its document behind.
   await chrome.offscreen.closeDocument().catch(ignore);
   ready = Promise.withResolvers();
-  channel ??= new Channel(encoderPort(), () => ready.resolve());
+  name = crypto.randomUUID();
+  channel ??= new Channel(encoderPort(), (_notice, sender) => sender === name && ready.resolve());
   const justification = "Encodes the live mirror of a tab that its owner attached.";
-  await chrome.offscreen.createDocument({ url: "offscreen.html", reasons: ["WORKERS"], justification });
+  await chrome.offscreen.createDocument({ url: `offscreen.html?${name}`, reasons: ["WORKERS"], justification });
 }
 
 export function addViewer(viewer: string): void {
@@ -42,6 +45,6 @@ export function encode(viewer: string, shot: Shot): Promise<Patch | undefined> {
     .then(() => (viewers.has(viewer) ? channel?.call<Patch>("encode", { viewer, shot }) : undefined))
     .then(encoded.resolve, encoded.reject);
   return within(TIMEOUT_MS, encoded.promise, () => {
-    throw new Error("the mirror's encoder does not answer; open the mirror again");
+    throw new Error("the mirror's encoder does not answer");
   });
 }
