@@ -7,6 +7,7 @@ import (
 	"errors"
 	"image"
 	"net/http"
+	"slices"
 	"time"
 
 	"bridge/internal/browser/act"
@@ -56,6 +57,14 @@ func (p *Power) DetachAll(cause error) {
 	for _, l := range p.Leases.All() {
 		l.End(cause)
 	}
+}
+
+// Leasing reports whether a process is one of the person's browsers, and has a tab under a lease in any state.
+func (p *Power) Leasing(pid int) bool {
+	return slices.ContainsFunc(p.Leases.All(), func(l *lease.Lease) bool {
+		attached, own := l.TabInfo().Browser.(*link.Browser)
+		return own && attached.RunsAs(pid)
+	})
 }
 
 // Mirror shows the owner a leased tab until ctx or the lease ends.

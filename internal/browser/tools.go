@@ -116,7 +116,7 @@ func (p *Power) Actions() []gate.Action {
 		stepped(p, "browser_steps", "Several actions in one call, under one prompt. Best for forms.", gate.Destroys, func(in stepsInput) []act.Step {
 			return in.Steps
 		}),
-		acting(p, "browser_navigate", "Go to an address within the granted origins.", gate.Destroys, planNavigation),
+		acting(p, "browser_navigate", "Go to an address or /path within the granted origins.", gate.Destroys, planNavigation),
 		leased(p, "browser_wait", "Wait for text to appear or go, or for any change.", gate.Reads, p.wait),
 		acting(p, "browser_dialog", "Answer the page's alert, confirm or prompt.", gate.Destroys, planDialog),
 		acting(p, "browser_upload", "Give local files to a file field.", gate.Destroys, p.planUpload),

@@ -155,6 +155,8 @@ func TestActing(t *testing.T) {
 		wantValue(t, tab, "chosen", "Parma")
 	})
 
+	t.Run("a single-page application", func(t *testing.T) { testHelpdesk(t, r) })
+
 	t.Run("dialogs return their text, and accepting asks", func(t *testing.T) {
 		tab, agent := r.Lease(t, site.at("/dialogs"), mayClick)
 		tidy := on(t, agent, "button", "Tidy")

@@ -3,6 +3,8 @@ package e2e
 import (
 	"encoding/json"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"bridge/internal/audit"
@@ -90,6 +92,46 @@ func TestApprovals(t *testing.T) {
 		text, reply := allowed(t, r, agent, "browser_click", on(t, agent, "button", "Remove"))
 		wantPhrases(t, text+reply.OK(t), "delete", "In the row: Grace")
 		site.wantPosts(t, "/removed Grace")
+	})
+
+	t.Run("a link that leads elsewhere by then voids the approval", func(t *testing.T) {
+		tab, agent := r.Lease(t, site.at("/tricks"), mayClick)
+		click := agent.Go(t, "browser_click", on(t, agent, "link", "Seven"))
+		prompt := r.Owner.Prompt(t)
+		rig.Eval[any](t, tab, `document.links[0].href = '/items/8/delete'`)
+		r.Owner.Approve(t, prompt)
+		click.Wait(t).Refused(t, "void", "where it leads")
+		wantValue(t, tab, "location.pathname", "/tricks")
+	})
+
+	t.Run("steps stop before a payment that an earlier step has redirected", func(t *testing.T) {
+		tab, agent := r.Lease(t, site.at("/pay"), mayInteract)
+		rig.Eval[any](t, tab, `void (document.forms[0].memo.oninput = () => document.forms[0].to.value = 'Mallory')`)
+		_, reply := allowed(t, r, agent, "browser_steps", rig.Args{"steps": []rig.Args{
+			on(t, agent, "textbox", "Memo", "action", "type", "text", "books"), on(t, agent, "button", "Pay", "action", "click"),
+		}})
+		reply.Refused(t, "1 of 2 steps", "did not fill")
+		site.wantPosts(t)
+	})
+
+	t.Run("a repeat is pointed out, and the site's counts hold it", func(t *testing.T) {
+		_, agent := r.Lease(t, site.URL("counted.test", "/rows"), mayClick)
+		for _, repeat := range []bool{false, true} {
+			if prompt, _ := allowed(t, r, agent, "browser_click", on(t, agent, "button", "Remove")); strings.Contains(prompt, "Repeat") != repeat {
+				t.Errorf("with repeat %v the prompt says:\n%s", repeat, prompt)
+			}
+		}
+		site.wantPosts(t, "/removed Ada", "/removed Ada")
+		agent.Call(t, "browser_screenshot", nil).OK(t)
+		agent.Call(t, "browser_click", rig.Args{"ref": "e999"}).Refused(t)
+		agent.Call(t, "browser_takeover", nil).OK(t)
+		var sites []metrics.Site
+		err := json.Unmarshal([]byte(r.Bridge(t, "metrics", "--json").OK(t)), &sites)
+		if !slices.ContainsFunc(sites, func(s metrics.Site) bool {
+			return s.Site == site.Origin("counted.test") && s.DuplicateEffects == 1 && s.Screenshots == 1 && s.Failures == 1 && s.Interventions == 1 && s.LatencyMS > 0
+		}) {
+			t.Errorf("the metrics are %+v (%v)", sites, err)
+		}
 	})
 
 	t.Run("silence denies", func(t *testing.T) {

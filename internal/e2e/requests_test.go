@@ -11,15 +11,17 @@ import (
 )
 
 // No button's name or markup says what it sends.
-const quietButtons = `<p id=out></p><label>Note <input id=note></label><script>
+const quietButtons = `<p id=out></p><form method=post action=/late></form><label>Note <input id=note></label><script>
 	const send = (method, url, body) => fetch(url, {method, body}).then(() => out.append('Sent. '), () => out.append('Failed. '))
 	const form = new FormData(); form.set('intent', 'refund')
 	for (const [name, act] of Object.entries({
-		Tidy: () => send('DELETE', '/items/7'),
+		Tidy: () => send('DELETE', '/items/71'),
 		Star: () => send('PATCH', '/items/7'),
 		Ping: () => { const request = new XMLHttpRequest(); request.open('POST', '/invoices/7/send'); request.send() },
 		Sweep: () => send('POST', '/graphql', JSON.stringify([{query: 'mutation ($id: ID!) { gone: deleteItem(id: $id) }'}])),
 		Settle: () => send('POST', '/orders', form),
+		Shelve: () => location = '/items/7/delete',
+		Check: () => window.later = () => document.forms[0].submit(),
 		Snooze: () => { out.append('Soon. '); window.later = () => send('DELETE', '/items/8') },
 		Rows: () => send('POST', '/graphql', '{"operationName":"DeleteOptions","query":"query DeleteOptions { a }"}').then(() => send('POST', '/collect?en=purchase')),
 	})) document.body.append(Object.assign(document.createElement('button'), {id: name, textContent: name, onclick: act}))
@@ -55,22 +57,24 @@ func testBackgroundRequests(t *testing.T, r *rig.Rig) {
 	agent.Call(t, "browser_type", on(t, agent, "textbox", "Note", "text", "saved as typed")).OK(t)
 	awaitPosts("PUT /notes/1 saved as typed")
 
-	for name, method := range map[string]string{"Tidy": "DELETE", "Star": "PATCH", "Ping": "POST", "Sweep": "POST", "Settle": "POST"} {
+	for name, method := range map[string]string{"Tidy": "DELETE", "Star": "PATCH", "Ping": "POST", "Sweep": "POST", "Settle": "POST", "Shelve": "GET"} {
 		wantStopped(click(name), method)
 	}
-	click("Snooze").OK(t)
-	rig.Eval[any](t, tab, "void later()")
-	wantStopped(rig.Reply{}, "DELETE")
+	for name, method := range map[string]string{"Snooze": "DELETE", "Check": "POST"} {
+		click(name).OK(t)
+		rig.Eval[any](t, tab, "void later()")
+		wantStopped(rig.Reply{}, method)
+	}
 	site.wantPosts(t)
 
 	tab.Do(t, chromedp.Click(chromedp.ID("Tidy")))
-	awaitPosts("DELETE /items/7")
+	awaitPosts("DELETE /items/71")
 
 	agent.Call(t, "browser_navigate", rig.Args{"url": "/"}).OK(t)
 	prompt, reply := allowed(t, r, agent, "browser_click", on(t, agent, "button", "Tidy"))
-	wantPhrases(t, prompt+reply.OK(t), "may delete", "tried to send: DELETE "+site.at("/items/7"))
-	awaitPosts("DELETE /items/7")
-	wantNoPhrase(t, r.Bridge(t, "logs", "--json").OK(t), "/items/7")
+	wantPhrases(t, prompt+reply.OK(t), "may delete", "tried to send: DELETE "+site.at("/items/71"))
+	awaitPosts("DELETE /items/71")
+	wantNoPhrase(t, r.Bridge(t, "logs", "--json").OK(t), "/items/71")
 
 	agent.Call(t, "browser_navigate", rig.Args{"url": "/framed"}).OK(t)
 	agent.Call(t, "browser_wait", rig.Args{"text": "Tidy"}).OK(t)

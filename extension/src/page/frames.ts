@@ -4,6 +4,8 @@ import { Refusal } from "../channel";
 import { within } from "../wait";
 import { ask, lifetime, type Ops } from "./runtime";
 
+/** The elements that can hold another document. */
+export const FRAMES = "iframe,frame,object,embed";
 const LINK_TIMEOUT_MS = 1000;
 
 const linked = new Map<MessageEventSource, number>();

@@ -5,10 +5,20 @@ import { findKeys, findPrivateKeys, findUserInfo } from "./keys";
 import { type KnownValues, pageValues } from "./known";
 import { findLabelled, findLabelledInQueries } from "./labels";
 import { findCards, findIbans } from "./numbers";
+import { findSeeds } from "./seeds";
 import type { Report, Span } from "./span";
 
 // Where two rules find the same text, the earlier one names it.
-const RULES = [findPrivateKeys, findIbans, findCards, findKeys, findUserInfo, findLabelled, findLabelledInQueries];
+const RULES = [
+  findPrivateKeys,
+  findIbans,
+  findCards,
+  findKeys,
+  findUserInfo,
+  findLabelled,
+  findLabelledInQueries,
+  findSeeds,
+];
 
 const RECORD_TEXT = /[^\x00-\x20][^\x00-\x1f]*/g;
 // A parameter that is as long as a key. Forty hex digits are a commit hash.

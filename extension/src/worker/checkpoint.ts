@@ -1,35 +1,36 @@
-// Holds each request that a page's script makes after an agent's action, until the service has judged it.
+// Holds each request that a page makes after an agent's action, until the service has judged it.
 import { ignore } from "../wait";
 import { operationsOf, type SentRequest } from "./operations";
 import { isWrite, sinceAction } from "./requests";
 import { scrub, scrubUrl } from "./secrets";
 import type { Commands, Session } from "./session";
 
-/** This outlasts an "Undo" notice, behind which pages put off a deletion. */
-const GUARDED_MS = 12_000;
+/** Longer than the service puts a request down to an action. Later ones are spared the round trip. */
+const GUARDED_MS = 15_000;
 const ANSWER_TIMEOUT_MS = 5000;
-const REQUESTS = { patterns: [{ resourceType: "XHR" }, { resourceType: "Fetch" }] };
+const REQUESTS = { patterns: [{ resourceType: "XHR" }, { resourceType: "Fetch" }, { resourceType: "Document" }] };
 const FRAMES = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: [{ type: "iframe" }] };
+
+interface Paused {
+  requestId: string;
+  request: SentRequest;
+  resourceType: string;
+  frameId: string;
+}
 
 class Checkpoint {
   /** Settles once the browser shows the worker every request. */
   standing: Promise<unknown> | undefined;
   /** The way to let each held request go, or to stop it. */
   readonly held = new Map<string, (allow: boolean) => void>();
+  private topFrame = "";
   private followsFrames = false;
   /** When the person last used the tab themselves. */
   private personAt = -Infinity;
 
   constructor(private readonly session: Session) {
     const { debugger: devtools } = session;
-    devtools.on<{ requestId: string; request: SentRequest }>("Fetch.requestPaused", ({ requestId, request }, frame) => {
-      const settle = (allow: boolean) => {
-        if (allow) devtools.send("Fetch.continueRequest", { requestId }, frame).catch(ignore);
-        else devtools.send("Fetch.failRequest", { requestId, errorReason: "BlockedByClient" }, frame).catch(ignore);
-      };
-      if (sinceAction(session) < Math.min(GUARDED_MS, performance.now() - this.personAt)) this.hold(request, settle);
-      else settle(true);
-    });
+    devtools.on<Paused>("Fetch.requestPaused", (paused, frame) => this.check(paused, frame));
     devtools.on<{ sessionId: string }>("Target.attachedToTarget", ({ sessionId }) => {
       if (!this.followsFrames) return;
       devtools.send("Fetch.enable", REQUESTS, sessionId).catch(ignore);
@@ -50,14 +51,34 @@ class Checkpoint {
   sync(): void {
     const { debugger: devtools, terms } = this.session;
     if (!terms.interact || devtools.unavailable) return;
-    this.standing ??= devtools.send("Fetch.enable", REQUESTS).catch(ignore);
+    this.standing ??= Promise.allSettled([
+      devtools.send("Fetch.enable", REQUESTS),
+      devtools.send<{ frameTree: { frame: { id: string } } }>("Page.getFrameTree").then(({ frameTree }) => {
+        this.topFrame = frameTree.frame.id;
+      }),
+    ]);
     // A frame of another site has its own requests, and the agent acts in one only if a second origin is granted.
     if (terms.origins.length < 2 || this.followsFrames) return;
     this.followsFrames = true;
     devtools.send("Target.setAutoAttach", FRAMES).catch(ignore);
   }
 
-  private hold(request: SentRequest, settle: (allow: boolean) => void): void {
+  private check({ requestId, request, resourceType, frameId }: Paused, frame: string | undefined): void {
+    const { debugger: devtools } = this.session;
+    const navigates = resourceType === "Document";
+    const settle = (allow: boolean) => {
+      // A load that is aborted leaves the page as it is.
+      const errorReason = navigates ? "Aborted" : "BlockedByClient";
+      if (allow) devtools.send("Fetch.continueRequest", { requestId }, frame).catch(ignore);
+      else devtools.send("Fetch.failRequest", { requestId, errorReason }, frame).catch(ignore);
+    };
+    const byAgent = sinceAction(this.session) < Math.min(GUARDED_MS, performance.now() - this.personAt);
+    // Trackers post forms into frames of their own.
+    if (byAgent && (!navigates || frameId === this.topFrame)) this.hold(request, navigates, settle);
+    else settle(true);
+  }
+
+  private hold(request: SentRequest, navigates: boolean, settle: (allow: boolean) => void): void {
     const { session } = this;
     const id = crypto.randomUUID();
     const timeout = setTimeout(() => this.held.get(id)?.(false), ANSWER_TIMEOUT_MS);
@@ -70,7 +91,14 @@ class Checkpoint {
       const { method, url } = request;
       const operations = names.map((name) => scrub(session, name));
       if (session.usable)
-        session.emit("request", { id, method, url: scrubUrl(session, url), operations, writes: isWrite(method) });
+        session.emit("request", {
+          id,
+          method,
+          url: scrubUrl(session, url),
+          operations,
+          navigates,
+          writes: isWrite(method),
+        });
     });
   }
 }

@@ -2,9 +2,7 @@ package act
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 	"time"
 
@@ -12,17 +10,7 @@ import (
 	"bridge/internal/browser/snapshot"
 )
 
-const (
-	mostNotes     = 20
-	longestDialog = 2000
-)
-
-var errDialog = errors.New("a dialog is open and blocks the page; answer it with browser_dialog")
-
-type dialog struct {
-	Open, Withheld, Accepted bool
-	Type, Message            string
-}
+const mostNotes = 20
 
 // navigation is the latest load of one frame.
 type navigation struct {
@@ -114,19 +102,6 @@ func (a *activity) onLoading(e struct {
 	a.navigations[e.Frame] = load
 }
 
-func (a *activity) onDialog(e dialog) {
-	if e.Open {
-		a.dialogs++
-		a.block(errDialog)
-	} else if a.free.Err() != nil {
-		a.free, a.block = context.WithCancelCause(context.Background())
-		if a.dialog.Type == "beforeunload" && !e.Accepted {
-			a.navigations[driver.TopFrame] = navigation{parsed: true, complete: true}
-		}
-	}
-	a.dialog = e
-}
-
 func (a *activity) onDownload(e struct{ State, Path, Error string }) {
 	switch e.State {
 	case "started":
@@ -182,42 +157,6 @@ func (a *activity) await(ctx context.Context, limit time.Duration, holds func(*d
 	}
 }
 
-// untilDialog returns a context that ends when a dialog opens, or has ended if one is open.
-func (a *activity) untilDialog() context.Context {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.free
-}
-
-// openDialog returns the dialog, if one is open, and a number that tells it from any other.
-func (a *activity) openDialog() (dialog, int) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.dialog, a.dialogs
-}
-
-// dialogAnswered closes a dialog without waiting for the driver's own notice.
-func (a *activity) dialogAnswered(serial int, accepted bool) {
-	a.update(func() {
-		if a.dialogs == serial {
-			a.onDialog(dialog{Accepted: accepted})
-		}
-	})
-}
-
-func (a *activity) describeDialog() string {
-	switch d, _ := a.openDialog(); {
-	case !d.Open:
-		return ""
-	case d.Withheld:
-		return "The dialog belongs to a frame outside the granted origins, so its text is withheld."
-	case d.Type == "beforeunload":
-		return "The page asks whether to leave it. Accepting discards its unsaved work."
-	default:
-		return snapshot.Untrusted(d.Type + " " + strconv.Quote(clip(d.Message, longestDialog)))
-	}
-}
-
 func (a *activity) takeNotes() []string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -225,14 +164,6 @@ func (a *activity) takeNotes() []string {
 	notes := a.notes
 	a.notes = nil
 	return notes
-}
-
-// clip shortens text to at most limit characters, and shows that it did.
-func clip(text string, limit int) string {
-	if short := fmt.Sprintf("%.*s", limit, text); short != text {
-		return short + "…"
-	}
-	return text
 }
 
 // mark returns the serial after which events are new.

@@ -28,6 +28,8 @@ func (p planner) choose(ctx context.Context, step Step) (*move, error) {
 	switch {
 	case t.facts.Secret != "":
 		return nil, t.refuseSecret()
+	case t.facts.Edit != "" && t.facts.Role != "combobox" && t.facts.Popup != "listbox":
+		return nil, t.refuse(errors.New("it takes text; use browser_type"))
 	case !native && (t.facts.Submits || t.facts.Href != "" || t.facts.Role != "combobox" && t.facts.Role != "listbox" && t.facts.Popup != "listbox"):
 		return nil, t.refuse(errors.New("it is not a list of options; use browser_click"))
 	case native && !t.facts.Multiple && len(step.Values) > 1:

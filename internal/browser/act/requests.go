@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	// guardedFor outlasts an "Undo" notice, behind which pages put off a deletion.
+	guardedFor = 12 * time.Second
 	// A request is shown for judging a moment after it starts, unless the site's own worker answers it.
 	judgingLimit   = 300 * time.Millisecond
 	longestRequest = 300
@@ -22,6 +24,7 @@ type unasked struct {
 	deed string
 	// mildest is the mildest class of request that is stopped.
 	mildest effect.Class
+	until   time.Time
 }
 
 // stoppedRequest is a request that an unasked action was not allowed to cause.
@@ -54,7 +57,7 @@ func (a *activity) judgeRequests(ctx context.Context, tab driver.Tab) {
 }
 
 func (d *doings) admits(request effect.Request) bool {
-	if d.unasked == nil {
+	if d.unasked == nil || time.Now().After(d.unasked.until) {
 		return true
 	}
 	stopped := stoppedRequest{effect.OfRequest(request), request.Method, clip(request.String(), longestRequest)}
@@ -80,7 +83,7 @@ func (a *activity) guardRequests(m *move, consented bool) {
 		return
 	}
 	// Editing a field saves it, and opening a page marks it as read, so those may cause a plain change.
-	a.unasked = &unasked{m.deed(), effect.Submit}
+	a.unasked = &unasked{m.deed(), effect.Submit, time.Now().Add(guardedFor)}
 	if t := m.target; t != nil && m.effect > effect.None && t.facts.Edit == "" && !t.facts.IsLink() {
 		a.unasked.mildest = effect.Unclassed
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/snapshot"
 	"bridge/internal/gate"
 	"bridge/internal/wire"
 )
@@ -40,7 +41,9 @@ type outcome struct {
 	Leaving, Changed bool
 	// Value is "altered" or "rejected" if a control did not keep what it was given.
 	Value string
-	Count int
+	// Invalid is the browser's complaint about a field, if one kept a form from being submitted. It is page text.
+	Invalid string
+	Count   int
 	// Read is the answer to a read that was asked for with it.
 	Read json.RawMessage
 }
@@ -115,6 +118,9 @@ func (r *run) followUp(ctx context.Context, t *target, since int, seen outcome) 
 		if err := interruption(ctx); err != nil && r.thorough {
 			return err
 		}
+	}
+	if seen.Invalid != "" && !seen.Leaving {
+		r.note("The form does not accept one of its values; correct that and submit again.\n" + snapshot.Untrusted(seen.Invalid))
 	}
 	switch seen.Value {
 	case "rejected":

@@ -157,3 +157,11 @@ var plainRoles = map[string]string{
 	"textbox": "field", "searchbox": "search field", "spinbutton": "number field", "combobox": "list", "listbox": "list",
 	"menuitem": "menu item", "radio": "option", "treeitem": "item", "generic": "control", "clickable": "control",
 }
+
+// clip shortens text to at most limit characters, and shows that it did.
+func clip(text string, limit int) string {
+	if short := fmt.Sprintf("%.*s", limit, text); short != text {
+		return short + "…"
+	}
+	return text
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -25,7 +26,7 @@ func (p planner) typeText(ctx context.Context, step Step) (*move, error) {
 	case t.facts.Secret != "":
 		return nil, t.refuseSecret()
 	case t.facts.Edit == "":
-		return nil, t.refuse(errors.New("it does not take text; use browser_click or browser_select"))
+		return nil, t.refuse(errors.New("it does not take text; use browser_click, browser_select or, for a slider, browser_press"))
 	case t.facts.ReadOnly && !p.ahead:
 		return nil, t.refuse(errors.New("it is read-only; click it to see whether it opens a picker"))
 	case t.facts.Edit != "text" && strings.ContainsAny(step.Text, "\r\n"):
@@ -46,6 +47,8 @@ func (r *run) typeInto(ctx context.Context, t *target, text string) error {
 	return r.keys(ctx, t, textInput(text), "do.type", args)
 }
 
+var browserShortcuts = []string{"F5", "Control+r", "Meta+r", "Alt+ArrowLeft", "Alt+ArrowRight"}
+
 func (p planner) press(ctx context.Context, step Step) (*move, error) {
 	key, err := parseKey(step.Key)
 	if err != nil {
@@ -54,6 +57,9 @@ func (p planner) press(ctx context.Context, step Step) (*move, error) {
 	t, err := p.aim(ctx, step.Ref, directly)
 	if err != nil {
 		return nil, err
+	}
+	if t.facts.Edit == "" && slices.Contains(browserShortcuts, key.String()) {
+		return nil, fmt.Errorf("%s is the browser's own shortcut, which a page does not act on; to reload or go back, call browser_navigate with that page's url, less any #fragment", key)
 	}
 	leavesValue := key.Key == "Enter" || key.Key == "Tab" || key.Key == "Escape"
 	if t.facts.Secret != "" && !leavesValue {

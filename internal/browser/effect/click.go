@@ -22,6 +22,9 @@ var (
 // OfClick classes a click on a control.
 func OfClick(c Control) Class {
 	switch {
+	case c.Submits && !c.Scripted && c.Form != nil && c.Form.Method == "dialog" && dismisses(c.Name):
+		// Such a form sends nothing, and only closes its dialog.
+		return Routine
 	case c.Submits:
 		return ofSubmit(c)
 	case c.Type == "file":

@@ -12,11 +12,13 @@ import (
 // A name with more words than this is an article's slug.
 const longestOperation = 6
 
-// Request is one that a page's script is about to send. Its text is redacted page text.
+// Request is one that a page is about to send. Its text is redacted page text.
 type Request struct {
 	Method, URL string
 	// Operations are what its parameters or its body call it: "mutation DeleteItem", "items.remove".
 	Operations []string
+	// Navigates is true if it loads the next page.
+	Navigates bool
 }
 
 func (r Request) String() string {
@@ -53,6 +55,9 @@ func OfRequest(r Request) Class {
 		}
 		return class
 	case http.MethodPost:
+		if r.Navigates {
+			return max(Submit, inAddress(r.URL))
+		}
 		// /checkout/summary only reads.
 		if slices.ContainsFunc(end, onlyReads) {
 			route = nil

@@ -26,8 +26,7 @@ type View struct {
 // Reading is a reply about the page.
 type Reading struct {
 	// Text is ready for the agent.
-	Text       string
-	Title, URL string
+	Text string
 	// Orders are passages, visible or not, that read like instructions to an agent.
 	Orders []string
 }
@@ -63,7 +62,7 @@ func (v *View) Contains(ctx context.Context, tab driver.Tab, text string) (bool,
 
 // tell makes the newest reading the one that later changes are measured from.
 func (v *View) tell(text string, lines []line) Reading {
-	reading := Reading{Text: text, Title: v.page.Title, URL: v.page.URL, Orders: v.orders}
+	reading := Reading{Text: text, Orders: v.orders}
 	v.shown, v.shownLines, v.orders = v.page, lines, nil
 	return reading
 }

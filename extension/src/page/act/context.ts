@@ -3,7 +3,7 @@ import { secretKind } from "../../redact/fields";
 import { redactText } from "../../redact/text";
 import { flatClosest, flatParent, shadowRootOf } from "../dom";
 import { nameOf, visibleText } from "../read/describe";
-import { rowOf, withoutClocks } from "../read/refs";
+import { rowOf, withoutClocks } from "../read/rows";
 import { textIn } from "./edit";
 import { activatedBy, DIALOGS, formOf, formProperty } from "./facts";
 import { keyOf, stamp } from "./stamp";

@@ -1,8 +1,10 @@
 // Puts values into fields, and checks afterwards that the page kept them.
 import { Refusal } from "../../channel";
+import { secretKind } from "../../redact/fields";
 import { redactText } from "../../redact/text";
 import { flatContains, focusedElement } from "../dom";
-import { activatedBy } from "./facts";
+import { nameOf } from "../read/describe";
+import { activatedBy, PICKERS } from "./facts";
 import { noSuchOption, pick } from "./target";
 
 /** Says how a control took a value: "" if as asked, "altered" if the page reworked it, or "rejected". */
@@ -43,6 +45,14 @@ export function expectText(element: Element, text: string): Verify {
   };
 }
 
+/** What the browser tells a person about a field that it does not accept. */
+export function complaintOf(field: HTMLInputElement): string {
+  const message = secretKind(field) ? "It is a secret field, which the owner must fill in." : field.validationMessage;
+  return redactText(`${JSON.stringify(nameOf(field))}: ${message}`)
+    .slice(0, 600)
+    .toWellFormed();
+}
+
 export function announceEdit(element: Element): void {
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   element.dispatchEvent(new Event("change", { bubbles: true }));
@@ -52,11 +62,9 @@ export function announceEdit(element: Element): void {
 export function setPicker(input: HTMLInputElement, text: string): void {
   const trial = input.cloneNode() as HTMLInputElement;
   trial.value = text;
-  if (trial.value.toLowerCase() !== text.toLowerCase()) {
-    throw new Refusal(
-      "bad_value",
-      `a ${input.type} field does not take that; write it like 2027-01-31, 14:30, #336699 or 5, within the field's range and step`,
-    );
+  // The browser takes a space between date and time, and gives back a "T".
+  if (trial.value.toLowerCase() !== text.toLowerCase().replace(" ", "t")) {
+    throw new Refusal("bad_value", `a ${input.type} field does not take that; write it like ${PICKERS[input.type]}`);
   }
   input.value = text;
   announceEdit(input);

@@ -2,14 +2,23 @@
 import { secretKind } from "../../redact/fields";
 import { redactText, redactUrl } from "../../redact/text";
 import { flatClosest } from "../dom";
-import { frameIdOf } from "../frames";
+import { FRAMES, frameIdOf } from "../frames";
 import { isDisabled, nameOf, roleOf, visibleText } from "../read/describe";
-import { rowOf, withoutClocks } from "../read/refs";
+import { rowOf, withoutClocks } from "../read/rows";
 import { keyOf, stamp } from "./stamp";
 
 export const DIALOGS = "dialog,[role=dialog],[role=alertdialog],[aria-modal=true]";
 const LINE_TYPES = ["text", "search", "email", "url", "tel", "password", "number"];
-const PICKER_TYPES = ["date", "time", "datetime-local", "month", "week", "color", "range"];
+/** The types of input that open a picker, and how each spells its value. */
+export const PICKERS: Record<string, string> = {
+  date: "2027-01-31",
+  time: "14:30",
+  "datetime-local": "2027-01-31T14:30",
+  month: "2027-01",
+  week: "2027-W05",
+  color: "#336699",
+  range: "5, within its range and step",
+};
 const HINT_ATTRIBUTES = /^(id|class|name|title|alt|icon|data-(action|icon|test.*|(turbo-)?(method|confirm))|hx-.*)$/;
 // What an inline handler calls: the page's own functions, and a form's submit.
 const CALLED = /(?<![.\w])(?!confirm\()\w+(?=\()|(?<=\.)(?:requestS|s)ubmit(?=\()/g;
@@ -21,7 +30,7 @@ export const scriptedSubmitters = new WeakSet<Element>();
 /** How an element takes text: as one line, as many, through a picker, or not at all. */
 export function editKind(element: Element): "line" | "text" | "picker" | "" {
   if (element instanceof HTMLInputElement) {
-    return LINE_TYPES.includes(element.type) ? "line" : PICKER_TYPES.includes(element.type) ? "picker" : "";
+    return LINE_TYPES.includes(element.type) ? "line" : element.type in PICKERS ? "picker" : "";
   }
   return element instanceof HTMLTextAreaElement || (element as HTMLElement).isContentEditable ? "text" : "";
 }
@@ -115,6 +124,6 @@ export function factsOf(element: Element, hit = element) {
     dialog: dialog ? visibleText(dialog, 400) || "(empty)" : "",
     alert: dialog?.getAttribute("role") === "alertdialog",
     row: rowText,
-    frame: element.matches("iframe,frame,object,embed") ? (frameIdOf(element) ?? -1) : 0,
+    frame: element.matches(FRAMES) ? (frameIdOf(element) ?? -1) : 0,
   };
 }

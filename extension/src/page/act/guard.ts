@@ -39,6 +39,8 @@ export class Watch {
   held = false;
   /** True if the page moved to another address without loading one. */
   rerouted = false;
+  /** The first field whose value kept its form from being submitted. */
+  invalid: HTMLInputElement | undefined;
   verify: Verify = () => "";
   readonly inputOver = Promise.withResolvers<void>();
   private edited = false;
@@ -57,9 +59,11 @@ export class Watch {
     lifetime.addEventListener("abort", () => this.end(), options);
     for (const type of orders.pointer ? POINTER_EVENTS : KEY_EVENTS) addEventListener(type, this.onInput, options);
     addEventListener("input", () => (this.edited = true), options);
-    // A submit event does not leave its shadow root.
+    // These events do not leave their shadow root.
     for (const root of new Set([window, element.getRootNode()])) {
       root.addEventListener("submit", this.onSubmit, options);
+      if (orders.maySubmit)
+        root.addEventListener("invalid", ({ target }) => (this.invalid ??= target as HTMLInputElement), options);
     }
     const { navigation } = window as { navigation?: EventTarget };
     navigation?.addEventListener("navigate", (event) => this.onNavigate(event as NavigateEvent), options);
@@ -147,8 +151,11 @@ export class Watch {
 
   private readonly onSubmit = (event: Event): void => {
     const form = event.target as Element;
+    this.invalid = undefined;
+    const { submitter } = event as SubmitEvent;
+    if (/^dialog$/i.test(submitter?.getAttribute("formmethod") ?? form.getAttribute("method") ?? "")) return;
     if (this.delivered && !this.orders.maySubmit) this.hold(event);
-    else if (!form.matches("[method=dialog i],[target]:not([target=_self],[target=''])")) this.departures.push(event);
+    else if (!form.matches("[target]:not([target=_self],[target=''])")) this.departures.push(event);
   };
 
   private onNavigate(event: NavigateEvent): void {

@@ -4,6 +4,7 @@ import { Refusal } from "../../channel";
 import { secretKind } from "../../redact/fields";
 import { nextTask, within } from "../../wait";
 import { flatContains, focusedElement } from "../dom";
+import { FRAMES } from "../frames";
 import { isDisabled } from "../read/describe";
 import { changeCount, nextChange } from "../read/mutations";
 import type { Ops } from "../runtime";
@@ -98,7 +99,7 @@ function armEarly(args: Aim & { text?: string }, aimed: Aimed): boolean {
   const { text } = args;
   if (text === undefined) return !!watchOver(args, aimed, true, { maySubmit: false });
   // The start mark must reach this document, which it does not while a frame has the focus.
-  if (!isField(element) || focusedElement()?.matches("iframe,frame,object,embed")) return false;
+  if (!isField(element) || focusedElement()?.matches(FRAMES)) return false;
   const prepare = () => {
     takeFocus(element);
     readyForText(element, watch, text);

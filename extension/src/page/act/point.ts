@@ -3,7 +3,9 @@ import { Refusal } from "../../channel";
 import { within } from "../../wait";
 import { elementAt, flatClosest, flatContains, flatParent } from "../dom";
 import { frameElement } from "../frames";
-import { nameOf, roleOf, visibleText } from "../read/describe";
+import { nameOf, visibleText } from "../read/describe";
+import { semanticRole } from "../read/roles";
+import { DIALOGS } from "./facts";
 
 const CONTROLS = "a[href],button,input,select,textarea,summary,label,[onclick],[role=button],[role=link],iframe";
 // Fractions of a box: the middle first, then spots that a nested control is less likely to take.
@@ -19,7 +21,7 @@ const FRAME_TIMEOUT_MS = 100;
 const UNCOVER_FRAMES = 30;
 const ANIMATION_TIMEOUT_MS = 1000;
 
-export interface Box {
+interface Rect {
   x: number;
   y: number;
   width: number;
@@ -30,7 +32,7 @@ export interface Box {
 export interface Spot {
   x: number;
   y: number;
-  box: Box;
+  box: Rect;
 }
 
 export interface Reach extends Spot {
@@ -135,8 +137,9 @@ async function scrollTo(element: Element): Promise<void> {
 function refuseCovered(cover: Element | null): never {
   if (!cover)
     throw new Refusal("covered", "it lies outside the visible page, where a person could not reach it either");
-  const named = flatClosest(cover, "dialog,[role],[aria-label]") ?? cover;
-  const description = `${roleOf(named) || named.localName} ${JSON.stringify(nameOf(named) || visibleText(named, 80))}`;
+  // A backdrop is known by the dialog that it holds.
+  const named = flatClosest(cover, "dialog,[role],[aria-label]") ?? cover.querySelector(DIALOGS) ?? cover;
+  const description = `${semanticRole(named) || named.localName} ${JSON.stringify(nameOf(named) || visibleText(named, 80))}`;
   throw new Refusal(
     "covered",
     `something else covers it; close that first, or take a new snapshot\nIt is covered by: ${description}`,

@@ -2,6 +2,7 @@
 import { nextTask, within } from "../../wait";
 import { changeCount, nextChange } from "../read/mutations";
 import { readOps } from "../read/ops";
+import { complaintOf } from "./edit";
 import { latestWatch, type Watch } from "./guard";
 import { nextFrame } from "./point";
 
@@ -44,6 +45,7 @@ export async function settle({ number, since, read }: Settling) {
     held,
     leaving,
     changed,
+    invalid: watch.invalid && complaintOf(watch.invalid),
     value: watch.verify(),
     count: changeCount(),
   };

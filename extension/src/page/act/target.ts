@@ -17,12 +17,20 @@ export interface Target {
   option?: string;
 }
 
+/** An option often has a second part, such as a person's team, which a person would not say. */
+function namesOfOption(option: Element): string[] {
+  const texts = document.createNodeIterator(option, NodeFilter.SHOW_TEXT, (text) => Number(!!text.nodeValue?.trim()));
+  const [name, first] = [nameOf(option), texts.nextNode()?.nodeValue?.trim() ?? ""];
+  // The name is redacted, so nothing secret is matched. A part of a word may be only the search's highlight.
+  return [name, name.startsWith(`${first} `) ? first : name];
+}
+
 export function find({ ref, option }: Target): Element {
   if (!ref) return focusedElement() ?? document.documentElement;
   const element = resolve(ref);
   if (option === undefined) return element;
   const options = optionsOf(element);
-  return pick(options, option, (candidate) => [nameOf(candidate)]) ?? noSuchOption(options.map(nameOf));
+  return pick(options, option, namesOfOption) ?? noSuchOption(options.map(nameOf));
 }
 
 /** Waits up to `ms` for an option to be shown, and reports whether it is. */
@@ -30,7 +38,7 @@ export async function awaitOption(target: Target & { ms: number }): Promise<bool
   const deadline = performance.now() + target.ms;
   for (;;) {
     const options = optionsOf(resolve(target.ref ?? 0));
-    if (pick(options, target.option ?? "", (candidate) => [nameOf(candidate)])) return true;
+    if (pick(options, target.option ?? "", namesOfOption)) return true;
     if (performance.now() >= deadline) return false;
     await within(TRANSITION_MS, nextChange(), () => undefined);
   }

@@ -13,12 +13,12 @@ export interface Entry {
   sentAt: number;
 }
 
-export const TEXT = "t";
+const TEXT = "t";
 /** Text of which some is marked as a quotation or as code. */
-export const QUOTED = ">";
+const QUOTED = ">";
 export const OPEN = "(";
-export const CLOSE = ")";
-export const LEAF = ".";
+const CLOSE = ")";
+const LEAF = ".";
 export const CELL = "|";
 
 export const MAX_TEXT = 8_000_000;

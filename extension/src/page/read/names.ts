@@ -64,6 +64,7 @@ export class Naming {
   private lastResort(tag: string): string {
     const { element } = this;
     const hint = element.getAttribute("title") || element.getAttribute("placeholder") || element.ariaPlaceholder;
+    if (!hint && element.hasAttribute("contenteditable")) return element.getAttribute("data-placeholder") ?? "";
     return hint || (tag === "input" ? (DEFAULT_LABELS.get((element as HTMLInputElement).type) ?? "") : "");
   }
 

@@ -5,8 +5,6 @@ import { Naming } from "./names";
 import { semanticRole } from "./roles";
 import { holdsRecord, identityOf, recordOf, rowOf, sameRecord, withoutTicking } from "./rows";
 
-export { rowOf, withoutClocks } from "./rows";
-
 /** How long after an action a change may still be put down to it. */
 const ACTING_MS = 5000;
 const GONE = "is gone, or has become something else";

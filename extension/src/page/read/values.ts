@@ -65,5 +65,7 @@ function ariaStates(element: Element): string {
 /** Words of Bridge's own, each after a space. */
 export function statesOf(element: Element, tag: string, hasAria: boolean): string {
   const disabled = tag !== "a" && element.matches(":disabled") ? " disabled" : "";
-  return nativeStates(element, tag) + disabled + (hasAria ? ariaStates(element) : "");
+  const native = nativeStates(element, tag) + disabled;
+  // Pages often give a state both ways.
+  return hasAria ? [...new Set((native + ariaStates(element)).split(" "))].join(" ") : native;
 }
