@@ -5,12 +5,14 @@ package soak
 import (
 	"context"
 	_ "embed"
+	"image"
 	"image/color"
 	"net/http"
 	"os"
 	"strconv"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"bridge/internal/audit"
 	"bridge/internal/browser/lease"
@@ -57,7 +59,7 @@ func openOffice(t *testing.T) *office {
 	o.tab = o.browser.Open(t, rig.NewSite(t, site).URL("orders.test", "/"))
 	o.owner.AwaitBrowser(t)
 	o.keyed = o.StartAgent(t, store.ClientKeyVariable+"="+key)
-	o.menu.Choose(t, "Open Bridge")
+	o.openWindow(t)
 	o.attach(t)
 
 	terminal := rig.Start(t, o.Command(rig.Program(t, rig.Bridge), "foreground", "--no-tunnel", "--port", "0", "--full-access"))
@@ -83,12 +85,12 @@ func (o *office) allow(t *testing.T) {
 	o.awaitNoDialog(t)
 }
 
-// deny closes the dialog.
+// deny clicks the button beside Allow.
 func (o *office) deny(t *testing.T) {
 	t.Helper()
 	dialog := o.desktop.Window(t, desktop.ApprovalDialog)
-	dialog.AwaitAllow(t)
-	dialog.Close(t)
+	allow := dialog.AwaitAllow(t)
+	dialog.Click(t, allow.Sub(image.Pt(allow.Dx(), 0)))
 	o.awaitNoDialog(t)
 }
 
@@ -131,10 +133,19 @@ func (o *office) turnTo(t *testing.T, screen int) {
 	o.desktop.Press(t, "ctrl+"+strconv.Itoa(screen))
 }
 
+// openWindow clicks again if need be, since a click on a menu that is being rebuilt is lost.
+func (o *office) openWindow(t *testing.T) {
+	rig.Eventually(t, "the window", func() bool {
+		o.menu.Choose(t, "Open Bridge")
+		time.Sleep(time.Second)
+		return o.desktop.Shows(t, desktop.MainWindow)
+	})
+}
+
 func (o *office) reopenWindow(t *testing.T) {
 	o.desktop.Window(t, desktop.MainWindow).Close(t)
 	rig.Eventually(t, "the window to go", func() bool { return !o.desktop.Shows(t, desktop.MainWindow) })
-	o.menu.Choose(t, "Open Bridge")
+	o.openWindow(t)
 }
 
 func (o *office) checkMirror(t *testing.T) {
