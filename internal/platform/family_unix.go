@@ -11,5 +11,10 @@ import (
 func (f *Family) Lives() bool {
 	marked := func(info processInfo) bool { return bytes.Contains(environmentOf(info.pid), []byte(f.mark)) }
 	// A member that forks and exits during one look is found by the next.
-	return slices.ContainsFunc(listProcesses(), marked) || slices.ContainsFunc(listProcesses(), marked)
+	for range 2 {
+		if slices.ContainsFunc(listProcesses(), marked) {
+			return true
+		}
+	}
+	return false
 }

@@ -33,7 +33,7 @@ func (o *office) gauges(t *testing.T) []*gauge {
 	}
 	return slices.Concat(gauges,
 		processGauges(t, "App", inspect(t, o.app.Cmd.Process.Pid), 25),
-		processGauges(t, "Host", findHost(t, inspect(t, os.Getpid())), 2),
+		processGauges(t, "Host", findHost(inspect(t, os.Getpid())), 2),
 		processGauges(t, "`bridge mcp`", inspect(t, o.keyed.Process.Cmd.Process.Pid), 3),
 		[]*gauge{
 			{name: "Extension's worker: heap, MB", slack: 0.5, read: func() float64 { return o.browser.WorkerHeap(t) / megabyte }},
@@ -66,12 +66,12 @@ func inspect(t *testing.T, pid int) *process.Process {
 }
 
 // findHost returns the native host among a process's descendants, or nil.
-func findHost(t *testing.T, ancestor *process.Process) *process.Process {
+func findHost(ancestor *process.Process) *process.Process {
 	children, _ := ancestor.Children()
 	for _, child := range children {
 		if path, _ := child.Exe(); filepath.Base(path) == rig.Host {
 			return child
-		} else if host := findHost(t, child); host != nil {
+		} else if host := findHost(child); host != nil {
 			return host
 		}
 	}
@@ -84,30 +84,34 @@ func processorShare(t *testing.T, program *rig.Process) float64 {
 	return share
 }
 
-// fifths returns the lowest reading in each fifth of the run. Work in hand and garbage come and go; a leak raises the floor.
-func (g *gauge) fifths() (floors [5]float64) {
-	for i := range floors {
-		floors[i] = slices.Min(g.readings[i*len(g.readings)/5 : (i+1)*len(g.readings)/5])
+func median(readings []float64) float64 {
+	return slices.Sorted(slices.Values(readings))[len(readings)/2]
+}
+
+// fifths returns the median of each fifth of the run, which evens out work in hand and garbage.
+func (g *gauge) fifths() (medians [5]float64) {
+	for i := range medians {
+		medians[i] = median(g.readings[i*len(g.readings)/5 : (i+1)*len(g.readings)/5])
 	}
-	return floors
+	return medians
 }
 
 func latest(gauges []*gauge) string {
 	var line strings.Builder
 	for _, g := range gauges {
-		fmt.Fprintf(&line, " %.4g", slices.Min(g.readings[len(g.readings)-cycle:]))
+		fmt.Fprintf(&line, " %.4g", median(g.readings[len(g.readings)-cycle:]))
 	}
 	return line.String()
 }
 
 // judge prints the table, and compares the last fifth with the second. In the first, caches are still filling.
 func judge(t *testing.T, gauges []*gauge) {
-	fmt.Print("\n| Lowest reading in the | first fifth | second | third | fourth | last | Rise allowed |\n|---|---|---|---|---|---|---|\n")
+	fmt.Print("\n| Median of the | first fifth | second | third | fourth | last | Rise allowed |\n|---|---|---|---|---|---|---|\n")
 	for _, g := range gauges {
-		floors := g.fifths()
-		fmt.Printf("| %s | %.3g | %.3g | %.3g | %.3g | %.3g | %g |\n", g.name, floors[0], floors[1], floors[2], floors[3], floors[4], g.slack)
-		if floors[4]-floors[1] > g.slack {
-			defer t.Errorf("%s rose from %.4g to %.4g", g.name, floors[1], floors[4])
+		medians := g.fifths()
+		fmt.Printf("| %s | %.3g | %.3g | %.3g | %.3g | %.3g | %g |\n", g.name, medians[0], medians[1], medians[2], medians[3], medians[4], g.slack)
+		if medians[4]-medians[1] > g.slack {
+			defer t.Errorf("%s rose from %.4g to %.4g", g.name, medians[1], medians[4])
 		}
 	}
 	fmt.Println()
