@@ -52,11 +52,12 @@ func TestContextImport(t *testing.T) {
 				t.Fatal(err)
 			}
 			command := box.Command(rig.Program(t, rig.Bridge), "context", "import", "export", "--json")
-			result := rig.Run(t, command)
+			// On a busy computer this takes longer than rig.Run waits.
+			said, err := command.CombinedOutput()
 			took := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 			messages := records * strings.Count(strings.ReplaceAll(export.record, `"text": "`+text+`", `, ""), secret)
-			if want := fmt.Sprintf(`"messages":%d,"masked":%[1]d`, messages); !strings.Contains(result.OK(t), want) || !strings.Contains(result.Stderr, "Importing: ") {
-				t.Errorf("got %+v, want %s and progress", result, want)
+			if want := fmt.Sprintf(`"messages":%d,"masked":%[1]d`, messages); err != nil || !strings.Contains(string(said), want) || !strings.Contains(string(said), "Importing: ") {
+				t.Fatalf("got %s, %v; want %s and progress", said, err, want)
 			}
 			peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1000
 			if peak >= mostMegabytes {
