@@ -1,11 +1,13 @@
 // Finds the known values of secret fields in text, however a page spells them.
-import { fold } from "./fold";
-import { type Guesses, isGuessable, looksLike, WEAK_CHARACTER } from "./guesses";
+import { DELIMITER, fold } from "./fold";
+import { type Guesses, isGuessable, isWeak, looksLike, WEAK_CHARACTER } from "./guesses";
 import { endOf, type KnownValue, type Report } from "./span";
 
 export type Finder = (folded: string, report: Report) => void;
 
-const literal = (text: string) => text.replace(/[^\w\u0080-\uffff]/g, "\\$&");
+/** Encoders differ in which delimiters they escape, so with `loose` any one stands for any other. */
+const literal = (text: string, loose: boolean) =>
+  text.replace(/[^\w\u0080-\uffff]/g, (char) => (loose && DELIMITER.test(char) ? DELIMITER.source : `\\${char}`));
 
 /** A short value or a plain word counts only where it stands alone, and not inside a price or date. */
 const alone = (pattern: string) => String.raw`(?<![A-Za-z\d$€£]|\d[.,/-])(?:${pattern})(?![A-Za-z\d]|[.,/-]\d)`;
@@ -27,16 +29,18 @@ function patternOf(value: string, blurred: number): string {
   const digits = digitsOf(value);
   if (digits && digits.length <= blurred) return anyNumberLike(digits);
   if (digits && digits.length >= 6) return numberPattern([...digits]);
-  const wellFormed = value.toWellFormed();
-  const spellings = [
-    value,
-    value.replace(/\s+/g, " "),
-    encodeURIComponent(wellFormed),
-    encodeURI(wellFormed),
-    new URLSearchParams({ "": value }).toString().slice(1),
-    JSON.stringify(value).slice(1, -1),
-  ];
-  return placed([...new Set(spellings.map((spelling) => literal(fold(spelling).text)))].join("|"), value);
+  // A weak value is sought only in spellings in which guesses at it are found too.
+  const patterns = spellingsOf(value).map((spelling) => literal(fold(spelling).text, !isWeak(value)));
+  return placed([...new Set(patterns)].join("|"), value);
+}
+
+function spellingsOf(value: string): string[] {
+  const percent = encodeURIComponent(value.toWellFormed());
+  const json = JSON.stringify(value).slice(1, -1);
+  const escaping = (chars: RegExp) => json.replace(chars, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  // As Python, PHP and Go write JSON.
+  const served = [escaping(/[^ -~]/g), escaping(/[^ -~]/g).replaceAll("/", "\\/"), escaping(/[<>&]/g)];
+  return [value, value.replace(/\s+/g, " "), percent, encodeURIComponent(percent), json, ...served];
 }
 
 function base64Of(value: string): string | undefined {
@@ -73,8 +77,9 @@ function guessFinders({ value, kind }: KnownValue, guesses: Guesses): Finder[] {
   const isGuess = (plain: string, found = plain) =>
     looksLike(plain, value) && (guesses.include(plain) || guesses.include(found));
   const finders = [finder(placed(`${WEAK_CHARACTER}{${value.length}}`, value), isGuess)];
+  const decode = (found: string) => atob(found.replaceAll("-", "+").replaceAll("_", "/"));
   if (encoded)
-    finders.push(finder(placed(`[A-Za-z\\d+/]{${encoded.length}}`, value), (found) => isGuess(atob(found), found)));
+    finders.push(finder(placed(`[\\w+/-]{${encoded.length}}`, value), (found) => isGuess(decode(found), found)));
   return finders;
 }
 
@@ -85,7 +90,7 @@ export function findersOf(known: KnownValue[], guesses: Guesses): Finder[] {
     finderOf(values, "gi", (value) => patternOf(value, guesses.numberLength)),
     finderOf(values, "g", (value) => {
       const encoded = base64Of(value);
-      return encoded && placed(literal(encoded), value);
+      return encoded && placed(encoded.replace(/[+/]/g, "[+/_-]"), value);
     }),
     ...values.filter((value) => guesses.any && isGuessable(value)).flatMap((value) => guessFinders(value, guesses)),
   ];

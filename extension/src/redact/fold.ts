@@ -4,6 +4,9 @@
 const DISGUISE =
   /[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]+|[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\uff01-\uff0b\uff0d-\uff5e\u00a0\u2000-\u200a\u202f\u3000\u2010-\u2013\u2212]|%(?:25){0,2}[2-7][\dA-Fa-f]/g;
 
+/** These fold into a plus sign when they are escaped. */
+export const DELIMITER = /[+ &#"',;<>\\[\]{}()]/;
+
 export interface Folded {
   text: string;
   /** Where the folded character at `index` starts in the original. */
@@ -15,7 +18,7 @@ function plain(disguised: string): string {
   if (disguised[0] === "%") {
     const char = String.fromCharCode(Number.parseInt(disguised.slice(-2), 16));
     // An escaped delimiter is part of a value, so it must not end one.
-    return /[ &#"',;<>\\[\]{}()]/.test(char) ? "+" : char;
+    return DELIMITER.test(char) ? "+" : char;
   }
   if (code >= 0xff01) return String.fromCharCode(code - 0xfee0);
   if (code >= 0x660 && code <= 0x96f) return String((code >= 0x966 ? code - 6 : code) & 0xf);

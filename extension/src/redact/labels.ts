@@ -25,6 +25,7 @@ const UNTIL_APOSTROPHE = /[^'`\x00-\x1f]+/y;
 /** A value is judged by its start. Reading all of each would take quadratic time on "key=key=key=...". */
 const JUDGED_LENGTH = 96;
 const FROM_PLUS = /\+[^\s&#]+/g;
+const IN_MARK = /\[redacted (?:[\w-]+ )?$/;
 const PLACEHOLDER =
   /^(?:\W*$|[*•●x]{3}|\[redacted|[$<{]|(?:true|false|null|undefined|none|required|optional|string|yes|no|include|omit|same-origin)$|(?:https?:)?\/\/|YOUR_|your[_-])/;
 const STRONG_KEY =
@@ -97,6 +98,8 @@ function findAfter(labels: RegExp, text: string, report: Report): void {
   for (let found = matchAt(labels, text, from); found; found = matchAt(labels, text, from)) {
     from = endOf(found);
     const [word] = found;
+    // Text may be redacted twice, and "[redacted token]" labels nothing.
+    if (text[from] === "]" && IN_MARK.test(before(text, found.index, 20))) continue;
     const [other, token, digits, code] = LABEL_KIND.exec(word) ?? [];
     if (code) findCodeNear(text, found.index, from, report);
     const rest = matchAt(LABEL_END, text, from);

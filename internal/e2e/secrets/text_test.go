@@ -2,7 +2,6 @@ package secrets_test
 
 import (
 	_ "embed"
-	"flag"
 	"fmt"
 	"regexp"
 	"strings"
@@ -25,14 +24,10 @@ var (
 func TestTextRules(t *testing.T) { loadRules(t).testText(t) }
 
 func (r rules) testText(t *testing.T) {
-	_ = flag.Set("rapid.nofailfile", "true")
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		_ = flag.Set("rapid.seed", "1")
-	}
 	for name, test := range map[string]func(*testing.T){
 		"cases": r.testCases, "private keys": r.testPrivateKeys, "known values": r.testKnownValues,
 		"disguised secrets": r.testDisguises, "ordinary values": r.testOrdinary, "records": r.testRecords,
-		"repetitive text": r.testRepetitive,
+		"repetitive text": r.testRepetitive, "planted secrets": r.testPlanted, "repeated values": r.testRepeatedValues,
 	} {
 		t.Run(name, test)
 	}
