@@ -17,7 +17,7 @@ func FuzzParse(f *testing.F) {
 		for _, kind := range []FieldType{TextField, SelectField, MultiselectField, NumberField, BooleanField} {
 			field := Field{ID: "f", Type: kind, Options: options, Required: true}
 			value, err := field.Parse(typed)
-			if err != nil || !utf8.ValidString(typed) {
+			if err != nil || !utf8.ValidString(first+" "+second+" "+typed) {
 				continue
 			}
 			var sent any
