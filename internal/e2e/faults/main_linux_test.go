@@ -1,0 +1,55 @@
+package faults
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"bridge/internal/e2e/rig"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+const scriptManifest = `{"id":"script","name":"Script","version":"1.0.0","kind":"native","entry":"run.sh",
+	"capabilities":{"streaming":true,"resume":false,"approvals":true,"nativeMcp":false,"reportsCost":false}}`
+
+// installAgent gives the sandbox a coding agent, "script", that runs a shell script in its job's folder.
+func installAgent(t *testing.T, sandbox *rig.Sandbox, script string) {
+	t.Helper()
+	put(t, sandbox.Home.Path("harnesses", "script", "harness.json"), scriptManifest)
+	put(t, sandbox.Home.Path("harnesses", "script", "run.sh"), "#!/bin/sh\nread -r _\n"+script)
+	t.Cleanup(func() {
+		for _, left := range processesOf(sandbox) {
+			left.kill()
+		}
+	})
+}
+
+func put(t *testing.T, path, content string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(t, os.WriteFile(path, []byte(content), 0o700))
+}
+
+// read gives nothing for a file that is missing.
+func read(path string) string {
+	content, _ := os.ReadFile(path)
+	return string(content)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func contains(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Fatalf("%q is missing from:\n%.3000s", phrase, text)
+		}
+	}
+}
