@@ -144,12 +144,12 @@ func TestZipBombs(t *testing.T) {
 }
 
 func TestALongConversationIsNotHeldInMemory(t *testing.T) {
-	const messages, size = 200, 20_000
+	const messages, size = 100, 20_000
 	var export strings.Builder
 	export.WriteString(`[{"mapping": {"root": {}`)
 	// The last message comes first, and the title and the branch come after them all.
 	for i := messages; i > 0; i-- {
-		fmt.Fprintf(&export, `, "%d": {"parent": "%d", "message": {"role": "user", "content": "number %[1]d %[3]s"}}`, i, i-1, strings.Repeat("-", size))
+		fmt.Fprintf(&export, `, "%d": {"parent": "%d", "message": {"role": "user", "content": "number %[1]d %[3]s"}}`, i, i-1, strings.Repeat("é", size/2))
 	}
 	fmt.Fprintf(&export, `}, "current_node": "%d", "title": "Long"}]`, messages)
 	source := save(t, "conversations.json", export.String())

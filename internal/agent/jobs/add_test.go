@@ -4,13 +4,17 @@ import (
 	"errors"
 	"strconv"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"bridge/internal/gate"
 	"bridge/internal/store"
 )
 
-func TestOldJobsGoAndTooManyAreRefused(t *testing.T) {
+// The clock stands still, so that no queued job counts as abandoned.
+func TestOldJobsGoAndTooManyAreRefused(t *testing.T) { synctest.Test(t, addJobs) }
+
+func addJobs(t *testing.T) {
 	home := store.Home(t.TempDir())
 	db, err := store.Open(home)
 	if err != nil {
@@ -22,8 +26,7 @@ func TestOldJobsGoAndTooManyAreRefused(t *testing.T) {
 		table.add(Job{ID: "old", State: Completed, Created: time.Now().Add(-keepFor - time.Hour)}),
 		table.add(Job{ID: "recent", State: Completed, Created: time.Now().Add(-keepFor + time.Hour)}),
 	)
-	// These never grow old enough to count as abandoned.
-	queued := func(n int) Job { return Job{ID: strconv.Itoa(n), State: Queued, Created: time.Now().Add(time.Hour)} }
+	queued := func(n int) Job { return Job{ID: strconv.Itoa(n), State: Queued, Created: time.Now()} }
 	for n := range mostActive {
 		err = errors.Join(err, table.add(queued(n)))
 	}
