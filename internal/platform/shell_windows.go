@@ -17,6 +17,8 @@ func ShellCommand(line string) *exec.Cmd {
 	system, err := windows.GetSystemDirectory()
 	cmd := exec.Command(filepath.Join(system, "cmd.exe"))
 	cmd.Err = errors.Join(err, cmd.Err)
+	// Console programs would otherwise write in the language's old code page, and not in UTF-8.
+	line = `"` + filepath.Join(system, "chcp.com") + `" 65001 >nul & ` + line
 	// cmd.exe has quoting rules of its own: with /s it drops the outer quotes and leaves the rest alone.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`}
 	// Otherwise a git.bat in the working folder would stand in for an allowed "git status".

@@ -4,14 +4,9 @@ package packages
 
 import (
 	"encoding/json"
-	"fmt"
-	"net"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/cdproto/extensions"
@@ -38,8 +33,8 @@ func (s shelf) wellFormed(t *testing.T) {
 type debian struct {
 	shelf
 	*rig.Rig
-	root     string
-	pairings atomic.Int32
+	root    string
+	account *rig.Account
 	// client is the entry that set-up gave an MCP client.
 	client struct {
 		Command string
@@ -93,23 +88,8 @@ func (s shelf) debAndUpdate(t *testing.T) {
 
 // setUp pairs, starts Bridge at sign-in, connects a browser and a client, and gives the client a grant.
 func (d *debian) setUp(t *testing.T) {
-	account := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/bridge/pairings" {
-			d.pairings.Add(1)
-		}
-		// One reply serves every route.
-		_ = json.NewEncoder(w).Encode(map[string]string{
-			"pairing_id": "p1", "device_code": "d1", "user_code": "WXYZ-2345", "verification_uri_complete": "http://" + r.Host,
-			"status": "approved", "device_id": "dev1", "device_token": "made-up",
-		})
-	}))
-	t.Cleanup(account.Close)
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, free.Close())
-	route := fmt.Sprintf("public_url = 'http://%s'\nremote_port = %d\n", free.Addr(), free.Addr().(*net.TCPAddr).Port)
-	must(t, store.WriteFile(d.Home.Settings().Path(), []byte(route)))
-	contains(t, d.BridgeAsOwner(t, "install", "--api-url", account.URL, "--no-open", "--no-awake").OK(t), "Connected")
+	d.account = rig.NewAccount(t, d.Home.Settings().Path())
+	contains(t, d.BridgeAsOwner(t, "install", "--api-url", d.account.URL, "--no-open", "--no-awake").OK(t), "Connected")
 	d.Owner, d.Browser = d.DialOwner(t), d.StartBrowser(t, browserOptions)
 	developerMode(t, d.Browser)
 	d.Owner.AwaitBrowser(t)
@@ -142,8 +122,8 @@ func (d *debian) keptEverything(t *testing.T) {
 		return state.Remote.State == remote.Connected && len(state.Browsers) == 1 && !state.Browsers[0].Outdated
 	})
 	loaded := rig.Eval[string](t, d.Browser.Worker(), "chrome.runtime.getManifest().version")
-	if state.Version != nextVersion || loaded != nextVersion || d.pairings.Load() != 1 {
-		t.Fatalf("the service is %s and the extension %s, after %d pairings", state.Version, loaded, d.pairings.Load())
+	if state.Version != nextVersion || loaded != nextVersion || d.account.Pairings.Load() != 1 {
+		t.Fatalf("the service is %s and the extension %s, after %d pairings", state.Version, loaded, d.account.Pairings.Load())
 	}
 	if read(t, platform.InstalledHost(string(d.Home))) != read(t, rig.Program(t, rig.Host)) {
 		t.Fatal("the browser's copy of the host is the old one")

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -34,6 +35,7 @@ func TestWindowsPrograms(t *testing.T) {
 	t.Run("commands", w.commands)
 	t.Run("the native host", w.nativeHost)
 	t.Run("jobs", w.jobs)
+	t.Run("pairing", w.pairing)
 	t.Run("a crash", w.crash)
 	t.Run("the tray", w.tray)
 	t.Run("uninstall", w.uninstall)
@@ -104,12 +106,15 @@ func (w *windows) startTree(t *testing.T, agent *rig.Agent) (*rig.Pending, watch
 
 func (w *windows) commands(t *testing.T) {
 	agent := w.StartAgent(t)
-	said := w.allowed(t, agent, "machine_run", rig.Args{"cmd": `echo "a & b"> "made here.txt" && cd && set BRIDGE`, "cwd": work})
-	contains(t, said, work, store.HomeVariable, "[exit code 0]")
-	contains(t, w.read(work+`\made here.txt`), `"a & b"`)
+	said := w.allowed(t, agent, "machine_run", rig.Args{"cmd": `echo "a & b" %OS%> "made here.txt" && cd && echo é中 && set BRIDGE`, "cwd": work})
+	contains(t, said, work, "\né中", store.HomeVariable, "[exit code 0]")
+	contains(t, w.read(work+`\made here.txt`), `"a & b" Windows_NT`)
 	if strings.Contains(said, w.OwnerKey) {
 		t.Fatal("a command got the owner key")
 	}
+	failing := agent.Go(t, "machine_run", rig.Args{"cmd": "exit 3"})
+	w.BridgeAsOwner(t, "approve", w.prompt(t).ID).OK(t)
+	failing.Wait(t).Refused(t, "code 3")
 	call, watch := w.startTree(t, agent)
 	watch.endsWith(t, call.Cancel)
 }
@@ -176,6 +181,14 @@ func (w *windows) jobs(t *testing.T) {
 	id := start(watch.task())
 	watch.endsWith(t, func() { w.Bridge(t, "job", "cancel", id).OK(t) })
 	contains(t, ended(id), `"state":"cancelled"`)
+}
+
+func (w *windows) pairing(t *testing.T) {
+	account := rig.NewAccount(t, w.path(state+`\settings.toml`))
+	w.BridgeAsOwner(t, "pair", "--api-url", account.URL, "--no-open").OK(t)
+	connected := regexp.MustCompile(`(?s)system keyring.*Remote +connected.*Address +http.*Keep awake +enabled`)
+	rig.Eventually(t, "the door to answer", func() bool { return connected.MatchString(w.Bridge(t, "status").OK(t)) })
+	w.Bridge(t, "unpair").OK(t)
 }
 
 func (w *windows) crash(t *testing.T) {
