@@ -26,7 +26,6 @@ func (g *Gate) advance(entry *audit.Entry, stage audit.Outcome) error {
 
 // finish closes an entry with the outcome that follows from its stage and its error.
 func (g *Gate) finish(entry *audit.Entry, err error) error {
-	defer g.changed()
 	switch {
 	case err == nil:
 		entry.Outcome = audit.Done
@@ -40,6 +39,12 @@ func (g *Gate) finish(entry *audit.Entry, err error) error {
 	if err != nil {
 		entry.Reason = Legible(err.Error())
 	}
+	return g.keep(entry)
+}
+
+// keep stores a finished entry, now or as soon as it can.
+func (g *Gate) keep(entry *audit.Entry) error {
+	defer g.changed()
 	failure := g.write(entry)
 	if failure != nil {
 		g.postpone(*entry)
@@ -102,7 +107,14 @@ func (g *Gate) write(entry *audit.Entry) error {
 // Note records something that has already happened and needed no consent, such as the end of a lease.
 // It cannot fail: narrowing access must work while the record is unwritable.
 func (g *Gate) Note(who CallerInfo, action, target, summary string) {
-	_ = g.finish(&audit.Entry{Caller: who.ID, CallerName: who.Name, Action: action, Target: Legible(target), Summary: Legible(summary)}, nil)
+	g.NoteAs(audit.Done, who, action, target, summary)
+}
+
+// NoteAs is Note for something that may have ended otherwise.
+func (g *Gate) NoteAs(outcome audit.Outcome, who CallerInfo, action, target, summary string) {
+	_ = g.keep(&audit.Entry{
+		Caller: who.ID, CallerName: who.Name, Action: action, Target: Legible(target), Summary: Legible(summary), Outcome: outcome,
+	})
 }
 
 // Fault returns the reason why the gate refuses everything although it is not paused, or nil.

@@ -24,8 +24,8 @@ func (l *Link) record(entry audit.Entry) error {
 }
 
 // recordStep notes the run's start or its end.
-func (l *Link) recordStep(folder, summary string) error {
-	return l.record(audit.Entry{Action: runAction, Target: folder, Summary: summary, Outcome: audit.Done})
+func (l *Link) recordStep(outcome audit.Outcome, folder, summary string) error {
+	return l.record(audit.Entry{Action: runAction, Target: folder, Summary: summary, Outcome: outcome})
 }
 
 // recordAnswer passes on how a form was closed while no service ran. A yes that cannot be recorded is a no.

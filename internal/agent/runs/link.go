@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/audit"
 	"bridge/internal/form"
 	"bridge/internal/gate"
 	"bridge/internal/store"
@@ -75,16 +76,17 @@ func (l *Link) Run(ctx context.Context, harness agent.Harness, request agent.Req
 		go l.stayConnected()
 		done = agent.Run(ctx, harness, request, emit)
 	}
-	l.leave(request.Folder, cmp.Or(string(done.ErrorType), "completed"))
+	l.leave(request.Folder, cmp.Or(string(done.ErrorType), completed))
 	return done
 }
 
 // leave has the run's end recorded.
-func (l *Link) leave(folder, outcome string) {
+func (l *Link) leave(folder, ending string) {
 	ctx, cancel := context.WithTimeout(l.lifetime, callPatience)
 	defer cancel()
-	if conn := l.current(); conn == nil || conn.Call(ctx, "leave", message{Outcome: outcome}, nil) != nil {
-		_ = l.recordStep(folder, describeEnd(folder, outcome))
+	if conn := l.current(); conn == nil || conn.Call(ctx, "leave", message{Outcome: ending}, nil) != nil {
+		summary, outcome := describeEnd(folder, ending)
+		_ = l.recordStep(outcome, folder, summary)
 	}
 }
 
@@ -116,7 +118,7 @@ func (l *Link) prepare(ctx context.Context, request *agent.Request, emit func(ag
 		return emit, fmt.Errorf("%s got no tab, so it was not started: %w", l.joining.Harness, err)
 	}
 	if err != nil && !errors.Is(err, errTurnedAway) {
-		err = l.recordStep(request.Folder, Describe(l.joining.Harness, request.Mode, request.Folder))
+		err = l.recordStep(audit.Done, request.Folder, Describe(l.joining.Harness, request.Mode, request.Folder))
 	}
 	if err != nil {
 		return emit, fmt.Errorf("%s was not started: %w", l.joining.Harness, err)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/audit"
 	"bridge/internal/browser/lease"
 	"bridge/internal/form"
 	"bridge/internal/gate"
@@ -104,9 +105,16 @@ func refused(err error) agent.Event {
 	return agent.Event{Type: agent.Done, ExitCode: new(1), ErrorType: agent.PermissionDenied, Message: err.Error()}
 }
 
+// completed is the ending of a run that did not fail. The others are types of error.
+const completed = "completed"
+
 // describeEnd leaves out the reason, which may quote a page.
-func describeEnd(folder, outcome string) string {
-	return fmt.Sprintf("The run ended as %.30s, in %s", outcome, folder)
+func describeEnd(folder, ending string) (string, audit.Outcome) {
+	outcome := audit.Failed
+	if ending == completed {
+		outcome = audit.Done
+	}
+	return fmt.Sprintf("The run ended as %.30s, in %s", ending, folder), outcome
 }
 
 // Describe words a run for a prompt or the record.

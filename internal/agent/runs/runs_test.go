@@ -101,17 +101,18 @@ func TestATokenWorksOnlyInsideItsRunWhileThatLasts(t *testing.T) {
 
 func TestWithNoServiceARunKeepsItsOwnRecordOrDoesNothing(t *testing.T) {
 	home := store.Home(t.TempDir())
-	play := func(meanwhile func()) agent.Event {
+	const approving = "mock:approve --token=made-up-secret"
+	play := func(prompt string, meanwhile func()) agent.Event {
 		link := &Link{Home: home, Origin: "in a terminal", Interactive: true}
 		link.Dial = func(context.Context) (*wire.Conn, error) { return nil, os.ErrNotExist }
 		link.Alone = func(context.Context, form.Form) (form.Answer, error) {
 			meanwhile()
 			return form.Answer{Decision: form.Accept}, nil
 		}
-		request := agent.Request{Prompt: "mock:approve --token=made-up-secret", Folder: t.TempDir(), Mode: agent.AskFirst}
+		request := agent.Request{Prompt: prompt, Folder: t.TempDir(), Mode: agent.AskFirst}
 		return link.Run(t.Context(), mock.Harness{}, request, func(agent.Event) {})
 	}
-	if done := play(func() {}); !strings.Contains(done.Text, "allowed: true") {
+	if done := play(approving, func() {}); !strings.Contains(done.Text, "allowed: true") {
 		t.Fatalf("the run ended with %+v", done)
 	}
 	db, err := store.Open(home)
@@ -125,15 +126,20 @@ func TestWithNoServiceARunKeepsItsOwnRecordOrDoesNothing(t *testing.T) {
 		t.Errorf("the record is %v, %v", entries, err)
 	}
 
+	play("mock:fail", nil)
+	if ends, err := audit.Search(t.Context(), db, audit.Query{Text: "ended"}); len(ends) != 2 || ends[0].Outcome != audit.Failed || ends[1].Outcome != audit.Done {
+		t.Errorf("a completed run and then a failed one are recorded as %v, %v", ends, err)
+	}
+
 	unwritable := func() {
 		if _, err := db.Exec("CREATE TRIGGER refuse BEFORE INSERT ON audit BEGIN SELECT raise(FAIL, 'no room'); END"); err != nil {
 			t.Error(err)
 		}
 	}
-	if done := play(unwritable); !strings.Contains(done.Message, "no room") || done.Text != "" {
+	if done := play(approving, unwritable); !strings.Contains(done.Message, "no room") || done.Text != "" {
 		t.Errorf("a yes that was not recorded gave %+v", done)
 	}
-	if done := play(func() { t.Error("a run began that was not recorded") }); !strings.Contains(done.Message, "was not started") {
+	if done := play(approving, func() { t.Error("a run began that was not recorded") }); !strings.Contains(done.Message, "was not started") {
 		t.Errorf("the run ended with %+v", done)
 	}
 }

@@ -137,7 +137,8 @@ func (g *guest) handle(ctx context.Context, request *wire.Request, m message) (a
 	case "answer":
 		return nil, g.answer(m.Form.ID, m.Answer)
 	case "leave":
-		g.desk.gate.Note(session.Caller.CallerInfo, runAction, g.folder, describeEnd(g.folder, m.Outcome))
+		summary, outcome := describeEnd(g.folder, m.Outcome)
+		g.desk.gate.NoteAs(outcome, session.Caller.CallerInfo, runAction, g.folder, summary)
 		session.Close()
 		return nil, nil
 	}
