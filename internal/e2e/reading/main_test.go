@@ -13,7 +13,8 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 // painted resolves once the browser has laid the page out, which takes it seconds for a huge one.
-const painted = "new Promise((done) => requestAnimationFrame(() => requestIdleCallback(() => done())))"
+// A busy browser may never call itself idle, hence the timeout.
+const painted = "new Promise((done) => requestAnimationFrame(() => requestIdleCallback(() => done(), {timeout: 5000})))"
 
 var anyRef = regexp.MustCompile(`\[e\d+\]`)
 
