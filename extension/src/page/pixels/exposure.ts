@@ -11,10 +11,11 @@ function boundsOf(sizes: Size[]): Box {
   return { left: 0, top: 0, right, bottom };
 }
 
-/** All that a box may have crossed since it was at `from`. */
-function sweep(from: Box | undefined, to: Box, scrolled: boolean): Box {
+/** All that a box may have crossed since it was at `from`. While frames were missed, a scroll may have gone anywhere. */
+function sweep(from: Box | undefined, to: Box, scrolled: boolean, missed: boolean): Box {
   if (!from || !scrolled) return hull(to, from);
-  const step = (distance: number) => Math.min(Math.abs(distance), MAX_OVERSHOOT);
+  const step = (distance: number) =>
+    missed && distance !== 0 ? EVERYTHING.right : Math.min(Math.abs(distance), MAX_OVERSHOOT);
   return grow(hull(to, from), step(to.left - from.left), step(to.top - from.top));
 }
 
@@ -26,16 +27,21 @@ export class Exposure {
   /** The last places of what was removed or replaced. */
   private vanished: Box[] = [];
   private scrolled = false;
+  private wasLate = false;
   private steady = true;
   private look: string | undefined;
   /** When the secrets in sight last changed. */
   changedAt = -Infinity;
 
   constructor(private last: Sample) {
-    this.add(last, false);
+    this.add(last, false, false);
   }
 
-  add(sample: Sample, scrolled: boolean): void {
+  /** `late` says that the page was too busy to be sampled, while the browser could still scroll it. */
+  add(sample: Sample, scrolled: boolean, late: boolean): void {
+    // A late sample starts from where the browser was when it was due, so the next one has to catch up.
+    const missed = late || this.wasLate;
+    this.wasLate = late;
     const { size } = sample;
     if (!this.sizes.some(({ width, height }) => width === size.width && height === size.height)) this.sizes.push(size);
     this.scrolled ||= scrolled;
@@ -43,7 +49,7 @@ export class Exposure {
     const inSight: unknown[] = [size];
 
     for (const [node, boxes] of sample.boxes) {
-      const swept = boxes.map((box, i) => sweep(this.last.boxes.get(node)?.[i], box, scrolled));
+      const swept = boxes.map((box, i) => sweep(this.last.boxes.get(node)?.[i], box, scrolled, missed));
       const trail = this.trails.get(node) ?? [];
       swept.forEach((box, i) => {
         trail[i] = hull(box, trail[i]);
@@ -53,8 +59,8 @@ export class Exposure {
     }
     for (const [node, now] of sample.frames) {
       const [last, earlier = now] = [this.last.frames.get(node), this.frames.get(node)];
-      const box = sweep(last?.box, now.box, scrolled);
-      const corner = hull(sweep(last?.corner, now.corner, scrolled), earlier.corner);
+      const box = sweep(last?.box, now.box, scrolled, missed);
+      const corner = hull(sweep(last?.corner, now.corner, scrolled, missed), earlier.corner);
       this.frames.set(node, {
         ...now,
         box: hull(box, earlier.box),
@@ -77,11 +83,7 @@ export class Exposure {
     }
     this.look = look;
     this.last = sample;
-  }
-
-  /** For when the page was too busy to be sampled, while the browser could still scroll it. */
-  missedFrames(): void {
-    if (this.trails.size + this.frames.size > 0) this.steady = false;
+    if (late && this.trails.size + this.frames.size > 0) this.steady = false;
   }
 
   report(): Report {

@@ -86,10 +86,10 @@ class Tracker {
   private sample(): void {
     if (!this.exposure) return;
     this.marks.update(false);
-    this.exposure.add(takeSample(this.marks), this.scrolled);
-    this.scrolled = false;
+    const sample = takeSample(this.marks);
     const late = performance.now() - this.sampledAt > LONG_GAP_MS;
-    if (late) this.exposure.missedFrames();
+    this.exposure.add(sample, this.scrolled, late);
+    this.scrolled = false;
     this.sampledAt = performance.now();
     this.sampled.resolve(late);
     this.sampled = Promise.withResolvers();
