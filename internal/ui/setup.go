@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"bridge/internal/gate"
 	"bridge/internal/service/owner"
 	"bridge/internal/setup/clients"
 	"bridge/internal/setup/hosts"
@@ -96,8 +97,9 @@ func (found *installed) clientNames(state owner.State) []string {
 			names = append(names, client.Name)
 		}
 	}
-	if len(names) == 0 && len(state.Callers) > 0 {
-		return []string{state.Callers[0].Name}
+	// The paired account and Bridge's own runs are callers too.
+	if i := slices.IndexFunc(state.Callers, func(caller gate.CallerInfo) bool { return caller.Door == "mcp" }); len(names) == 0 && i >= 0 {
+		return []string{state.Callers[i].Name}
 	}
 	return names
 }
