@@ -56,9 +56,4 @@ func printTable(rows ...[]string) {
 	fmt.Println()
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = rig.Must

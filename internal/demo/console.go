@@ -73,10 +73,7 @@ func (c *console) pause(ctx context.Context) {
 	if !c.atTerminal {
 		return
 	}
-	select {
-	case <-ctx.Done():
-	case <-time.After(readingPace):
-	}
+	gate.Sleep(ctx, readingPace)
 }
 
 // allows shows a prompt and returns the answer. With no terminal, it takes one that was piped in.

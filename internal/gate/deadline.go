@@ -13,10 +13,8 @@ const wakeCheck = 5 * time.Second
 func AtDeadline(ctx context.Context, deadline func() time.Time, expire func()) {
 	go func() {
 		for !Passed(deadline()) {
-			select {
-			case <-ctx.Done():
+			if !Sleep(ctx, min(time.Until(deadline().Round(0)), wakeCheck)) {
 				return
-			case <-time.After(min(time.Until(deadline().Round(0)), wakeCheck)):
 			}
 		}
 		expire()

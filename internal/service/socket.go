@@ -25,10 +25,7 @@ func (s *Service) accept() {
 	for s.ctx.Err() == nil {
 		socket, err := s.listener.Accept()
 		if err != nil {
-			select {
-			case <-s.ctx.Done():
-			case <-time.After(acceptRetry):
-			}
+			gate.Sleep(s.ctx, acceptRetry)
 			continue
 		}
 		s.connections.Go(func() {

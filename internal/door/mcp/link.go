@@ -56,10 +56,8 @@ func (l *link) stayConnected(conn *wire.Conn, err error) {
 		if _, refused := errors.AsType[*wire.Error](err); refused {
 			pause = redialRefusedEvery
 		}
-		select {
-		case <-l.lifetime.Done():
+		if !gate.Sleep(l.lifetime, pause) {
 			return
-		case <-time.After(pause):
 		}
 		conn, err = l.connect()
 	}

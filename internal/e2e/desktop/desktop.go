@@ -90,9 +90,4 @@ func (d *Desktop) xdotool(t testing.TB, args ...string) rig.Output {
 	return rig.Run(t, d.sandbox.Command("xdotool", args...))
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = rig.Must

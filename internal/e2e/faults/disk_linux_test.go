@@ -2,7 +2,6 @@ package faults
 
 import (
 	"errors"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,9 +35,7 @@ func withOwnMounts(t *testing.T) bool {
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
 		t.Fatalf("%s", output)
 	} else if err != nil {
-		// A skip's reason shows only with -v.
-		log.Printf("%s did not run, since no mount namespace can be made here: %v", t.Name(), err)
-		t.SkipNow()
+		t.Skip("no mount namespace can be made here:", err)
 	}
 	return false
 }

@@ -3,7 +3,6 @@ package faults
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"bridge/internal/e2e/rig"
@@ -38,18 +37,4 @@ func read(path string) string {
 	return string(content)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func contains(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Fatalf("%q is missing from:\n%.3000s", phrase, text)
-		}
-	}
-}
+var must, contains = rig.Must, rig.Contains

@@ -91,9 +91,4 @@ func (b *marionette) read(message any) error {
 	return json.Unmarshal(text, message)
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = rig.Must

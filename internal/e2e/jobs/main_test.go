@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -182,18 +181,4 @@ func put(t *testing.T, path, content string) {
 	must(t, os.WriteFile(path, []byte(content), 0o700))
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func contains(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Fatalf("%q is missing from:\n%.3000s", phrase, text)
-		}
-	}
-}
+var must, contains = rig.Must, rig.Contains

@@ -128,9 +128,4 @@ func refused(t *testing.T, output rig.Output, why string) {
 	contains(t, output.Stderr, why)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = rig.Must

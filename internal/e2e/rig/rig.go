@@ -18,6 +18,7 @@ package rig
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -120,9 +121,22 @@ func patiently() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.Background(), Patience)
 }
 
-func must(t testing.TB, err error) {
+var must = Must
+
+// Must ends the test if there is an error.
+func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// Contains ends the test unless the text holds every phrase.
+func Contains(t testing.TB, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Fatalf("%q is missing from:\n%.3000s", phrase, text)
+		}
 	}
 }

@@ -92,9 +92,4 @@ func configure(t *testing.T, r *rig.Rig, settings string) {
 	must(t, os.WriteFile(r.Home.Path("settings.toml"), []byte(settings), 0o600))
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = rig.Must

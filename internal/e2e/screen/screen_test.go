@@ -144,9 +144,4 @@ func decode(t *testing.T, reply rig.Reply) *image.RGBA {
 	return picture
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = rig.Must

@@ -125,9 +125,4 @@ func find(picture *image.RGBA, has colour) image.Rectangle {
 	return bounds
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = rig.Must
