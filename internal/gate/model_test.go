@@ -182,6 +182,11 @@ func (m *model) halted(stop bool) {
 func (m *model) dismissed(caller *Caller) {
 	m.cutOff(caller)
 	m.grants = slices.DeleteFunc(m.grants, func(g modelGrant) bool { return g.holder == caller.ID })
+	for _, c := range m.calls {
+		if c.caller == caller && caller.Client == "" {
+			c.interrupt()
+		}
+	}
 }
 
 // revoked also ends the work of the holder's other connections, past and present.

@@ -45,13 +45,12 @@ var anyEvent = rapid.Custom(func(t *rapid.T) event {
 // Each event goes to a real gate and to a model of its rules. After each, they must agree on what has run,
 // what waits, what is granted and what is on record.
 func TestNothingRunsWithoutALiveGrantOrItsOwnApproval(t *testing.T) {
-	home := store.Home(t.TempDir())
-	db := openBench(t, home).db
+	db := openBench(t, store.Home(t.TempDir())).db
 	rapid.Check(t, func(check *rapid.T) {
 		script := rapid.SliceOfN(anyEvent, 25, 50).Draw(check, "events")
 		var fault error
 		synctest.Test(t, func(t *testing.T) {
-			w := newWorld(t, home, db)
+			w := newWorld(t, db)
 			defer w.crash()
 			for i, e := range script {
 				w.play(e)

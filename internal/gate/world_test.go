@@ -42,11 +42,12 @@ type world struct {
 	fault error
 }
 
-func newWorld(t *testing.T, home store.Home, db *store.DB) *world {
-	w := &world{t: t, home: home, db: db, model: model{leases: map[*Caller]*modelLease{}, targets: map[string]int{}}}
+// newWorld empties a database that is open already, since opening one takes longer than a script.
+func newWorld(t *testing.T, db *store.DB) *world {
+	w := &world{t: t, home: store.Home(t.TempDir()), db: db, model: model{leases: map[*Caller]*modelLease{}, targets: map[string]int{}}}
 	w.exec("DELETE FROM audit; DELETE FROM grants; UPDATE audit_settled SET id = 0")
+	db.SetTally(0)
 	w.boot()
-	w.play(event{Kind: "resume"})
 	return w
 }
 
