@@ -103,7 +103,7 @@ func (g *Gate) call(ctx context.Context, caller *Caller, action Action, input js
 
 // pass leaves entry at the stage that it reached.
 func (g *Gate) pass(ctx context.Context, caller *Caller, action Action, input json.RawMessage, entry *audit.Entry) (Result, error) {
-	access, work, err := g.terms(caller)
+	access, err := g.Access(caller)
 	if err != nil {
 		return Result{}, err
 	}
@@ -123,6 +123,8 @@ func (g *Gate) pass(ctx context.Context, caller *Caller, action Action, input js
 	if err != nil {
 		return Result{}, err
 	}
+	// Earlier work may have ended meanwhile, with a grant of the client's other connection. If this fails, so does commit.
+	work, _ := g.Work(caller)
 	if err := g.commit(caller, request, consent, entry, access, request.Scope, ctx); err != nil {
 		return Result{}, err
 	}
