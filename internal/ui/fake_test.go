@@ -118,6 +118,8 @@ func (b *bench) wait(d time.Duration) {
 func (b *bench) expect(notes ...string) {
 	b.t.Helper()
 	b.wait(0)
+	b.service.mu.Lock()
+	defer b.service.mu.Unlock()
 	if !slices.Equal(b.service.notes, notes) {
 		b.t.Fatalf("the service was told %q, want %q", b.service.notes, notes)
 	}
