@@ -97,12 +97,24 @@ func (s secret) site(t *testing.T) *rig.Site {
 	})
 }
 
-var notAlphanumeric = regexp.MustCompile(`%[0-9A-F]{2}|[^A-Za-z0-9]`)
+// alphanumerics drops percent escapes and all but letters and digits. A regular expression takes seconds over a database.
+func alphanumerics(text string) string {
+	isHex := func(c byte) bool { return '0' <= c && c <= '9' || 'A' <= c && c <= 'F' }
+	var kept []byte
+	for i := 0; i < len(text); i++ {
+		if c := text[i]; c == '%' && i+2 < len(text) && isHex(text[i+1]) && isHex(text[i+2]) {
+			i += 2
+		} else if '0' <= c && c <= '9' || 'A' <= c && c <= 'Z' || 'a' <= c && c <= 'z' {
+			kept = append(kept, c)
+		}
+	}
+	return string(kept)
+}
 
 // leakIn looks for any twelve characters of the secret in a row, however they are spaced or escaped.
 func (s secret) leakIn(output string) string {
 	value, _, _ := strings.Cut(s.value, "@")
-	value, output = notAlphanumeric.ReplaceAllString(value, ""), notAlphanumeric.ReplaceAllString(output, "")
+	value, output = alphanumerics(value), alphanumerics(output)
 	length := min(len(value), 12)
 	for i := range len(value) - length + 1 {
 		if at := strings.Index(output, value[i:i+length]); at >= 0 {
