@@ -2,6 +2,7 @@
 package audit
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"time"
@@ -38,6 +39,9 @@ type Entry struct {
 	Reason     string  `json:"reason,omitempty"`
 	DurationMS int64   `json:"durationMs"`
 }
+
+// Headline says what the entry is about. A call that was refused before it had a summary is known by the reason.
+func (e *Entry) Headline() string { return cmp.Or(e.Summary, e.Reason) }
 
 // Log is the record as the service writes it.
 type Log struct {

@@ -65,14 +65,14 @@ func (a *app) logs() *cobra.Command {
 }
 
 func recount(e audit.Entry) string {
-	text := e.Summary
+	text := e.Headline()
 	if !strings.Contains(text, e.Target) {
 		text += " on " + e.Target
 	}
 	if e.Consent != "" {
 		text += " (" + e.Consent + ")"
 	}
-	if e.Reason != "" {
+	if e.Reason != "" && e.Summary != "" {
 		text += ": " + e.Reason
 	}
 	return text

@@ -2,7 +2,6 @@
 package demo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/browser/lease"
 	"bridge/internal/demo/sample"
-	"bridge/internal/gate"
 )
 
 // Options connect the demo to the person who watches it.
@@ -77,7 +75,7 @@ func (s *stage) play(ctx context.Context) error {
 	}
 	s.person.say("   Bridge's record:")
 	for _, entry := range slices.Backward(record) {
-		s.person.say("     %-8s %s", entry.Outcome, cmp.Or(entry.Summary, gate.Legible(entry.Reason)))
+		s.person.say("     %-8s %s", entry.Outcome, entry.Headline())
 	}
 	s.person.linger(ctx)
 	return nil

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -85,7 +86,7 @@ func (v *activity) fillRow(i widget.ListItemID, item fyne.CanvasObject) {
 	row, _ := item.(*kit.ListRow)
 	e := v.entries[i]
 	row.Texts[3].In(outcomeTones[e.Outcome])
-	row.Set(when(e.Time), e.CallerName, shorten(e.Summary, 200), string(e.Outcome))
+	row.Set(when(e.Time), e.CallerName, shorten(e.Headline(), 200), string(e.Outcome))
 }
 
 func (v *activity) turnTo(starts []int64) {
@@ -168,7 +169,7 @@ func (v *activity) choose(e audit.Entry) {
 		if e.DurationMS > 0 {
 			outcome += fmt.Sprint(" after ", time.Duration(e.DurationMS)*time.Millisecond)
 		}
-		column := kit.Column(4, kit.Whole(e.Summary, func(text string) *kit.Text { return kit.Body(text).Bold() }))
+		column := kit.Column(4, kit.Whole(cmp.Or(e.Summary, "Refused before it began"), func(text string) *kit.Text { return kit.Body(text).Bold() }))
 		for _, fact := range [][2]string{
 			{"When", e.Time.Format("Monday 2 January 2006, 15:04:05")},
 			{"Who", e.CallerName},
