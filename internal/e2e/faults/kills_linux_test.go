@@ -130,7 +130,11 @@ func TestKills(t *testing.T) {
 
 // strike makes one kill, and returns once Bridge has recovered from it.
 func (a *arena) strike(next aim) kill {
-	for {
+	const mostMisses = 100
+	for misses := 0; ; misses++ {
+		if misses == mostMisses {
+			a.t.Fatalf("%d blows have missed the %v while a %s is %s", misses, next.victim, next.kind, next.phase)
+		}
 		blow, recovery := a.prepare(next.victim)
 		var (
 			made   = kill{victim: next.victim}
@@ -138,7 +142,7 @@ func (a *arena) strike(next aim) kill {
 			landed = make(chan bool, 1)
 		)
 		a.locked(func() {
-			delay := time.Duration(next.into * float64(min(a.lengths[next.moment], time.Second)))
+			delay := time.Duration(next.into * float64(min(a.lengths[next.moment], time.Second))).Truncate(time.Microsecond)
 			a.trap = &trap{next.moment, func(r *request) {
 				land := func() {
 					a.locked(func() { made.request, made.phase, at = r, r.phase, time.Now() })
@@ -158,6 +162,8 @@ func (a *arena) strike(next aim) kill {
 				made.recovery = time.Since(at)
 				return made
 			}
+			// The victim had finished by then, and on a quick machine always will have.
+			next.into /= 4
 		case <-time.After(rig.Patience):
 			a.t.Fatalf("the stream has stalled: no %s is %s", next.kind, next.phase)
 		}
