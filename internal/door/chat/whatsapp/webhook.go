@@ -33,14 +33,7 @@ const (
 // Listen implements chat.Transport. While its port is taken, it keeps trying.
 func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error) {
 	for {
-		listener, err := net.Listen("tcp", t.options.Address)
-		if err != nil {
-			err = fmt.Errorf("Bridge cannot listen for the gateway (%w); free that port, or choose another", err)
-		}
-		t.mu.Lock()
-		t.fault = err
-		t.mu.Unlock()
-		if err == nil {
+		if listener, err := t.bind(ctx); err == nil {
 			t.serve(ctx, listener, receive)
 		}
 		if !gate.Sleep(ctx, listenRetry) {
@@ -49,7 +42,24 @@ func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error
 	}
 }
 
+// bind gives the port a moment to come free: after a change of settings, the listener before this one may still hold it.
+func (t *Transport) bind(ctx context.Context) (net.Listener, error) {
+	const tries, pause = 20, 25 * time.Millisecond
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	listener, err := net.Listen("tcp", t.options.Address)
+	for try := 0; err != nil && try < tries && gate.Sleep(ctx, pause); try++ {
+		listener, err = net.Listen("tcp", t.options.Address)
+	}
+	if t.fault = nil; err != nil {
+		t.fault = fmt.Errorf("Bridge cannot listen for the gateway (%w); free that port, or choose another", err)
+	}
+	return listener, t.fault
+}
+
 func (t *Transport) serve(ctx context.Context, listener net.Listener, receive func(chat.Message) error) {
+	// Shutdown closes it only once Serve has begun.
+	defer func() { _ = listener.Close() }()
 	routes := http.NewServeMux()
 	healthy := func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok") }
 	routes.HandleFunc("GET /health", healthy)
