@@ -9,7 +9,9 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime/pprof"
 	"syscall"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
@@ -52,8 +54,17 @@ func run() error {
 	} else if err != nil {
 		return startFailed(ctx, err)
 	}
+	context.AfterFunc(ctx, exitIfStuck)
 	ui.Run(ctx, newApp(), home, running)
 	return running.Close()
+}
+
+// exitIfStuck keeps a hung shutdown from holding the state folder. The service is built to be killed at any moment.
+func exitIfStuck() {
+	time.Sleep(10 * time.Second)
+	fmt.Fprintln(os.Stderr, "bridge-tray: the shutdown is stuck, so Bridge exits without it. This is where it waits:")
+	_ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1)
+	os.Exit(1)
 }
 
 // openRunningApp gives whoever starts Bridge a second time what they were looking for.
