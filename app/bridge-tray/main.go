@@ -101,6 +101,10 @@ func newApp() fyne.App {
 	host := app.NewWithID("")
 	metadata.ID = "app.bridge.tray"
 	app.SetMetadata(metadata)
+	// Fyne 2.7 queues this hook, which saves preferences, while it closes that queue, and can then wait for it for ever.
+	if lifecycle, ok := host.Lifecycle().(interface{ SetOnStoppedHookExecuted(hook func()) }); ok {
+		lifecycle.SetOnStoppedHookExecuted(nil)
+	}
 	return host
 }
 
