@@ -42,9 +42,14 @@ func newWindows(t *testing.T) *windows {
 		// Wine would offer to download .NET and a browser engine, and would add to the desktop's menus.
 		"WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=")
 	must(t, os.Mkdir(filepath.Join(w.Dir, "wine"), 0o700))
+	answers := func() bool { return rig.Run(t, w.Command("wineserver", "--kill=0")).Code == 0 }
+	// Debian's first wineserver command picks the socket's folder. Two that start together each pick their own.
+	if answers() {
+		t.Fatal("a new prefix already has a server")
+	}
 	rig.Start(t, w.Command("wineserver", "--foreground", "--persistent"))
 	t.Cleanup(func() { rig.Run(t, w.Command("wineserver", "--kill")) })
-	rig.Eventually(t, "Wine's server", func() bool { return rig.Run(t, w.Command("wineserver", "--kill=0")).Code == 0 })
+	rig.Eventually(t, "Wine's server", answers)
 	// Wine's own services would hold a pipe open.
 	must(t, w.Command("wine", "wineboot", "--init").Run())
 
