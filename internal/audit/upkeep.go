@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 const (
@@ -36,7 +37,7 @@ func Tend(ctx context.Context, db *store.DB, settings *store.SettingsFile) {
 			slog.Warn("the audit record was not indexed or pruned; Bridge keeps trying", "error", err)
 		}
 		failing = err != nil
-		if rest(ctx, tendEvery) != nil {
+		if !timing.Sleep(ctx, tendEvery) {
 			return
 		}
 	}
@@ -70,18 +71,9 @@ func (k *keeper) inSteps(ctx context.Context, next step) error {
 			pause = giveWay
 		}
 		seen = newest
-		if err := rest(ctx, pause); err != nil {
-			return err
+		if !timing.Sleep(ctx, pause) {
+			return ctx.Err()
 		}
-	}
-}
-
-func rest(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"bridge/internal/browser/scratch"
 	"bridge/internal/gate"
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 const (
@@ -77,7 +78,7 @@ func (p *Power) Mirror(ctx context.Context, id string, paint func(*image.RGBA)) 
 	if err != nil {
 		return err
 	}
-	ctx, stop := gate.Within(ctx, held.Context())
+	ctx, stop := timing.Within(ctx, held.Context())
 	defer stop()
 	return mirror.Watch(ctx, l.Tab(), paint)
 }

@@ -5,6 +5,7 @@ import (
 
 	"bridge/internal/browser/act"
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const openTool = "browser_open"
@@ -136,7 +137,7 @@ func leased[In leasedInput](p *Power, name, description string, risk gate.Risk, 
 		if err != nil {
 			return nil, err
 		}
-		ctx, stop := gate.Within(ctx, held.Scope)
+		ctx, stop := timing.Within(ctx, held.Scope)
 		defer stop()
 		return plan(ctx, held, in)
 	})

@@ -9,6 +9,7 @@ import (
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 // This outlasts the wait for an answer, so that silence counts as the no that it is.
@@ -40,7 +41,7 @@ func (u *unanswered) plan(w wish, route driver.Route, plan func() (*gate.Request
 	key := asking{w.caller, request.Target}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	maps.DeleteFunc(u.asked, func(_ asking, a attempt) bool { return gate.Passed(a.until) })
+	maps.DeleteFunc(u.asked, func(_ asking, a attempt) bool { return timing.Passed(a.until) })
 	if earlier, found := u.asked[key]; found && earlier.route != route && route != routeAPI {
 		return nil, fmt.Errorf("the owner has not allowed %s on route %q, so Bridge tries no other route to it before %s; ask the owner what they want",
 			driver.Site(key.origin), earlier.route, earlier.until.Format("15:04"))

@@ -15,8 +15,8 @@ import (
 
 	"bridge/internal/config"
 	"bridge/internal/door/chat"
-	"bridge/internal/gate"
 	"bridge/internal/service/owner"
+	"bridge/internal/timing"
 )
 
 func (a *app) chat() *cobra.Command {
@@ -168,7 +168,7 @@ func awaitLink(ctx context.Context, api owner.API, channel string) (owner.ChatSt
 		if !status.Linking || !status.LacksOnlyOwner() {
 			return status, nil
 		}
-		if !gate.Sleep(ctx, time.Second) {
+		if !timing.Sleep(ctx, time.Second) {
 			return status, ctx.Err()
 		}
 	}

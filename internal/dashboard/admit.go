@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -27,7 +27,7 @@ type credential struct {
 	expires time.Time
 }
 
-func (c credential) live() bool { return !gate.Passed(c.expires) }
+func (c credential) live() bool { return !timing.Passed(c.expires) }
 
 func (c credential) accepts(secret string) bool { return c.live() && same(c.secret, secret) }
 

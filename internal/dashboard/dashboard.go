@@ -17,6 +17,7 @@ import (
 	"bridge/internal/agent"
 	"bridge/internal/config"
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -138,7 +139,7 @@ func (d *Dashboard) closeWhenIdle(listening context.Context) {
 		}
 		return d.session.expires
 	}
-	gate.AtDeadline(listening, deadline, func() {
+	timing.AtDeadline(listening, deadline, func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		switch {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 // readingPace lets a person follow along.
@@ -73,7 +74,7 @@ func (c *console) pause(ctx context.Context) {
 	if !c.atTerminal {
 		return
 	}
-	gate.Sleep(ctx, readingPace)
+	timing.Sleep(ctx, readingPace)
 }
 
 // allows shows a prompt and returns the answer. With no terminal, it takes one that was piped in.

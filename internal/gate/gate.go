@@ -13,6 +13,7 @@ import (
 
 	"bridge/internal/audit"
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 // Gate is one state folder's consent.
@@ -110,14 +111,14 @@ func (g *Gate) pass(ctx context.Context, caller *Caller, action Action, input js
 	if _, err := g.settings.Load(); err != nil {
 		return Result{}, err
 	}
-	deciding, stopDeciding := Within(ctx, access)
+	deciding, stopDeciding := timing.Within(ctx, access)
 	defer stopDeciding()
 	request, err := action.plan(deciding, caller, input)
 	if err != nil {
 		return Result{}, err
 	}
 	entry.Summary, entry.Target = Legible(request.Summary), Legible(request.Target)
-	deciding, leaveScope := Within(deciding, request.Scope)
+	deciding, leaveScope := timing.Within(deciding, request.Scope)
 	defer leaveScope()
 	consent, err := g.decide(deciding, caller, request, entry)
 	if err != nil {
@@ -128,7 +129,7 @@ func (g *Gate) pass(ctx context.Context, caller *Caller, action Action, input js
 	if err := g.commit(caller, request, consent, entry, access, request.Scope, ctx); err != nil {
 		return Result{}, err
 	}
-	running, stopRunning := Within(ctx, work, request.Scope)
+	running, stopRunning := timing.Within(ctx, work, request.Scope)
 	defer stopRunning()
 	return request.Run(running, consent)
 }
@@ -215,7 +216,7 @@ func (g *Gate) consult(ctx context.Context, asker CallerInfo, question *Question
 	if err := g.advance(entry, audit.Waiting); err != nil {
 		return Answer{}, err
 	}
-	ctx, stop := Within(ctx, question.Until)
+	ctx, stop := timing.Within(ctx, question.Until)
 	defer stop()
 	answer, err := g.ask(ctx, prompt)
 	switch {

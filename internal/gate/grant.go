@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"bridge/internal/timing"
 )
 
 // Terms say what a standing grant covers. Kind and Scope mean something only to the power that wrote them.
@@ -34,7 +36,7 @@ type Grant struct {
 }
 
 func (grant Grant) lapsed() bool {
-	return grant.while != nil && grant.while.Err() != nil || !grant.Expires.IsZero() && Passed(grant.Expires)
+	return grant.while != nil && grant.while.Err() != nil || !grant.Expires.IsZero() && timing.Passed(grant.Expires)
 }
 
 // Grant gives a caller a standing grant. Only the owner's decision may lead here.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bridge/internal/form"
+	"bridge/internal/timing"
 )
 
 // A caller that floods the inbox would bury a real request, or wear the owner down.
@@ -56,7 +57,7 @@ func (g *Gate) Answer(id string, answer Answer) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	i := slices.IndexFunc(g.inbox, func(w *waiting) bool { return strings.EqualFold(w.prompt.ID, id) })
-	if i < 0 || g.inbox[i].open.Err() != nil || Passed(g.inbox[i].prompt.Expires) {
+	if i < 0 || g.inbox[i].open.Err() != nil || timing.Passed(g.inbox[i].prompt.Expires) {
 		return fmt.Errorf(`%w (%q): it was answered, withdrawn or timed out; "bridge approvals" lists what waits`, ErrNotWaiting, id)
 	}
 	w := g.inbox[i]
@@ -87,7 +88,7 @@ func (g *Gate) ask(ctx context.Context, prompt Prompt) (Answer, error) {
 		return Answer{}, err
 	}
 	defer g.takeDown(w)
-	AtDeadline(ctx, func() time.Time { return prompt.Expires }, func() { closePrompt(ErrSilence) })
+	timing.AtDeadline(ctx, func() time.Time { return prompt.Expires }, func() { closePrompt(ErrSilence) })
 	if report, ok := ctx.Value(waitingKey{}).(func(Prompt)); ok {
 		report(prompt)
 	}

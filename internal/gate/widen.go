@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"bridge/internal/audit"
+	"bridge/internal/timing"
 )
 
 // Widening is an owner command that gives callers more, or shows what they must not see.
@@ -35,7 +36,7 @@ func (g *Gate) widen(ctx context.Context, command Widening, entry *audit.Entry) 
 	}
 	if command.Confirm != nil {
 		g.mu.Lock()
-		confirming, stop := Within(ctx, g.confirming.ctx)
+		confirming, stop := timing.Within(ctx, g.confirming.ctx)
 		g.mu.Unlock()
 		defer stop()
 		if _, err := g.consult(confirming, command.From, command.Confirm, entry); err != nil {

@@ -5,9 +5,9 @@ import (
 	"log/slog"
 	"sync/atomic"
 
-	"bridge/internal/gate"
 	"bridge/internal/platform"
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 const enabled = "enabled"
@@ -44,7 +44,7 @@ func (w *wakefulness) hold(ctx context.Context) {
 		unchanged, stop := context.WithCancel(ctx)
 		go func() {
 			defer stop()
-			for gate.Sleep(unchanged, lookEvery) {
+			for timing.Sleep(unchanged, lookEvery) {
 				if KeepAwake(w.settings) != state {
 					return
 				}

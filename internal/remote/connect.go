@@ -12,6 +12,7 @@ import (
 	"bridge/internal/remote/account"
 	"bridge/internal/remote/tunnel"
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 const (
@@ -32,7 +33,7 @@ func (l *Link) connect(ctx context.Context, service account.Service, caller *gat
 		}
 		if err != nil && ctx.Err() == nil {
 			l.update(func(status *Status) { status.State, status.Status = Offline, tunnel.Status{Problem: err.Error()} })
-			gate.Sleep(ctx, lookEvery)
+			timing.Sleep(ctx, lookEvery)
 		}
 	}
 	switch {

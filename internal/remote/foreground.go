@@ -9,6 +9,7 @@ import (
 
 	"bridge/internal/gate"
 	"bridge/internal/remote/tunnel"
+	"bridge/internal/timing"
 )
 
 const usualPort = 8078
@@ -38,7 +39,7 @@ type foregroundDoor struct {
 // Foreground opens a door for whoever holds its token, until ctx ends. Its grants and commands end with it.
 // A pause takes its tunnel down, and the gate refuses whatever reaches the port.
 func (l *Link) Foreground(ctx context.Context, request ForegroundRequest, show func(Opening)) error {
-	ctx, stop := gate.Within(ctx, l.ctx)
+	ctx, stop := timing.Within(ctx, l.ctx)
 	defer stop()
 	settings, err := l.Settings.Load()
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"bridge/internal/gate"
 	"bridge/internal/remote/account"
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 const (
@@ -100,7 +101,7 @@ func (l *Link) keepCredential(ctx context.Context, credential string) error {
 	defer cancel()
 	for {
 		err := l.Home.Secrets().Set(ctx, credentialName, credential)
-		if !errors.Is(err, store.ErrKeyringLocked) || !gate.Sleep(ctx, lookEvery) {
+		if !errors.Is(err, store.ErrKeyringLocked) || !timing.Sleep(ctx, lookEvery) {
 			return err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/config"
-	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -52,7 +52,7 @@ func (l *linkCodes) waits(channel string) bool {
 	return l.byChannel[channel].live()
 }
 
-func (c linkCode) live() bool { return c.text != "" && !gate.Passed(c.expires) }
+func (c linkCode) live() bool { return c.text != "" && !timing.Passed(c.expires) }
 
 // claim makes the sender of the code the channel's owner. They are saved before the code is seen to be gone.
 func (c *chats) claim(manifest agent.Manifest, text, identity string) bool {

@@ -10,6 +10,7 @@ import (
 	"bridge/internal/browser/metrics"
 	"bridge/internal/gate"
 	"bridge/internal/service/owner"
+	"bridge/internal/timing"
 	"bridge/internal/version"
 )
 
@@ -36,7 +37,7 @@ func (s surface) State(context.Context) (owner.State, error) {
 }
 
 func (s surface) Watch(ctx context.Context, show func(owner.State)) error {
-	ctx, stop := gate.Within(ctx, s.ctx)
+	ctx, stop := timing.Within(ctx, s.ctx)
 	defer stop()
 	for {
 		// Subscribing before reading means that no change can fall between the two.

@@ -9,6 +9,7 @@ import (
 	"bridge/internal/platform"
 	"bridge/internal/remote"
 	"bridge/internal/remote/account"
+	"bridge/internal/timing"
 )
 
 func (s *Service) startRemote(dormant bool) (err error) {
@@ -45,7 +46,7 @@ func (s surface) Pair(ctx context.Context, request remote.PairRequest, show func
 	if err != nil {
 		return err
 	}
-	ctx, stop := gate.Within(ctx, s.ctx)
+	ctx, stop := timing.Within(ctx, s.ctx)
 	defer stop()
 	summary := fmt.Sprintf("Pair this computer, as %q, with an account at %s, %s", request.Name, request.Service, accessMode(request.FullAccess))
 	return s.widen(ctx, gate.Widening{Action: "pair", Target: request.Service, Summary: summary, Run: func(ctx context.Context) error {

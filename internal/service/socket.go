@@ -12,6 +12,7 @@ import (
 	"bridge/internal/gate"
 	"bridge/internal/platform"
 	"bridge/internal/service/owner"
+	"bridge/internal/timing"
 	"bridge/internal/wire"
 )
 
@@ -25,7 +26,7 @@ func (s *Service) accept() {
 	for s.ctx.Err() == nil {
 		socket, err := s.listener.Accept()
 		if err != nil {
-			gate.Sleep(s.ctx, acceptRetry)
+			timing.Sleep(s.ctx, acceptRetry)
 			continue
 		}
 		s.connections.Go(func() {

@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"bridge/internal/browser/lease"
-	"bridge/internal/gate"
+	"bridge/internal/timing"
 	"bridge/internal/ui/kit"
 )
 
@@ -63,7 +63,7 @@ func (m *mirror) watch(ctx context.Context) {
 		if err := m.service.Mirror(ctx, m.id, func(frame *image.RGBA) { onUI(ctx, func() { m.paint(frame) }) }); err != nil {
 			onUI(ctx, func() { m.say("The mirror stopped, and Bridge is starting it again. " + sentence(err.Error())) })
 		}
-		gate.Sleep(ctx, retryAfter)
+		timing.Sleep(ctx, retryAfter)
 	}
 }
 

@@ -16,8 +16,8 @@ import (
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/runs"
 	"bridge/internal/form"
-	"bridge/internal/gate"
 	"bridge/internal/mask"
+	"bridge/internal/timing"
 )
 
 const (
@@ -65,7 +65,7 @@ func (t Table) Supervise(ctx context.Context, id string, input io.Reader, link *
 	ctx, s.stop = context.WithCancelCause(ctx)
 	defer s.stop(nil)
 	deadline := time.Now().Add(given.Timeout)
-	gate.AtDeadline(ctx, func() time.Time { return deadline }, func() { s.stop(context.DeadlineExceeded) })
+	timing.AtDeadline(ctx, func() time.Time { return deadline }, func() { s.stop(context.DeadlineExceeded) })
 	s.heedCancel()
 	var beating sync.WaitGroup
 	beating.Go(func() { s.keepUp(ctx) })
@@ -84,7 +84,7 @@ func (s *supervisor) storeEnd(ctx context.Context) error {
 	defer cancel()
 	for {
 		_, err := s.table.save(s.job, s.stored)
-		if err == nil || s.table.flagged(s.job.ID) || !gate.Sleep(ctx, beat) {
+		if err == nil || s.table.flagged(s.job.ID) || !timing.Sleep(ctx, beat) {
 			return err
 		}
 	}

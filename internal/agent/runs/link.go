@@ -14,6 +14,7 @@ import (
 	"bridge/internal/form"
 	"bridge/internal/gate"
 	"bridge/internal/store"
+	"bridge/internal/timing"
 	"bridge/internal/wire"
 )
 
@@ -131,7 +132,7 @@ func (l *Link) prepare(ctx context.Context, request *agent.Request, emit func(ag
 }
 
 func (l *Link) stayConnected() {
-	for gate.Sleep(l.lifetime, redialEvery) {
+	for timing.Sleep(l.lifetime, redialEvery) {
 		_, _ = l.connect()
 	}
 }

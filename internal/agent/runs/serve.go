@@ -12,6 +12,7 @@ import (
 	"bridge/internal/agent"
 	"bridge/internal/form"
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 	"bridge/internal/wire"
 )
 
@@ -122,7 +123,7 @@ func (g *guest) handle(ctx context.Context, request *wire.Request, m message) (a
 	}
 	switch request.Method {
 	case "watch":
-		working, stop := gate.Within(ctx, g.work)
+		working, stop := timing.Within(ctx, g.work)
 		defer stop()
 		<-working.Done()
 		// A run that has left still needs its link, to say that it has stored its end.

@@ -11,6 +11,7 @@ import (
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/snapshot"
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 	"bridge/internal/wire"
 )
 
@@ -78,7 +79,7 @@ type unblocked struct {
 }
 
 func (u unblocked) limit(ctx context.Context, call func(context.Context) error) error {
-	ctx, stop := gate.Within(ctx, u.activity.untilDialog())
+	ctx, stop := timing.Within(ctx, u.activity.untilDialog())
 	defer stop()
 	ctx, cancel := context.WithTimeoutCause(ctx, pageTimeout, errBusy)
 	defer cancel()

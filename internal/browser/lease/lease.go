@@ -13,6 +13,7 @@ import (
 	"bridge/internal/browser/act"
 	"bridge/internal/browser/driver"
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 // Why a lease ended.
@@ -201,7 +202,7 @@ func (l *Lease) follow() {
 		l.table.mu.Unlock()
 		l.table.changed()
 	})
-	gate.AtDeadline(l.ctx, func() time.Time { return l.Info().Expires }, func() { l.end(ErrExpired) })
+	timing.AtDeadline(l.ctx, func() time.Time { return l.Info().Expires }, func() { l.end(ErrExpired) })
 	stop := context.AfterFunc(l.browser.Context(), func() { l.end(ErrDisconnected) })
 	context.AfterFunc(l.ctx, func() {
 		stop()

@@ -15,6 +15,7 @@ import (
 	"bridge/internal/browser/metrics"
 	"bridge/internal/gate"
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 // A page must not be able to fill the owner's list with popups.
@@ -184,7 +185,7 @@ func (l *Lease) obstacle() error {
 func (t *Table) live() []*Lease {
 	t.leases = slices.DeleteFunc(t.leases, func(l *Lease) bool {
 		// The timer that ends a lease stalls while the computer sleeps.
-		if gate.Passed(l.expires) {
+		if timing.Passed(l.expires) {
 			l.end(ErrExpired)
 		}
 		// An origin may have been granted before Bridge listened on it.

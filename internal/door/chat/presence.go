@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"bridge/internal/gate"
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 const pingEvery = time.Minute
@@ -42,7 +42,7 @@ func (c *Conversation) watchPresence(ctx context.Context) {
 				c.say(ctx, fmt.Sprintf("Bridge was offline from %s to %s. What you sent then may be lost; send it again if it gets no reply.", clock(last), clock(now)))
 			}
 		}
-		if !gate.Sleep(ctx, pingEvery) {
+		if !timing.Sleep(ctx, pingEvery) {
 			return
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"bridge/internal/gate"
 	"bridge/internal/mask"
+	"bridge/internal/timing"
 )
 
 const (
@@ -52,12 +52,12 @@ func (c *Conversation) showProgress(ctx context.Context, placeholder receipt, st
 	var parts sync.WaitGroup
 	parts.Go(func() {
 		c.transport.Typing(ctx, true)
-		for gate.Sleep(showing, typingEvery) {
+		for timing.Sleep(showing, typingEvery) {
 			c.transport.Typing(ctx, true)
 		}
 	})
 	parts.Go(func() {
-		for shown := working; gate.Sleep(showing, every); {
+		for shown := working; timing.Sleep(showing, every); {
 			if now := steps.String(); now != shown {
 				shown = now
 				c.edit(ctx, placeholder, Outgoing{Text: c.render(now), Fleeting: true})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -46,7 +47,7 @@ func (c *Conversation) follow(ctx context.Context, prompt *shown) {
 	deadline := prompt.Expires
 	if settings, err := c.backend.Settings(ctx); err == nil && prompt.own && prompt.Created.Add(settings.AnswerWithin).Before(deadline) {
 		deadline = prompt.Created.Add(settings.AnswerWithin)
-		gate.AtDeadline(prompt.open, func() time.Time { return deadline }, func() { _ = c.backend.Answer(prompt.ID, gate.Answer{By: "silence"}) })
+		timing.AtDeadline(prompt.open, func() time.Time { return deadline }, func() { _ = c.backend.Answer(prompt.ID, gate.Answer{By: "silence"}) })
 	}
 	c.note(func(p *presence) { p.Waiting = append(p.Waiting, prompt.ID) })
 	last := c.show(ctx, prompt, deadline)
@@ -60,7 +61,7 @@ func (c *Conversation) follow(ctx context.Context, prompt *shown) {
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), farewell)
 		defer cancel()
 		verdict = "no longer waits here, since this chat was disconnected"
-	case verdict == "" && gate.Passed(deadline):
+	case verdict == "" && timing.Passed(deadline):
 		verdict = "denied by silence"
 	case verdict == "":
 		verdict = "withdrawn"

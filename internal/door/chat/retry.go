@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -40,7 +40,7 @@ func (r *Retrier) Do(ctx context.Context, fleeting bool, attempt func() error) e
 	backoff := firstBackoff
 	for n := 1; ; n++ {
 		for hold := r.hold(0); hold > 0; hold = r.hold(0) {
-			if fleeting || hold > longestHold || !gate.Sleep(ctx, hold) {
+			if fleeting || hold > longestHold || !timing.Sleep(ctx, hold) {
 				return errHeldBack
 			}
 		}
@@ -49,7 +49,7 @@ func (r *Retrier) Do(ctx context.Context, fleeting bool, attempt func() error) e
 		if !repeatable {
 			return err
 		}
-		if r.hold(again.After); fleeting || n == attempts || !gate.Sleep(ctx, backoff) {
+		if r.hold(again.After); fleeting || n == attempts || !timing.Sleep(ctx, backoff) {
 			return err
 		}
 		backoff *= 2

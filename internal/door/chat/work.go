@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -30,7 +31,7 @@ func (c *Conversation) work(ctx context.Context) {
 		}
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("the chat's queue failed", "error", err)
-			gate.Sleep(ctx, queueRetry)
+			timing.Sleep(ctx, queueRetry)
 		} else if next == nil {
 			select {
 			case <-c.queued:

@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const sessionHeader = "Mcp-Session-Id"
@@ -74,7 +75,7 @@ func (h *HTTP) Serve(w http.ResponseWriter, r *http.Request, body []byte) {
 func whileWanted(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		wanted, _ := ctx.Value(wantedKey{}).(context.Context)
-		ctx, stop := gate.Within(ctx, wanted)
+		ctx, stop := timing.Within(ctx, wanted)
 		defer stop()
 		return next(ctx, method, request)
 	}

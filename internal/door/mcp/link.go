@@ -11,6 +11,7 @@ import (
 
 	"bridge/internal/gate"
 	"bridge/internal/platform"
+	"bridge/internal/timing"
 	"bridge/internal/wire"
 )
 
@@ -56,7 +57,7 @@ func (l *link) stayConnected(conn *wire.Conn, err error) {
 		if _, refused := errors.AsType[*wire.Error](err); refused {
 			pause = redialRefusedEvery
 		}
-		if !gate.Sleep(l.lifetime, pause) {
+		if !timing.Sleep(l.lifetime, pause) {
 			return
 		}
 		conn, err = l.connect()

@@ -47,9 +47,4 @@ func TestSoak(t *testing.T) {
 	judge(t, gauges)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = rig.Must

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/image/draw"
 
 	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -69,7 +70,7 @@ func (p *Power) shoot(ctx context.Context, d desktop, bounds image.Rectangle) (*
 		if err != nil {
 			return nil, err
 		}
-		if !gate.Sleep(ctx, redrawTime) {
+		if !timing.Sleep(ctx, redrawTime) {
 			return nil, context.Cause(ctx)
 		}
 		picture, err := d.capture(bounds)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -48,7 +48,7 @@ func watch(ctx context.Context, check func(young bool) error, report func(failur
 		default:
 			pause, wait = wait, min(wait*3/2, probeEvery)
 		}
-		if !gate.Sleep(ctx, pause) {
+		if !timing.Sleep(ctx, pause) {
 			return context.Cause(ctx)
 		}
 	}

@@ -16,9 +16,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"bridge/internal/gate"
 	"bridge/internal/platform"
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 const (
@@ -64,7 +64,7 @@ func (t *Tunnel) Run(ctx context.Context) {
 			return
 		}
 		t.set(Status{Problem: err.Error()})
-		if !gate.Sleep(ctx, backoff(t.failures.Add(1)-1)) {
+		if !timing.Sleep(ctx, backoff(t.failures.Add(1)-1)) {
 			return
 		}
 	}

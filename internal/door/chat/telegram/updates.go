@@ -15,7 +15,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"bridge/internal/door/chat"
-	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 // Listen implements chat.Transport. The library's own loop would confirm an update before it is stored.
 func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error) {
 	var offset int64
-	for wait := time.Duration(0); gate.Sleep(ctx, wait); {
+	for wait := time.Duration(0); timing.Sleep(ctx, wait); {
 		err := t.poll(ctx, &offset, receive)
 		if wait = pollGap; err != nil {
 			wait = pollRetry

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"bridge/internal/door/chat"
-	"bridge/internal/gate"
+	"bridge/internal/timing"
 )
 
 const (
@@ -36,7 +36,7 @@ func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error
 		if listener, err := t.bind(ctx); err == nil {
 			t.serve(ctx, listener, receive)
 		}
-		if !gate.Sleep(ctx, listenRetry) {
+		if !timing.Sleep(ctx, listenRetry) {
 			return
 		}
 	}
@@ -48,7 +48,7 @@ func (t *Transport) bind(ctx context.Context) (net.Listener, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	listener, err := net.Listen("tcp", t.options.Address)
-	for try := 0; err != nil && try < tries && gate.Sleep(ctx, pause); try++ {
+	for try := 0; err != nil && try < tries && timing.Sleep(ctx, pause); try++ {
 		listener, err = net.Listen("tcp", t.options.Address)
 	}
 	if t.fault = nil; err != nil {

@@ -1,4 +1,5 @@
-package gate
+// Package timing waits for deadlines and pauses, and ends each wait with its context.
+package timing
 
 import (
 	"context"
