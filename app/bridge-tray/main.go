@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -20,25 +21,34 @@ import (
 
 	"bridge/internal/service"
 	"bridge/internal/service/owner"
+	"bridge/internal/setup/autostart"
 	"bridge/internal/store"
 	"bridge/internal/ui"
 	"bridge/internal/version"
 )
 
+// shownError marks a failure that the person has read in a window.
+type shownError struct{ error }
+
 func main() {
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "bridge-tray:", err)
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	stateDir, atSignIn := flags.String("state-dir", "", ""), flags.Bool(autostart.SignInFlag, false, "")
+	err := errors.New(`this program takes no arguments but --state-dir DIR and --at-sign-in; "bridge help" lists the commands`)
+	if flags.Parse(os.Args[1:]) == nil && flags.NArg() == 0 {
+		err = run(*stateDir)
+	}
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "bridge-tray:", err)
+	// The system restarts what fails at sign-in, which would bring the window back as soon as it is closed.
+	if _, shown := errors.AsType[shownError](err); !shown || !*atSignIn {
 		os.Exit(1)
 	}
 }
 
-func run() error {
-	var stateDir string
-	if len(os.Args) == 3 && os.Args[1] == "--state-dir" {
-		stateDir = os.Args[2]
-	} else if len(os.Args) > 1 {
-		return errors.New(`this program takes no arguments but --state-dir DIR; "bridge help" lists the commands`)
-	}
+func run(stateDir string) error {
 	if !hasDisplay() {
 		return errors.New(`there is no display to open; run "bridge serve" to use Bridge without one`)
 	}
@@ -87,10 +97,11 @@ func openRunningApp(ctx context.Context, home store.Home) error {
 
 // startFailed shows the cause in a window where nobody reads stderr, as after a start from a launcher or at sign-in.
 func startFailed(ctx context.Context, cause error) error {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
-		ui.ShowFailure(ctx, newApp(), cause)
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		return cause
 	}
-	return cause
+	ui.ShowFailure(ctx, newApp(), cause)
+	return shownError{cause}
 }
 
 // newApp applies what FyneApp.toml says, which "go build" does not. The id comes last:

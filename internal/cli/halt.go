@@ -30,14 +30,14 @@ type halt struct {
 func (a *app) pause() *cobra.Command {
 	return a.halting(halt{
 		use: "pause", short: "Cut off every agent until you resume", done: "Paused. Leases have ended and waiting requests are denied.",
-		summary: "Pause Bridge", order: owner.API.Pause, unaided: func() error { return nil },
+		summary: owner.PauseSummary, order: owner.API.Pause, unaided: func() error { return nil },
 	})
 }
 
 func (a *app) stop() *cobra.Command {
 	return a.halting(halt{
 		use: "stop", short: "Pause, and also end running jobs and commands", done: `Stopped everything. Bridge stays paused until "bridge resume".`,
-		summary: "Stop everything", order: owner.API.Stop, unaided: a.endWork,
+		summary: owner.StopSummary, order: owner.API.Stop, unaided: a.endWork,
 	})
 }
 

@@ -198,14 +198,18 @@ func (s *story) startAgain(t *testing.T) {
 		t.Errorf("a second tray app did not say that one runs already: %+v", second)
 	}
 	s.desktop.Window(t, mainWindow)
+	rig.Contains(t, s.Bridge(t, "logs").OK(t), "Open Bridge's window")
 }
 
 func (s *story) startBesideServe(t *testing.T) {
 	s.AwaitService(t, rig.Start(t, s.Command(rig.Program(t, rig.Bridge), "serve")))
-	app := rig.Start(t, s.Command(rig.Program(t, rig.Tray)))
-	s.desktop.Window(t, "^Bridge did not start$").Close(t)
-	if code := app.Wait(t); code != 1 || !strings.Contains(app.Log.String(), `"bridge serve"`) {
-		t.Errorf("beside bridge serve, the app exited with %d and said: %s", code, app.Log)
+	// At sign-in, a failing exit code would bring the window back every few seconds.
+	for flag, want := range map[string]int{"--at-sign-in=false": 1, "--at-sign-in": 0} {
+		app := rig.Start(t, s.Command(rig.Program(t, rig.Tray), flag))
+		s.desktop.Window(t, "^Bridge did not start$").Close(t)
+		if code := app.Wait(t); code != want || !strings.Contains(app.Log.String(), `"bridge serve"`) {
+			t.Errorf("beside bridge serve, with %s, the app exited with %d and said: %s", flag, code, app.Log)
+		}
 	}
 }
 

@@ -60,11 +60,13 @@ func (s surface) Metrics(ctx context.Context) ([]metrics.Site, error) {
 	return s.browser.Metrics.Sites(ctx)
 }
 
-func (s surface) Pause(context.Context) error { return s.halt(s.gate.Pause, "pause", "Pause Bridge") }
+func (s surface) Pause(context.Context) error {
+	return s.halt(s.gate.Pause, "pause", owner.PauseSummary)
+}
 
 func (s surface) Stop(context.Context) error {
 	s.dashboard.Close()
-	return s.halt(s.stopEverything, "stop", "Stop everything")
+	return s.halt(s.stopEverything, "stop", owner.StopSummary)
 }
 
 func (s surface) halt(halt func() error, action, summary string) error {

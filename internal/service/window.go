@@ -14,6 +14,7 @@ func (s surface) OpenWindow(context.Context) error {
 	if s.host != owner.Tray {
 		return fmt.Errorf("Bridge is already running with no window, as %q; end that, then start the app again", s.host)
 	}
+	s.gate.Note(s.from, "window", "", "Open Bridge's window")
 	s.windowWanted.raise()
 	return nil
 }

@@ -23,6 +23,12 @@ var ErrKeyNeeded = &wire.Error{
 	Message: "this needs the owner key that \"bridge serve\" was started with; set " + KeyVariable + ", or run the command in a terminal and type it",
 }
 
+// What the record calls the two halts, with a service or without.
+const (
+	PauseSummary = "Pause Bridge"
+	StopSummary  = "Stop everything"
+)
+
 // Host is the program that hosts a service.
 type Host string
 

@@ -22,9 +22,12 @@ type Entry struct {
 	Path string
 }
 
+// SignInFlag tells the tray app that the system has started it, and will do so again if it fails.
+const SignInFlag = "at-sign-in"
+
 func (e Entry) arguments() []string {
 	if e.Tray {
-		return []string{"--state-dir", string(e.Home)}
+		return []string{"--" + SignInFlag, "--state-dir", string(e.Home)}
 	}
 	return []string{"serve", "--state-dir", string(e.Home)}
 }

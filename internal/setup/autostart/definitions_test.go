@@ -35,7 +35,7 @@ func TestScheduledTaskKeepsPathsWhole(t *testing.T) {
 	decoder := xml.NewDecoder(strings.NewReader(definition))
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 	err := decoder.Decode(&task)
-	if err != nil || task.Command != `"`+entry.Program+`"` || task.Arguments != `"--state-dir" "D:\R&D -- é\\"` || markedHome(definition) != entry.Home {
+	if err != nil || task.Command != `"`+entry.Program+`"` || task.Arguments != `"--at-sign-in" "--state-dir" "D:\R&D -- é\\"` || markedHome(definition) != entry.Home {
 		t.Fatalf("%v, %+v in:\n%s", err, task, definition)
 	}
 }

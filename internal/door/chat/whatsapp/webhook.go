@@ -42,7 +42,8 @@ func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error
 	}
 }
 
-// bind gives the port a moment to come free: after a change of settings, the listener before this one may still hold it.
+// bind gives the port a moment to come free, since a program that is being started holds a copy of the listener
+// before this one. The lock makes a check of the channel wait for the verdict.
 func (t *Transport) bind(ctx context.Context) (net.Listener, error) {
 	const tries, pause = 20, 25 * time.Millisecond
 	t.mu.Lock()
