@@ -52,6 +52,8 @@ type message struct {
 	speaker, text string
 	// time is zero if the export gives none.
 	time time.Time
+	// unknownRole marks one whose text is left out, and unreadTime one whose time is.
+	unknownRole, unreadTime bool
 }
 
 // importer is one import under way.
@@ -60,11 +62,12 @@ type importer struct {
 	ctx    context.Context
 	folder *os.Root
 	// staging is where transcripts wait until the whole export has been read.
-	staging     string
-	listed      []listing
-	result      Result
-	unmatched   int
-	done, total int64
+	staging                   string
+	listed                    []listing
+	result                    Result
+	unmatched                 int
+	unknownRoles, unreadTimes omission
+	done, total               int64
 }
 
 // Import writes an export's conversations into folder and lists them in its index. If it fails, it adds nothing.
@@ -89,9 +92,13 @@ func Import(ctx context.Context, folder *os.Root, options Options) (Result, erro
 			return Result{}, fmt.Errorf("%s: %w", file.name, err)
 		}
 	}
+	omitted := im.omissions()
 	switch {
 	case len(im.listed) > 0:
+		im.result.Notes = append(im.result.Notes, omitted...)
 		return im.result, im.publish()
+	case len(omitted) > 0:
+		return Result{}, fmt.Errorf("nothing was imported. %s", omitted[0])
 	case im.unmatched > 0:
 		return Result{}, fmt.Errorf("no title of its %d conversations holds %q; try another --match, or none", im.unmatched, im.Match)
 	}

@@ -119,6 +119,38 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestRolesAndTimesAsPeopleWriteThem(t *testing.T) {
+	export := func(role, stamp string) Options {
+		return Options{Source: save(t, "export", `[{"name": "Trip", "chat_messages": [{"sender": "assistant", "text": "Hello"},
+			{"sender": "tool", "text": "Output"}, {"sender": "`+role+`", "text": "Porto", "created_at": `+stamp+`}]}]`)}
+	}
+	notes := func(options Options) string {
+		result, err := Import(t.Context(), newFolder(t), options)
+		must(t, err)
+		return strings.Join(result.Notes, "\n")
+	}
+	for _, stamp := range []string{
+		`"2026-03-04T17:30:00Z"`, `"2026-03-04t17:30:00.123z"`, `"2026-03-04 17:30:00"`, `" 2026/3/4 17:30 "`, `"2026-03-04 17:30:00 UTC"`,
+		`"2026-03-04 18:30:00 +0100"`, `"2026-03-04 18:30:00+01"`, `"2026-03-04T18:30+01:00"`, `1772645400`, `1772645400000`, `"1772645400.5"`,
+	} {
+		options := export(" Human ", stamp)
+		if got, err := imported(t, options); !strings.HasSuffix(got, "## User · 2026-03-04 17:30\n\nPorto\n") || notes(options) != "" {
+			t.Errorf("%s: %v, %q\n%s", stamp, err, notes(options), got)
+		}
+	}
+	for _, c := range []struct{ role, stamp, want string }{
+		{"humna", "null", `left out for an unknown role: 1, the first in "Trip"`}, {"", "null", "unknown role: 1"},
+		{"human", `"04/03/2026"`, `without their time: 1, the first in "Trip"`}, {"human", `"20260304"`, "without their time: 1"}, {"human", "[]", "without their time: 1"},
+	} {
+		if got := notes(export(c.role, c.stamp)); !strings.Contains(got, c.want) {
+			t.Errorf("%+v: %q", c, got)
+		}
+	}
+	if _, err := imported(t, Options{Source: save(t, "export", `{"message": {"role": "usr", "content": "Hello"}}`)}); err == nil || !strings.Contains(err.Error(), "unknown role: 1") {
+		t.Errorf("with no message left: %v", err)
+	}
+}
+
 func TestAnEndlessRecordIsRefused(t *testing.T) {
 	endless := readerFunc(func(buffer []byte) (int, error) { clear(buffer); return len(buffer), nil })
 	err := eachLine(io.MultiReader(strings.NewReader("short\n"), endless), func(int, []byte) error { return nil })

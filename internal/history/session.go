@@ -27,8 +27,7 @@ func (l sessionLine) message() message {
 	if l.Type == "response_item" && l.Payload.Type == "message" {
 		said = l.Payload.message()
 	}
-	said.time = timeOf(l.Timestamp)
-	return said
+	return said.at(l.Timestamp)
 }
 
 func (im *importer) readSession(title string, text io.Reader) error {

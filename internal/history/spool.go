@@ -42,8 +42,8 @@ func (s *spool) copy(to *transcript, passages []passage) error {
 		if err == nil && held.size > 0 {
 			// The writer's own ReadFrom would make a buffer for each message.
 			_, err = io.CopyBuffer(struct{ io.Writer }{to.out}, io.NewSectionReader(s.file, held.start, held.size), buffer)
-			to.count(held.tally)
 		}
+		to.count(held.tally)
 	}
 	return err
 }

@@ -31,12 +31,14 @@ type transcript struct {
 
 // tally is what the index and the result say of some messages.
 type tally struct {
-	messages, masked int
-	latest           time.Time
+	messages, masked          int
+	unknownRoles, unreadTimes int
+	latest                    time.Time
 }
 
 func (t *tally) count(more tally) {
 	t.messages, t.masked, t.latest = t.messages+more.messages, t.masked+more.masked, cmp.Or(more.latest, t.latest)
+	t.unknownRoles, t.unreadTimes = t.unknownRoles+more.unknownRoles, t.unreadTimes+more.unreadTimes
 }
 
 func (t *transcript) add(said message) {
@@ -46,6 +48,9 @@ func (t *transcript) add(said message) {
 
 // write gives a message that has any text a heading, and masks it. A failure shows when out is flushed.
 func (m message) write(out *bufio.Writer) (size int64, written tally) {
+	if m.unknownRole {
+		return 0, tally{unknownRoles: 1}
+	}
 	text := strings.Trim(strings.TrimRightFunc(strings.Map(printable, m.text), unicode.IsSpace), "\n")
 	if text == "" {
 		return 0, tally{}
@@ -68,7 +73,11 @@ func (m message) write(out *bufio.Writer) (size int64, written tally) {
 		put(line)
 	}
 	put("\n")
-	return size, tally{1, strings.Count(masked, mask.Redacted) - strings.Count(text, mask.Redacted), m.time}
+	written = tally{messages: 1, masked: strings.Count(masked, mask.Redacted) - strings.Count(text, mask.Redacted), latest: m.time}
+	if m.unreadTime {
+		written.unreadTimes = 1
+	}
+	return size, written
 }
 
 // printable drops what a terminal would obey, and the tag characters that hide text from people but not from models.
@@ -107,7 +116,10 @@ func (im *importer) transcribe(title string, fill func(*transcript) error) error
 	t := &transcript{out: bufio.NewWriterSize(io.MultiWriter(file, sum), writeBuffer)}
 	title = cmp.Or(label(title), "Untitled")
 	_, _ = fmt.Fprintf(t.out, "# %s\n\n%s\n", title, notice)
-	if err := errors.Join(fill(t), t.out.Flush(), file.Close()); err != nil || t.messages == 0 {
+	err = errors.Join(fill(t), t.out.Flush(), file.Close())
+	im.unknownRoles.add(t.unknownRoles, title)
+	im.unreadTimes.add(t.unreadTimes, title)
+	if err != nil || t.messages == 0 {
 		return err
 	}
 	name := fmt.Sprintf("conversation-%x.md", sum.Sum(nil)[:8])

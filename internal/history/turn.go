@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 )
 
 // turn is a message in any of the JSON exports, which each use a few of its fields.
@@ -20,15 +19,22 @@ type turn struct {
 	CreatedAt  any `json:"created_at"`
 }
 
-var speakers = map[string]string{"user": "User", "human": "User", "assistant": "Assistant"}
+// speakers has no name for the roles that are left out on purpose.
+var speakers = map[string]string{
+	"user": "User", "human": "User", "assistant": "Assistant", "system": "", "developer": "", "tool": "", "function": "",
+}
 
 // message has no text unless the user or the assistant wrote some.
 func (t turn) message() message {
-	speaker := speakers[strings.ToLower(cmp.Or(t.Role, t.Sender, t.Author.Role))]
-	if speaker == "" {
+	speaker, known := speakers[strings.ToLower(strings.TrimSpace(cmp.Or(t.Role, t.Sender, t.Author.Role)))]
+	if known && speaker == "" {
 		return message{}
 	}
-	return message{speaker, cmp.Or(textOf(t.Content), textOf(t.Text)), cmp.Or(timeOf(t.CreateTime), timeOf(t.CreatedAt))}
+	text := cmp.Or(textOf(t.Content), textOf(t.Text))
+	if !known {
+		return message{unknownRole: text != ""}
+	}
+	return message{speaker: speaker, text: text}.at(t.CreateTime).at(t.CreatedAt)
 }
 
 func textOf(content any) string { return strings.Join(appendTexts(nil, content), "\n\n") }
@@ -50,17 +56,4 @@ func appendTexts(texts []string, content any) []string {
 		return appendTexts(texts, content["parts"])
 	}
 	return texts
-}
-
-func timeOf(stamp any) (when time.Time) {
-	switch stamp := stamp.(type) {
-	case float64:
-		when = time.Unix(int64(stamp), 0)
-	case string:
-		when, _ = time.Parse(time.RFC3339, stamp)
-	}
-	if when.Unix() <= 0 || when.Year() > 9999 {
-		return time.Time{}
-	}
-	return when.UTC()
 }
