@@ -20,10 +20,11 @@ const quietButtons = `<p id=out></p><form method=post action=/late></form><label
 		Ping: () => { const request = new XMLHttpRequest(); request.open('POST', '/invoices/7/send'); request.send() },
 		Sweep: () => send('POST', '/graphql', JSON.stringify([{query: 'mutation ($id: ID!) { gone: deleteItem(id: $id) }'}])),
 		Settle: () => send('POST', '/orders', form),
+		Flush: () => navigator.sendBeacon('/items/7/delete'),
 		Shelve: () => location = '/items/7/delete',
 		Check: () => window.later = () => document.forms[0].submit(),
 		Snooze: () => { out.append('Soon. '); window.later = () => send('DELETE', '/items/8') },
-		Rows: () => send('POST', '/graphql', '{"operationName":"DeleteOptions","query":"query DeleteOptions { a }"}').then(() => send('POST', '/collect?en=purchase')),
+		Rows: () => send('POST', '/graphql', '{"operationName":"DeleteOptions","query":"query DeleteOptions { a }"}').then(() => navigator.sendBeacon('/collect?en=purchase')),
 	})) document.body.append(Object.assign(document.createElement('button'), {id: name, textContent: name, onclick: act}))
 	note.oninput = () => send('PUT', '/notes/1', note.value)</script>`
 
@@ -57,7 +58,7 @@ func testBackgroundRequests(t *testing.T, r *rig.Rig) {
 	agent.Call(t, "browser_type", on(t, agent, "textbox", "Note", "text", "saved as typed")).OK(t)
 	awaitPosts("PUT /notes/1 saved as typed")
 
-	for name, method := range map[string]string{"Tidy": "DELETE", "Star": "PATCH", "Ping": "POST", "Sweep": "POST", "Settle": "POST", "Shelve": "GET"} {
+	for name, method := range map[string]string{"Tidy": "DELETE", "Star": "PATCH", "Ping": "POST", "Sweep": "POST", "Settle": "POST", "Flush": "POST", "Shelve": "GET"} {
 		wantStopped(click(name), method)
 	}
 	for name, method := range map[string]string{"Snooze": "DELETE", "Check": "POST"} {

@@ -83,7 +83,7 @@ export function findPrivateKeys(text: string, report: Report): void {
   }
 }
 
-const USER_INFO = /@(?<=:\/\/([^\s/?#]{1,256})@)(?![^\s/?#]{0,256}@)/g;
+const USER_INFO = /@(?![^\s/?#]{0,256}?@)(?<=:\/\/([^\s/?#]{1,256})@)/g;
 
 /** The password in "scheme://user:password@host", or a token in the user's place. */
 export function findUserInfo(text: string, report: Report): void {

@@ -3,7 +3,9 @@
 import { before, endOf, matchAt, type Report } from "./span";
 import { CARD } from "./words";
 
-const DIGIT_RUN = /\d\d\d\d(?<!\d{5})(?:[.+-]| - |[ \x00-\x1f]{1,4})?\d\d\d(?:(?:[.+-]| - |[ \x00-\x1f]{1,4})?\d){6,}/g;
+const RUN_START = /\d\d\d\d(?<!\d{5})(?:[.+-]| - |[ \x00-\x1f]{1,4})?\d\d\d(?:(?:[.+-]| - |[ \x00-\x1f]{1,4})?\d){6}/g;
+// A pattern that repeats a group without limit overflows the engine's stack.
+const RUN_PIECE = /(?:(?:[.+-]| - |[ \x00-\x1f]{1,4})?\d){1,1000}/y;
 const ISSUER =
   /^(?:4(?:\d{12}|\d{15}|\d{18})|(?:5[0-8]|2(?:2|[3-6]|7))\d{14}|3[47]\d{13}|3(?:0[0-5]|[689]\d)\d{11,13}|35\d{14,17}|6\d{15,18}|8[12]\d{14})$/;
 const MAJOR_ISSUER = /^(?:(?:4\d|5[1-5]|6[025])\d{14}|3[47]\d{13})$/;
@@ -31,10 +33,19 @@ function isFragment(text: string, start: number, end: number): boolean {
   );
 }
 
+/** Each stretch of thirteen or more digits, in one piece or in groups. */
+function* digitRuns(text: string) {
+  let end = 0;
+  for (let start = matchAt(RUN_START, text, end); start; start = matchAt(RUN_START, text, end)) {
+    for (let piece: RegExpExecArray | null = start; piece; piece = matchAt(RUN_PIECE, text, end)) end = endOf(piece);
+    yield { index: start.index, text: text.slice(start.index, end) };
+  }
+}
+
 export function findCards(text: string, report: Report): void {
-  for (const run of text.matchAll(DIGIT_RUN)) {
+  for (const run of digitRuns(text)) {
     // A number may be followed by its expiry or by another card, so try each group as the first.
-    const groups = [...run[0].matchAll(/\d+/g)];
+    const groups = [...run.text.matchAll(/\d+/g)];
     for (let first = 0; first < groups.length; first++) {
       const start = run.index + (groups[first]?.index ?? 0);
       let digits = "";
@@ -47,7 +58,7 @@ export function findCards(text: string, report: Report): void {
         const end = run.index + endOf(group);
         if (isFragment(text, start, end)) continue;
         // One row of figures in ten passes the checksum, so groups in separate records need more to go on.
-        const alone = end - start === run[0].length && MAJOR_ISSUER.test(digits);
+        const alone = end - start === run.text.length && MAJOR_ISSUER.test(digits);
         const apart = /[\x00-\x1f]/.test(text.slice(start, end));
         if (!apart || alone || CARD_LABEL.test(before(text, start, 40))) report(start, end, "card number");
       }

@@ -1,14 +1,14 @@
 // Holds each request that a page makes after an agent's action, until the service has judged it.
 import { ignore } from "../wait";
 import { operationsOf, type SentRequest } from "./operations";
-import { isWrite, sinceAction } from "./requests";
+import { isWrite, SCRIPTED, sinceAction } from "./requests";
 import { scrub, scrubUrl } from "./secrets";
 import type { Commands, Session } from "./session";
 
 /** Longer than the service puts a request down to an action. Later ones are spared the round trip. */
 const GUARDED_MS = 15_000;
 const ANSWER_TIMEOUT_MS = 5000;
-const REQUESTS = { patterns: [{ resourceType: "XHR" }, { resourceType: "Fetch" }, { resourceType: "Document" }] };
+const REQUESTS = { patterns: [...SCRIPTED, "Document"].map((resourceType) => ({ resourceType })) };
 const FRAMES = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: [{ type: "iframe" }] };
 
 interface Paused {

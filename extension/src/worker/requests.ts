@@ -5,6 +5,8 @@ import type { Session } from "./session";
 
 // A request that starts later than this is the page's own business.
 const ATTRIBUTION_MS = 1500;
+/** The kinds of request that a script sends. "Ping" stands for beacons. */
+export const SCRIPTED = ["XHR", "Fetch", "Ping"];
 
 interface Started {
   requestId: string;
@@ -34,9 +36,11 @@ export function watchRequests(session: Session): void {
   });
   devtools.on<Started>("Network.requestWillBeSent", ({ requestId, type, request }) => {
     const action = actions.get(session);
-    if (!action || sinceAction(session) > ATTRIBUTION_MS || (type !== "Fetch" && type !== "XHR")) return;
+    if (!action || sinceAction(session) > ATTRIBUTION_MS || !SCRIPTED.includes(type)) return;
     if (isWrite(request.method)) action.writes++;
-    session.emit("requests", { open: action.open.add(requestId).size, writes: action.writes });
+    // A page never learns the answer to a beacon.
+    if (type !== "Ping") action.open.add(requestId);
+    session.emit("requests", { open: action.open.size, writes: action.writes });
   });
   const finish = ({ requestId }: { requestId: string }) => {
     const action = actions.get(session);

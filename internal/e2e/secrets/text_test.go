@@ -160,4 +160,8 @@ func (r rules) testRepetitive(t *testing.T) {
 			t.Errorf("after many of %q: %q", unit, tail)
 		}
 	}
+	// A document may hold eight million characters.
+	if tail := rig.Eval[string](t, r.tab, script(`rules.redactText("1".repeat(8e6) + " " + %s).slice(-24)`, card)); tail != "1 [redacted card number]" {
+		t.Errorf("after the longest number: %q", tail)
+	}
 }
