@@ -84,6 +84,14 @@ func bridge(t *testing.T, s *stage) contender {
 	}
 }
 
+// contenders gives Bridge and then its peers.
+func contenders(t *testing.T, s *stage) []contender {
+	if os.Getenv("BRIDGE_BENCH_ALONE") != "" {
+		return []contender{bridge(t, s)}
+	}
+	return append([]contender{bridge(t, s)}, peers(t, s)...)
+}
+
 // peer fills in how a peer runs: with a home of its own and a bare environment.
 func peer(t *testing.T, c contender, env []string, program string, args ...string) contender {
 	sandbox := rig.NewSandbox(t)

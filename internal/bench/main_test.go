@@ -38,6 +38,9 @@ func medianOf(count int, measure func(i int) float64) float64 {
 
 // figure writes a number with no more digits than a noisy measurement deserves.
 func figure(value float64) string {
+	if math.IsInf(value, 0) {
+		return "–"
+	}
 	if math.Abs(value) < 20 {
 		return fmt.Sprintf("%.1f", value)
 	}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -31,21 +30,13 @@ func (s *scores) add(row string, value float64) {
 	s.rows, s.values[row] = append(s.rows, row), value
 }
 
-// TestPeers puts each tool through the same tasks in the same tab, one tool at a time.
-func TestPeers(t *testing.T) {
-	s := newStage(t)
-	s.Owner.ApproveAll(t)
-	tools := []contender{bridge(t, s)}
-	if os.Getenv("BRIDGE_BENCH_ALONE") == "" {
-		tools = append(tools, peers(t, s)...)
-	}
-	head, all := []string{""}, []*scores{}
+// compare sets Bridge's figures, which come first, beside the peers'. An infinite one is a tool's that is missing.
+func compare(tools []contender, all []*scores) (table [][]string, ratios map[string]float64) {
+	head := []string{""}
 	for _, tool := range tools {
-		fmt.Printf("Measuring %s…\n", tool.name)
-		head, all = append(head, tool.name), append(all, s.measure(t, tool))
+		head = append(head, tool.name)
 	}
-	table := [][]string{append(head, "Best peer / Bridge")}
-	var logs []float64
+	table, ratios = [][]string{append(head, "Best peer / Bridge")}, map[string]float64{}
 	for _, row := range all[0].rows {
 		cells, best := []string{row}, math.Inf(1)
 		for i, tool := range all {
@@ -53,8 +44,25 @@ func TestPeers(t *testing.T) {
 				best = min(best, tool.values[row])
 			}
 		}
-		ratio := best / all[0].values[row]
-		table = append(table, append(cells, fmt.Sprintf("%.1fx", ratio)))
+		ratios[row] = best / all[0].values[row]
+		table = append(table, append(cells, fmt.Sprintf("%.1fx", ratios[row])))
+	}
+	return table, ratios
+}
+
+// TestPeers puts each tool through the same tasks in the same tab, one tool at a time.
+func TestPeers(t *testing.T) {
+	s := newStage(t)
+	s.Owner.ApproveAll(t)
+	tools := contenders(t, s)
+	var all []*scores
+	for _, tool := range tools {
+		fmt.Printf("Measuring %s…\n", tool.name)
+		all = append(all, s.measure(t, tool))
+	}
+	table, ratios := compare(tools, all)
+	var logs []float64
+	for row, ratio := range ratios {
 		if strings.HasPrefix(row, "First snapshot") {
 			logs = append(logs, math.Log(ratio))
 		}

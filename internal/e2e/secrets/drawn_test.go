@@ -16,6 +16,7 @@ var drawnPage string
 func TestSecretsThatAreNoPlainText(t *testing.T) {
 	studio := newStudio(t, rig.BrowserOptions{}, nil)
 	t.Run("generated text and drawings", func(t *testing.T) { testDrawn(t, studio) })
+	t.Run("each way to generate text", func(t *testing.T) { testGeneratingRules(t, studio) })
 	t.Run("guesses at a weak password", func(t *testing.T) { testGuesses(t, studio) })
 }
 

@@ -37,6 +37,10 @@ export class Exposure {
     this.add(last, false, false);
   }
 
+  get isBlank(): boolean {
+    return this.trails.size + this.frames.size + this.vanished.length === 0;
+  }
+
   /** `late` says that the page was too busy to be sampled, while the browser could still scroll it. */
   add(sample: Sample, scrolled: boolean, late: boolean): void {
     // A late sample starts from where the browser was when it was due, so the next one has to catch up.

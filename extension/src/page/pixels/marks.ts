@@ -4,6 +4,7 @@ import { pageValues } from "../../redact/known";
 import { shadowRootOf } from "../dom";
 import { depictsSecret, drawnText, isDrawing } from "./drawings";
 import { generatedText, PSEUDOS, type Pseudo } from "./generated";
+import { likelyGenerators } from "./generators";
 import { findInPassage, type Part, type Stretch } from "./passage";
 
 const NOT_SHOWN = new Set(["script", "style", "noscript", "template", "title"]);
@@ -98,7 +99,7 @@ export class Marks {
     for (const list of [this.values, this.generated, this.sizeless, this.possibleHosts]) list.clear();
     for (const root of this.roots) if (!root.isConnected) this.roots.delete(root);
     const passage: Part[] = [];
-    this.collectRoot(document, passage);
+    this.collectRoot(document, passage, likelyGenerators());
     this.search(passage);
     this.knownVersion = pageValues.version;
     this.rescanAt = started + Math.max(MIN_RESCAN_MS, (performance.now() - started) / RESCAN_SHARE);
@@ -149,16 +150,17 @@ export class Marks {
     if (secretKind(field)) this.secrets.set(field, []);
   }
 
-  private collectRoot(root: Document | ShadowRoot, passage: Part[]): void {
+  private collectRoot(root: Document | ShadowRoot, passage: Part[], generators?: Set<Element>): void {
     if (!this.roots.has(root)) {
       this.roots.add(root);
       this.observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
       this.onRoot(root);
     }
-    for (let child = root.firstChild; child; child = child.nextSibling) this.collect(child, passage);
+    for (let child = root.firstChild; child; child = child.nextSibling) this.collect(child, passage, generators);
   }
 
-  private collect(node: Node, passage: Part[]): void {
+  /** `generators`, if given, are the only elements to which the document's sheets may give text. */
+  private collect(node: Node, passage: Part[], generators?: Set<Element>): void {
     if (node instanceof Text) passage.push(node);
     if (!(node instanceof Element)) return;
     const tag = node.localName;
@@ -172,15 +174,18 @@ export class Marks {
       passage.push(node);
     } else {
       if (isDrawing(node)) this.collectDrawing(node, passage);
-      this.generated.delete(node);
-      this.collectGenerated(node, "::before", passage);
-      if (node.hasAttribute("contenteditable")) this.judge(node);
       const root = shadowRootOf(node);
+      // A shadow root's sheets also style its host and what is slotted into it.
+      const narrowed = root ? undefined : generators;
+      const generates = narrowed?.has(node) ?? true;
+      this.generated.delete(node);
+      if (generates) this.collectGenerated(node, "::before", passage);
+      if (node.hasAttribute("contenteditable")) this.judge(node);
       if (root) this.collectRoot(root, passage);
       else if (tag.includes("-")) this.possibleHosts.set(node, true);
       else if (CAN_HOST.test(tag)) this.possibleHosts.set(node, tag === "div" && !node.firstElementChild);
-      for (let child = node.firstChild; child; child = child.nextSibling) this.collect(child, passage);
-      this.collectGenerated(node, "::after", passage);
+      for (let child = node.firstChild; child; child = child.nextSibling) this.collect(child, passage, narrowed);
+      if (generates) this.collectGenerated(node, "::after", passage);
     }
   }
 

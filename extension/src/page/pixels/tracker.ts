@@ -52,10 +52,10 @@ class Tracker {
     return this.exposure.report();
   }
 
-  /** Waits for a sample that is newer than anything the browser has drawn so far. */
+  /** Waits for a sample that is newer than anything the browser has drawn so far, if that could matter. */
   async read(): Promise<Report> {
     // A frame that was held up starts from where the browser had scrolled to when it was due.
-    const late = await this.sampled.promise;
+    const late = !this.hasNothingToHide() && (await this.sampled.promise);
     if (late) await this.sampled.promise;
     if (!this.exposure) throw closed();
     const report = this.exposure.report();
@@ -69,6 +69,14 @@ class Tracker {
     this.lateInFrame.disconnect();
     this.exposure = undefined;
     this.sampled.resolve(false);
+  }
+
+  /** With no secret or frame laid out anywhere in this epoch, the browser cannot have scrolled one into sight. */
+  private hasNothingToHide(): boolean {
+    if (!this.exposure?.isBlank) return false;
+    this.marks.update(false);
+    const { boxes, frames } = takeSample(this.marks);
+    return boxes.size + frames.size === 0;
   }
 
   private everyFrame(): void {
