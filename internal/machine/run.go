@@ -135,7 +135,7 @@ func (c command) run(ctx context.Context, family *platform.Family, home store.Ho
 	// The timer stalls while the computer sleeps, as the command does.
 	defer time.AfterFunc(time.Duration(c.seconds*float64(time.Second)), func() { end(fmt.Errorf("timed out after %gs", c.seconds)) }).Stop()
 	cmd := platform.ShellCommand(c.line)
-	cmd.Dir, cmd.Env = c.cwd.real, append(platform.ChildEnv(), platform.Mark(commandsOf(home)))
+	cmd.Dir, cmd.Env = c.cwd.real, append(cmd.Env, platform.Mark(commandsOf(home)))
 	return capture(ctx, end, cmd, family)
 }
 

@@ -9,8 +9,12 @@ import (
 	"syscall"
 )
 
-// ShellCommand returns the command that gives a line to the system's shell.
-func ShellCommand(line string) *exec.Cmd { return exec.Command("/bin/sh", "-c", "--", line) }
+// ShellCommand returns the command that gives a line to the system's shell. Add to its environment; do not replace it.
+func ShellCommand(line string) *exec.Cmd {
+	cmd := exec.Command("/bin/sh", "-c", "--", line)
+	cmd.Env = ChildEnv()
+	return cmd
+}
 
 // Open hands a file, app or URL to the desktop, and does not wait. A relative target starts at dir.
 func Open(target, dir string) error {
