@@ -29,8 +29,8 @@ const quietButtons = `<p id=out></p><form method=post action=/late></form><label
 	note.oninput = () => send('PUT', '/notes/1', note.value)</script>`
 
 func testBackgroundRequests(t *testing.T, r *rig.Rig) {
-	site := newShop(t, rig.Pages{"/": quietButtons, "/framed": `<iframe src="http://other.test:{{port}}/"></iframe>`})
-	tab, agent := r.Lease(t, site.at("/"), mayClick, site.Origin("other.test"))
+	site := newShop(t, rig.Pages{"/": quietButtons, "/framed": `<iframe src="http://analytics.test:{{port}}/"></iframe>`})
+	tab, agent := r.Lease(t, site.at("/"), mayClick, site.Origin("analytics.test"))
 	click := func(name string) rig.Reply { return agent.Call(t, "browser_click", on(t, agent, "button", name)) }
 	// The reply to the action tells of a stopped request, or on a slow computer the one after it.
 	wantStopped := func(reply rig.Reply, method string) {
@@ -81,6 +81,6 @@ func testBackgroundRequests(t *testing.T, r *rig.Rig) {
 	agent.Call(t, "browser_wait", rig.Args{"text": "Tidy"}).OK(t)
 	click("Rows").OK(t)
 	awaitPosts("/graphql", "/collect")
-	wantStopped(click("Tidy"), "DELETE")
+	wantStopped(click("Ping"), "POST")
 	site.wantPosts(t)
 }

@@ -1,6 +1,7 @@
 // Holds each request that a page makes after an agent's action, until the service has judged it.
 import { ignore } from "../wait";
 import { operationsOf, type SentRequest } from "./operations";
+import { originOf } from "./origins";
 import { isWrite, SCRIPTED, sinceAction } from "./requests";
 import { scrub, scrubUrl } from "./secrets";
 import type { Commands, Session } from "./session";
@@ -97,6 +98,7 @@ class Checkpoint {
           url: scrubUrl(session, url),
           operations,
           navigates,
+          granted: session.grants(originOf(url)),
           writes: isWrite(method),
         });
     });

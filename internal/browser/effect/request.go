@@ -19,6 +19,8 @@ type Request struct {
 	Operations []string
 	// Navigates is true if it loads the next page.
 	Navigates bool
+	// Granted is true if it goes to one of the lease's origins.
+	Granted bool
 }
 
 func (r Request) String() string {
@@ -68,7 +70,11 @@ func OfRequest(r Request) Class {
 	for _, name := range slices.Concat(route, r.Operations) {
 		class = max(class, inOperation(name))
 	}
-	words := foldCode(address.Hostname() + " " + address.Path + " " + strings.Join(r.Operations, " "))
+	words := foldCode(address.Path + " " + strings.Join(r.Operations, " "))
+	// A host's name can give a tracker away, but the application itself may well be called "analytics".
+	if !r.Granted {
+		words = foldCode(address.Hostname()) + words
+	}
 	if class == Unclassed && bookkeeping().matches(words, strings.Contains) || class != Delete && telemetry().matches(words, strings.Contains) {
 		return None
 	}

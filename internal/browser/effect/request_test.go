@@ -31,3 +31,12 @@ func TestRequests(t *testing.T) {
 		}
 	}
 }
+
+func TestAHostsNameExcusesOnlyAnotherSitesRequests(t *testing.T) {
+	for _, r := range []Request{{Method: "POST", URL: "https://analytics.a.test/api/send"}, {Method: "PUT", URL: "https://log.a.test/items/7"}} {
+		other := OfRequest(r)
+		if r.Granted = true; other != None || OfRequest(r) == None {
+			t.Errorf("%s is class %d at another site, and %d at the granted one", r, other, OfRequest(r))
+		}
+	}
+}
