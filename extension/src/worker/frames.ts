@@ -71,6 +71,7 @@ export class Frames {
       ready: Promise.resolve().then(() => this.launch(document, script)),
     };
     this.scripts.set(document.frameId, script);
+    script.connected.promise.catch(ignore);
     script.ready.catch(() => this.drop(document.frameId, script));
     return script.ready;
   }
@@ -138,6 +139,8 @@ export class Frames {
   }
 
   private drop(frameId: number, script: Script): void {
+    // An injection into a document that has gone into the back/forward cache never settles.
+    script.connected.reject(unloaded());
     script.port?.disconnect();
     script.channel?.close(unloaded());
     if (this.scripts.get(frameId) !== script) return;

@@ -1,6 +1,7 @@
 package secrets_test
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"strings"
@@ -111,6 +112,21 @@ func TestMirror(t *testing.T) {
 		s.agent.Call(t, "browser_screenshot", nil).Refused(t)
 		must(t, s.Owner.API.Steer(t.Context(), s.lease, lease.Continue))
 		must(t, s.watch(func(frame *image.RGBA) bool { return !isBlack(frame) }))
+	})
+
+	t.Run("a picture does not wait for a page that has been left", func(t *testing.T) {
+		s := studio.show(t, serveEverywhere(t, "Hello").URL("stage.test", "/"))
+		// About one try in ten meets the moment between two documents.
+		for turn := range 30 {
+			rig.Eval[any](t, s.tab, script(`void setTimeout(() => location = "/?" + %s, 20)`, turn))
+			if reply := s.agent.Call(t, "browser_screenshot", nil); strings.Contains(reply.Text, "not drawing") {
+				t.Fatal(reply.Text)
+			}
+			rig.Eventually(t, "the next page", func() bool {
+				return strings.Contains(s.agent.Call(t, "browser_snapshot", nil).Text, fmt.Sprintf(`/?%d"`, turn))
+			})
+		}
+		s.screenshot(t)
 	})
 
 	t.Run("a prompt's picture outlines its target", func(t *testing.T) {

@@ -33,6 +33,8 @@ class Tracker {
   private sampled = Promise.withResolvers<boolean>();
   private sampledAt = performance.now();
   private scrolled = false;
+  /** A thorough epoch is a single picture's. The mirror's frames would only grow older in the queue if they came sooner. */
+  private hurried = false;
 
   constructor() {
     this.everyFrame();
@@ -40,6 +42,7 @@ class Tracker {
 
   async open(thorough: boolean): Promise<Report> {
     if (thorough) this.marks.forget();
+    this.hurried = thorough;
     this.marks.update(true);
     await linkFrames([...this.marks.embeds]);
     const isNew = !this.exposure;
@@ -55,7 +58,7 @@ class Tracker {
   /** Waits for a sample that is newer than anything the browser has drawn so far, if that could matter. */
   async read(): Promise<Report> {
     // A frame that was held up starts from where the browser had scrolled to when it was due.
-    const late = !this.hasNothingToHide() && (await this.sampled.promise);
+    const late = !(this.hurried && this.hasNothingToHide()) && (await this.sampled.promise);
     if (late) await this.sampled.promise;
     if (!this.exposure) throw closed();
     const report = this.exposure.report();
