@@ -86,7 +86,12 @@ func (v *activity) fillRow(i widget.ListItemID, item fyne.CanvasObject) {
 	row, _ := item.(*kit.ListRow)
 	e := v.entries[i]
 	row.Texts[3].In(outcomeTones[e.Outcome])
-	row.Set(when(e.Time), e.CallerName, shorten(e.Headline(), 200), string(e.Outcome))
+	what := e.Headline()
+	if e.Summary == "" {
+		// A reason speaks to the agent, and would otherwise seem to speak to the owner.
+		what = "Reply to " + e.Action + ": " + what
+	}
+	row.Set(when(e.Time), e.CallerName, shorten(what, 200), string(e.Outcome))
 }
 
 func (v *activity) turnTo(starts []int64) {

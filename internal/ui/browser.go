@@ -54,7 +54,7 @@ func (b *browserScreen) attached(ctx context.Context) screen {
 	leave := func() {}
 	update := func(state owner.State) {
 		connected := usableBrowsers(state)
-		purpose.Set("No browser is connected.")
+		purpose.Set("Your browser is not connected.")
 		if len(connected) > 0 {
 			purpose.Set("Connected to " + strings.Join(connected, " and ") + ".")
 		}
