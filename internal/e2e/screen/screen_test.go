@@ -27,7 +27,7 @@ var (
 )
 
 const pad = `<!doctype html><title>Pad</title><body style="height: 3000px">
-<textarea id=field spellcheck=false style="background: #0c0; border: 0; width: 120px; height: 120px" ondblclick="window.doubled = true"></textarea>`
+<textarea id=field spellcheck=false style="background: #0c0; color: #0c0; overflow: hidden; border: 0; width: 120px; height: 120px" ondblclick="window.doubled = true"></textarea>`
 
 type scene struct {
 	*rig.Sandbox
@@ -71,8 +71,10 @@ func TestComputerUse(t *testing.T) {
 	s.input(t, rig.Args{"action": "keys", "keys": "Backspace"}).OK(t)
 	s.input(t, rig.Args{"action": "keys", "keys": "Control+A"}).OK(t)
 	tab.Await(t, fmt.Sprintf("field.value === %q && field.selectionStart === 0", typed))
-	s.input(t, rig.Args{"action": "type", "text": "Zoë 茶"}).OK(t)
-	tab.Await(t, `field.value === "Zoë 茶"`)
+	// It has more letters that the layout lacks than the keyboard has spare keys.
+	const foreign = "Zoë 茶 съешь же ещё этих мягких французских булок, ξεσκεπάζω την ψυχοφθόρα βδελυγμία"
+	s.input(t, rig.Args{"action": "type", "text": foreign}).OK(t)
+	tab.Await(t, fmt.Sprintf("field.value === %q", foreign))
 
 	// No input goes anywhere while a request waits.
 	waiting := s.agent.Go(t, "machine_run", rig.Args{"cmd": "true"})

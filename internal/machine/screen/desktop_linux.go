@@ -63,12 +63,7 @@ func (x *x11) prepare() error {
 	if err := errors.Join(xtest.Init(x.conn), xinerama.Init(x.conn)); err != nil {
 		return err
 	}
-	const name = "_NET_WM_PID"
-	atom, err := xproto.InternAtom(x.conn, false, uint16(len(name)), name).Reply()
-	if err != nil {
-		return err
-	}
-	x.pidName = atom.Atom
+	x.pidName = x.atom("_NET_WM_PID")
 	screens, err := xinerama.QueryScreens(x.conn).Reply()
 	if err == nil && len(screens.ScreenInfo) > 0 {
 		x.origin = image.Pt(int(screens.ScreenInfo[0].XOrg), int(screens.ScreenInfo[0].YOrg))
@@ -115,11 +110,10 @@ func (x *x11) owner(w xproto.Window) int {
 			}
 		}
 	}
-	property, err := xproto.GetProperty(x.conn, false, w, x.pidName, xproto.AtomCardinal, 0, 1).Reply()
-	if err != nil || len(property.Value) < 4 {
-		return 0
+	if pid := x.numbers(w, x.pidName); len(pid) > 0 {
+		return int(pid[0])
 	}
-	return int(xgb.Get32(property.Value))
+	return 0
 }
 
 func (x *x11) focus() (int, error) {

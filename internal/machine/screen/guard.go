@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ const (
 	closeCheck = 50 * time.Millisecond
 	// settleTime lets a window manager act on one call, as by moving the focus, before the next is checked.
 	settleTime = 100 * time.Millisecond
+	// mostReadyings is more than the keys of one chord.
+	mostReadyings = 8
 )
 
 var (
@@ -21,6 +24,9 @@ var (
 	errOver    = errors.New("that point is on one of Bridge's own windows, which take no input from agents; ask the owner to close or move it")
 	errFocused = errors.New("one of Bridge's own windows has the focus, and they take no input from agents; ask the owner to close it or click elsewhere")
 )
+
+// errReadied comes from an event that was not sent, because the keyboard first had to be readied for it.
+var errReadied = errors.New("the keyboard has too few spare keys for that; write the text to a file instead")
 
 // perform sends a gesture's events, each only if it cannot reach Bridge.
 func (p *Power) perform(ctx context.Context, g gesture, asked bool) error {
@@ -38,14 +44,7 @@ func (p *Power) perform(ctx context.Context, g gesture, asked bool) error {
 		}
 		defer time.Sleep(settleTime)
 		for sent, event := range g.events {
-			err := context.Cause(ctx)
-			if err == nil {
-				err = p.check(d, g.at)
-			}
-			if err == nil {
-				err = event(d)
-			}
-			if err != nil && sent > 0 {
+			if err := p.send(ctx, d, g.at, event); err != nil && sent > 0 {
 				return fmt.Errorf("stopped after %d of %d events: %w", sent, len(g.events), err)
 			} else if err != nil {
 				return err
@@ -53,6 +52,19 @@ func (p *Power) perform(ctx context.Context, g gesture, asked bool) error {
 		}
 		return nil
 	})
+}
+
+// send checks again after each wait, since a prompt may have opened meanwhile.
+func (p *Power) send(ctx context.Context, d desktop, at *image.Point, event func(desktop) error) (err error) {
+	for range mostReadyings {
+		if err = cmp.Or(context.Cause(ctx), p.check(d, at)); err == nil {
+			err = event(d)
+		}
+		if !errors.Is(err, errReadied) {
+			break
+		}
+	}
+	return err
 }
 
 // check looks at the prompts last, which leaves the least time for one to open before the event.

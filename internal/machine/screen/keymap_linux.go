@@ -75,9 +75,11 @@ func (x *x11) borrow(symbol xproto.Keysym) (xproto.Keycode, error) {
 	if len(loans.spare) == 0 {
 		return 0, errors.New("the keyboard has no key for a character, and none to spare; write the text to a file instead")
 	}
-	if !slices.Contains(loans.lent, symbol) {
+	fresh := !slices.Contains(loans.lent, symbol)
+	if fresh {
 		if len(loans.lent) == len(loans.spare) {
-			// Programs get a moment to catch up before the keys change their meaning.
+			// Programs must be done with the keys before those change their meaning, and not all answer pings.
+			x.catchUp()
 			time.Sleep(redrawTime)
 			loans.lent = nil
 		}
@@ -85,7 +87,12 @@ func (x *x11) borrow(symbol xproto.Keysym) (xproto.Keycode, error) {
 	}
 	loans.last, x.borrowed = time.Now(), true
 	code := loans.spare[slices.Index(loans.lent, symbol)]
-	return code, x.assign(code, symbol)
+	if err := x.assign(code, symbol); err != nil || !fresh {
+		return code, err
+	}
+	// A program that has not yet read the new map would take the key for what it meant before.
+	x.catchUp()
+	return 0, errReadied
 }
 
 func (x *x11) assign(code xproto.Keycode, symbol xproto.Keysym) error {

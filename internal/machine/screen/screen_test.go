@@ -78,6 +78,21 @@ func TestTypingStopsHalfway(t *testing.T) {
 	}
 }
 
+func TestAnEventThatHadToWaitIsCheckedAgain(t *testing.T) {
+	for _, opens := range []bool{false, true} {
+		d, tries := &twoDisplays{}, 0
+		err := d.power(func() bool { return opens && tries > 0 }).send(t.Context(), d, nil, func(d desktop) error {
+			if tries++; tries == 1 {
+				return errReadied
+			}
+			return d.write('é')
+		})
+		if opens != errors.Is(err, errAsking) || opens != (d.written == "") {
+			t.Errorf("a prompt opens: %t; typed %q and gave %v", opens, d.written, err)
+		}
+	}
+}
+
 func TestTheRecordNamesOnlyKeysThatWriteNothing(t *testing.T) {
 	for keys, named := range map[string]bool{"Control+S": true, "ctrl++": true, "F12": true, "ArrowUp": true, "Q": false, "Shift+7": false, "Control+Alt+Q": false} {
 		if g, err := pressing(keys); err != nil || strings.Contains(g.summary, keys) != named {
