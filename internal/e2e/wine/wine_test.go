@@ -106,7 +106,7 @@ func (w *windows) startTree(t *testing.T, agent *rig.Agent) (*rig.Pending, watch
 
 func (w *windows) commands(t *testing.T) {
 	agent := w.StartAgent(t)
-	said := w.allowed(t, agent, "machine_run", rig.Args{"cmd": `echo "a & b" %OS%> "made here.txt" && cd && echo é中 && set BRIDGE && set NoDefault`, "cwd": work})
+	said := w.allowed(t, agent, "machine_run", rig.Args{"cmd": `echo "a & b" %OS%> "made here.txt" && cd && echo é中 && set NoDefault&& set BRIDGE`, "cwd": work})
 	contains(t, said, work, "\né中", store.HomeVariable, "NoDefaultCurrentDirectoryInExePath=1", "[exit code 0]")
 	contains(t, w.read(work+`\made here.txt`), `"a & b" Windows_NT`)
 	if strings.Contains(said, w.OwnerKey) {
