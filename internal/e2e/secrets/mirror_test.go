@@ -80,6 +80,20 @@ func TestMirror(t *testing.T) {
 		must(t, <-ended)
 	})
 
+	t.Run("a change that closely follows another is shown", func(t *testing.T) {
+		s := studio.show(t, site.URL("stage.test", "/still?calm"))
+		// The change falls between the browser's capture of an unchanged frame and its acknowledgement.
+		rig.Eval[any](t, worker, `send = chrome.debugger.sendCommand; void (chrome.debugger.sendCommand = async (...args) => {
+			if (args[1] === "Page.screencastFrameAck") await new Promise((resume) => setTimeout(resume, 1000))
+			return send(...args)
+		})`)
+		defer rig.Eval[any](t, worker, "void (chrome.debugger.sendCommand = send)")
+		must(t, s.watch(func(frame *image.RGBA) bool {
+			rig.Eval[any](t, s.tab, `void setTimeout(() => bar.style.background = "black", 500)`)
+			return !isBlack(frame)
+		}))
+	})
+
 	t.Run("two viewers of a background tab", func(t *testing.T) {
 		s := studio.show(t, site.URL("stage.test", "/still"))
 		studio.Browser.Open(t, site.URL("other.test", "/outside"))

@@ -9,6 +9,11 @@ export const JPEG = { format: "jpeg", quality: 80 };
 const TINY_SIDE = 16;
 const UNKNOWN = -1;
 const RETRY_MS = 50;
+/**
+ * The browser drops what it draws while this many frames are unacknowledged. One is cheapest for a page that moves,
+ * but a still page's only change could be lost that way.
+ */
+const IN_FLIGHT = { moving: 1, still: 30 };
 
 export interface Frame {
   /** Base64. */
@@ -27,6 +32,7 @@ export class Screencast {
   /** The longest side of the running stream: 0 if there is none, or UNKNOWN. */
   private side = 0;
   private keepsDrawing = false;
+  private maxFramesInFlight = IN_FLIGHT.moving;
   private awaited: { unlike: string; deliver: (frame: Frame) => void; since: number } | undefined;
 
   constructor(private readonly devtools: Debugger) {
@@ -43,9 +49,7 @@ export class Screencast {
   /** Delivers the first frame from now on that differs from `unlike`. */
   request(unlike: string, deliver: (frame: Frame) => void): void {
     this.awaited = { unlike, deliver, since: Date.now() };
-    // Starting anew brings the current frame, even if the page is still.
-    this.resize(0);
-    this.apply();
+    this.restart(IN_FLIGHT.moving);
   }
 
   cancelRequest(): void {
@@ -59,9 +63,18 @@ export class Screencast {
     if (awaited && data !== awaited.unlike && drawnAt >= awaited.since) {
       this.cancelRequest();
       awaited.deliver({ jpeg: data, drawnAt });
+    } else if (awaited && this.maxFramesInFlight === IN_FLIGHT.moving) {
+      this.restart(IN_FLIGHT.still);
     } else if (awaited) {
       this.devtools.send("Page.screencastFrameAck", { sessionId }).catch(ignore);
     }
+  }
+
+  /** Starting anew brings the current frame, even if the page is still. */
+  private restart(maxFramesInFlight: number): void {
+    this.maxFramesInFlight = maxFramesInFlight;
+    this.resize(0);
+    this.apply();
   }
 
   private apply(): void {
@@ -71,8 +84,8 @@ export class Screencast {
   private resize(side: number): void {
     if (side === this.side) return;
     if (this.side !== 0) this.order("Page.stopScreencast");
-    if (side > 0)
-      this.order("Page.startScreencast", { ...JPEG, maxWidth: side, maxHeight: side, maxFramesInFlight: 1 });
+    const { maxFramesInFlight } = this;
+    if (side > 0) this.order("Page.startScreencast", { ...JPEG, maxWidth: side, maxHeight: side, maxFramesInFlight });
     this.side = side;
   }
 
