@@ -63,7 +63,10 @@ func (x *x11) prepare() error {
 	if err := errors.Join(xtest.Init(x.conn), xinerama.Init(x.conn)); err != nil {
 		return err
 	}
-	x.pidName = x.atom("_NET_WM_PID")
+	// Without it, Bridge could not tell its own windows.
+	if x.pidName = x.atom("_NET_WM_PID"); x.pidName == xproto.AtomNone {
+		return errors.New("it gave no name for _NET_WM_PID")
+	}
 	screens, err := xinerama.QueryScreens(x.conn).Reply()
 	if err == nil && len(screens.ScreenInfo) > 0 {
 		x.origin = image.Pt(int(screens.ScreenInfo[0].XOrg), int(screens.ScreenInfo[0].YOrg))
