@@ -132,6 +132,7 @@ func TestRolesAndTimesAsPeopleWriteThem(t *testing.T) {
 	for _, stamp := range []string{
 		`"2026-03-04T17:30:00Z"`, `"2026-03-04t17:30:00.123z"`, `"2026-03-04 17:30:00"`, `" 2026/3/4 17:30 "`, `"2026-03-04 17:30:00 UTC"`,
 		`"2026-03-04 18:30:00 +0100"`, `"2026-03-04 18:30:00+01"`, `"2026-03-04T18:30+01:00"`, `1772645400`, `1772645400000`, `"1772645400.5"`,
+		`"soon", "create_time": 1772645400`, `1772645400, "create_time": "soon"`,
 	} {
 		options := export(" Human ", stamp)
 		if got, err := imported(t, options); !strings.HasSuffix(got, "## User · 2026-03-04 17:30\n\nPorto\n") || notes(options) != "" {

@@ -15,11 +15,16 @@ var stampLayouts = []string{
 // lastSecond ends the year 9999. A larger number counts thousandths.
 const lastSecond = 253_402_300_799
 
-// at dates a message by a JSON export's time, if it gives one.
-func (m message) at(stamp any) message {
-	if stamp != nil && stamp != "" && stamp != 0.0 {
+// at dates a message by the first of a JSON export's times that can be read.
+func (m message) at(stamps ...any) message {
+	for _, stamp := range stamps {
+		if stamp == nil || stamp == "" || stamp == 0.0 {
+			continue
+		}
 		m.time = timeOf(stamp)
-		m.unreadTime = m.time.IsZero()
+		if m.unreadTime = m.time.IsZero(); !m.unreadTime {
+			break
+		}
 	}
 	return m
 }

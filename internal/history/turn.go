@@ -34,7 +34,7 @@ func (t turn) message() message {
 	if !known {
 		return message{unknownRole: text != ""}
 	}
-	return message{speaker: speaker, text: text}.at(t.CreateTime).at(t.CreatedAt)
+	return message{speaker: speaker, text: text}.at(t.CreateTime, t.CreatedAt)
 }
 
 func textOf(content any) string { return strings.Join(appendTexts(nil, content), "\n\n") }
