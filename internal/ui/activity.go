@@ -14,6 +14,7 @@ import (
 
 	"bridge/internal/audit"
 	"bridge/internal/service/owner"
+	"bridge/internal/timing"
 	"bridge/internal/ui/kit"
 )
 
@@ -123,10 +124,7 @@ func (v *activity) turnTo(starts []int64) {
 func (v *activity) reader(query audit.Query) func(context.Context) ([]audit.Entry, error) {
 	var rested time.Time
 	return func(ctx context.Context) ([]audit.Entry, error) {
-		select {
-		case <-time.After(time.Until(rested)):
-		case <-ctx.Done():
-		}
+		timing.Sleep(ctx, time.Until(rested))
 		start := time.Now()
 		defer func() { rested = time.Now().Add(max(4*time.Since(start), 100*time.Millisecond)) }()
 		return v.app.service.Window().Logs(ctx, query)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 // Why a pairing came to nothing.
@@ -75,9 +76,7 @@ func seconds(count float64) time.Duration {
 func (s Service) await(ctx context.Context, t ticket, interval time.Duration) (Device, error) {
 	var failure error
 	for {
-		select {
-		case <-time.After(interval):
-		case <-ctx.Done():
+		if !timing.Sleep(ctx, interval) {
 			if failure != nil {
 				return Device{}, fmt.Errorf("%w (last of all, %w)", context.Cause(ctx), failure)
 			}
