@@ -19,8 +19,8 @@ import (
 	"github.com/go-gl/glfw/v3.3/glfw"
 	"golang.org/x/term"
 
+	"bridge/internal/owner"
 	"bridge/internal/service"
-	"bridge/internal/service/owner"
 	"bridge/internal/setup/autostart"
 	"bridge/internal/store"
 	"bridge/internal/ui"

@@ -17,7 +17,7 @@ import (
 
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // contender is how one tool is started and spoken to.

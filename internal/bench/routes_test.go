@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // A second lease comes this long after the first, and so does each peer's second context.

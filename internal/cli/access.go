@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/gate"
+	"bridge/internal/owner"
 	"bridge/internal/remote"
-	"bridge/internal/service/owner"
 )
 
 func (a *app) resume() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func (a *app) approvals() *cobra.Command {

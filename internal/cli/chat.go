@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bridge/internal/chat"
 	"bridge/internal/config"
-	"bridge/internal/door/chat"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/timing"
 )
 

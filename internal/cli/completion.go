@@ -12,8 +12,8 @@ import (
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/browser/lease"
 	"bridge/internal/gate"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
-	"bridge/internal/service/owner"
 	"bridge/internal/setup/hosts"
 	"bridge/internal/store"
 )

@@ -10,7 +10,7 @@ import (
 
 	"bridge/internal/config"
 	"bridge/internal/history"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/dashboard"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
-	"bridge/internal/service/owner"
 )
 
 func (a *app) dashboard() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/gate"
+	"bridge/internal/owner"
 	"bridge/internal/remote"
 	"bridge/internal/remote/tunnel"
-	"bridge/internal/service/owner"
 )
 
 func (a *app) foreground() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/gate"
 	"bridge/internal/machine"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
-	"bridge/internal/service/owner"
 	"bridge/internal/store"
 )
 

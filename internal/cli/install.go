@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
-	"bridge/internal/service/owner"
 	"bridge/internal/setup/autostart"
 	"bridge/internal/store"
 )

@@ -14,7 +14,7 @@ import (
 	"bridge/internal/agent/jobs"
 	"bridge/internal/agent/runs"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 	"bridge/internal/wire"
 )

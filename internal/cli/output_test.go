@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func written(describe func(*page)) string {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // answerTimeout bounds the commands that wait for no person, so that a hung service cannot hang them.

@@ -9,7 +9,7 @@ import (
 
 	"bridge/internal/form"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // describeField numbers each field, since its id is the agent's text and must not be pasted into a shell.

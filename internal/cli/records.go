@@ -13,7 +13,7 @@ import (
 
 	"bridge/internal/audit"
 	"bridge/internal/browser/metrics"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 )
 

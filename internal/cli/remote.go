@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
 	"bridge/internal/remote/account"
 	"bridge/internal/service"
-	"bridge/internal/service/owner"
 	"bridge/internal/store"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/gate"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/service"
-	"bridge/internal/service/owner"
 )
 
 func (a *app) serve() *cobra.Command {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/gate"
+	"bridge/internal/owner"
 	"bridge/internal/remote"
-	"bridge/internal/service/owner"
 	"bridge/internal/setup/autostart"
 	"bridge/internal/setup/doctor"
 	"bridge/internal/store"

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/browser/lease"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func (a *app) tabs() *cobra.Command {

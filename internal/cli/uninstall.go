@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/setup/autostart"
 	"bridge/internal/setup/clients"
 	"bridge/internal/setup/hosts"

@@ -12,7 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/browser/metrics"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 var approvalPages = rig.Pages{

@@ -31,11 +31,11 @@ func TestImportDirections(t *testing.T) {
 	rules := []struct {
 		why, packages, except, banned string
 	}{
-		{why: "the gate knows no door, power or owner surface", packages: `internal/(gate|audit|store|wire)`, banned: `bridge/(internal/door|` + powers + `|` + surfaces + `)`},
-		{why: "a door reaches a power only through the gate", packages: `internal/door`, banned: `bridge/(` + powers + `|` + surfaces + `)`},
-		{why: "a power does not know who calls it", packages: powers, banned: `bridge/(internal/door|` + surfaces + `)`},
+		{why: "the gate knows no door, power or owner surface", packages: `internal/(gate|audit|store|wire)`, banned: `bridge/(internal/(door|chat)|` + powers + `|` + surfaces + `)`},
+		{why: "a door reaches a power only through the gate", packages: `internal/(door|chat)`, banned: `bridge/(` + powers + `|` + surfaces + `)`},
+		{why: "a power does not know who calls it", packages: powers, banned: `bridge/(internal/(door|chat)|` + surfaces + `)`},
 		{why: "only the tray needs a display", packages: `.*`, except: `internal/ui|app/bridge-tray`, banned: `fyne\.io`},
-		{why: "the native host only relays", packages: `nativehost`, banned: `bridge/(internal/(gate|door)|` + powers + `|` + surfaces + `)`},
+		{why: "the native host only relays", packages: `nativehost`, banned: `bridge/(internal/(gate|door|chat)|` + powers + `|` + surfaces + `)`},
 		{why: "the harness is for tests", packages: `.*`, except: `internal/(e2e|bench)`, banned: `bridge/internal/e2e`},
 	}
 	listing := goCommand(t, "CGO_ENABLED=1", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")

@@ -9,7 +9,7 @@ import (
 
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 var leasePages = rig.Pages{

@@ -15,7 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // machineRig is a service with an open HTTP door, and no browser.

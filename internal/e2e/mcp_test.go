@@ -16,8 +16,8 @@ import (
 
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/rig"
+	"bridge/internal/owner"
 	"bridge/internal/service"
-	"bridge/internal/service/owner"
 	"bridge/internal/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"bridge/extension/identity"
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func (s *story) attachFromThePopup(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"bridge/internal/demo/sample"
 	"bridge/internal/e2e/desktop"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/setup/clients"
 	"bridge/internal/setup/hosts"
 )

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/chat"
+	"bridge/internal/chat/telegram"
+	"bridge/internal/chat/whatsapp"
 	"bridge/internal/config"
-	"bridge/internal/door/chat"
-	"bridge/internal/door/chat/telegram"
-	"bridge/internal/door/chat/whatsapp"
 	"bridge/internal/store"
 )
 

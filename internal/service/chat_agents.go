@@ -12,8 +12,8 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/harnesses"
+	"bridge/internal/chat"
 	"bridge/internal/config"
-	"bridge/internal/door/chat"
 	"bridge/internal/gate"
 	"bridge/internal/mask"
 )

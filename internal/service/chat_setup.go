@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/chat"
+	"bridge/internal/chat/telegram"
+	"bridge/internal/chat/whatsapp"
 	"bridge/internal/config"
-	"bridge/internal/door/chat"
-	"bridge/internal/door/chat/telegram"
-	"bridge/internal/door/chat/whatsapp"
 	"bridge/internal/gate"
 	"bridge/internal/mask"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"bridge/internal/browser/lease"
 	"bridge/internal/browser/metrics"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/timing"
 	"bridge/internal/version"
 )

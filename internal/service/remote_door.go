@@ -4,14 +4,14 @@ import (
 	"context"
 	"encoding/json"
 
-	"bridge/internal/door/remote"
+	"bridge/internal/door/httpapi"
 	"bridge/internal/gate"
 	"bridge/internal/version"
 )
 
 // openRemoteDoor serves the HTTP API and MCP as one caller, until the door or the service is closed.
-func (s *Service) openRemoteDoor(caller *gate.Caller, token string, port int, publicHost func() string) (*remote.Server, error) {
-	door, err := remote.Listen(remote.Options{
+func (s *Service) openRemoteDoor(caller *gate.Caller, token string, port int, publicHost func() string) (*httpapi.Server, error) {
+	door, err := httpapi.Listen(httpapi.Options{
 		Port: port, Token: token, PublicHost: publicHost,
 		Backend: callerBackend{s.gate, caller}, Actions: s.actions(), Version: version.Number,
 	})

@@ -3,7 +3,7 @@ package service
 import (
 	"runtime/metrics"
 
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func measureRuntime() owner.Runtime {

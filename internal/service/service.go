@@ -27,9 +27,9 @@ import (
 	"bridge/internal/gate"
 	"bridge/internal/machine"
 	"bridge/internal/machine/screen"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
-	"bridge/internal/service/owner"
 	"bridge/internal/setup/hosts"
 	"bridge/internal/store"
 )

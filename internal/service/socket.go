@@ -10,8 +10,8 @@ import (
 
 	"bridge/internal/agent/runs"
 	"bridge/internal/gate"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
-	"bridge/internal/service/owner"
 	"bridge/internal/timing"
 	"bridge/internal/wire"
 )

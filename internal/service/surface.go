@@ -7,7 +7,7 @@ import (
 	"errors"
 
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 var errApproveInDialog = errors.New("while the tray app runs, a request can be allowed only in Bridge's own dialog; answer it there")

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // WindowWanted returns a channel that is closed when somebody next asks for the app's window.

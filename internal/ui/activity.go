@@ -13,7 +13,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"bridge/internal/audit"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/timing"
 	"bridge/internal/ui/kit"
 )

@@ -11,7 +11,7 @@ import (
 	"bridge/internal/agent"
 	"bridge/internal/agent/jobs"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/ui/kit"
 )
 

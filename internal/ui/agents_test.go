@@ -12,7 +12,7 @@ import (
 	"bridge/internal/agent/jobs"
 	"bridge/internal/form"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func (r *recorder) Answer(_ context.Context, id string, values map[string]any) error {

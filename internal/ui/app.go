@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"bridge/assets"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 	"bridge/internal/ui/kit"
 )

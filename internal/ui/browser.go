@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"bridge/internal/browser/lease"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/setup/doctor"
 	"bridge/internal/ui/kit"
 )

@@ -9,9 +9,9 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"bridge/internal/chat"
 	"bridge/internal/config"
-	"bridge/internal/door/chat"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/ui/kit"
 )
 

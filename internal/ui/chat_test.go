@@ -8,8 +8,8 @@ import (
 
 	"fyne.io/fyne/v2/widget"
 
-	"bridge/internal/door/chat"
-	"bridge/internal/service/owner"
+	"bridge/internal/chat"
+	"bridge/internal/owner"
 )
 
 // chatRecorder's Telegram lacks an owner once it is set up, and its WhatsApp gateway is down.

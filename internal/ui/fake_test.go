@@ -16,7 +16,7 @@ import (
 
 	"bridge/internal/agent/jobs"
 	"bridge/internal/browser/lease"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 	"bridge/internal/ui/kit"
 )

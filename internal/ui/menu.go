@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"bridge/internal/browser/lease"
+	"bridge/internal/owner"
 	"bridge/internal/remote"
-	"bridge/internal/service/owner"
 )
 
 // command is what a menu entry does.

@@ -9,7 +9,7 @@ import (
 
 	"bridge/internal/browser/lease"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func leased(state lease.State) owner.State {

@@ -9,9 +9,9 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
+	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
-	"bridge/internal/service/owner"
 	"bridge/internal/setup/autostart"
 	"bridge/internal/store"
 	"bridge/internal/ui/kit"

@@ -13,7 +13,7 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/setup/clients"
 	"bridge/internal/setup/hosts"
 	"bridge/internal/store"

@@ -10,7 +10,7 @@ import (
 	"fyne.io/systray"
 
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // panel is the desktop's tray.

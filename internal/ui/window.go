@@ -12,7 +12,7 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/ui/kit"
 )
 

@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"bridge/internal/browser/lease"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func TestTheMirrorIsWatchedOnlyWhileItShows(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"bridge/assets"
 	"bridge/internal/browser/lease"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/ui/kit"
 )
 

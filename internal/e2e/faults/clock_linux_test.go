@@ -16,7 +16,7 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // clocks are how many seconds a service's two clocks are ahead of the machine's.

@@ -12,8 +12,8 @@ import (
 	"bridge/internal/agent/jobs"
 	"bridge/internal/audit"
 	"bridge/internal/e2e/rig"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
-	"bridge/internal/service/owner"
 	"bridge/internal/store"
 )
 

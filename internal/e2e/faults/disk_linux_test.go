@@ -11,7 +11,7 @@ import (
 
 	"bridge/internal/audit"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 const mountsVariable = "BRIDGE_TEST_OWN_MOUNTS"

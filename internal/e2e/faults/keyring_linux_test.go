@@ -11,7 +11,7 @@ import (
 
 	"bridge/internal/e2e/desktop"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func TestALockedKeyring(t *testing.T) {

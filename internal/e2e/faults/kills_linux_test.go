@@ -14,7 +14,7 @@ import (
 
 	"bridge/internal/agent/jobs"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 var (

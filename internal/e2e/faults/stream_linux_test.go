@@ -18,7 +18,7 @@ import (
 	"bridge/internal/agent/jobs"
 	"bridge/internal/e2e/rig"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // askingAgent leaves a daemon for Bridge to end, asks for its step, and takes it only if it is allowed to.

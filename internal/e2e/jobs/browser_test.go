@@ -13,7 +13,7 @@ import (
 	"bridge/internal/agent/runs"
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"bridge/internal/e2e/rig"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
-	"bridge/internal/service/owner"
 	"bridge/internal/store"
 	"bridge/internal/version"
 )

@@ -11,7 +11,7 @@ import (
 
 	"bridge/internal/e2e/openwa"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // setUp prepares "bridge chat setup" as the owner runs it, with the secret on standard input.

@@ -14,7 +14,7 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 const orderForm = `<title>Order</title><p>Plover catalogue</p>

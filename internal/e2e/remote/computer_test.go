@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"bridge/internal/e2e/rig"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
-	"bridge/internal/service/owner"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

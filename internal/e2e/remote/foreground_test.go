@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"bridge/internal/e2e/rig"
+	"bridge/internal/owner"
 	"bridge/internal/remote"
-	"bridge/internal/service/owner"
 )
 
 var bridgeLine = regexp.MustCompile(`(?m)^BRIDGE (\S+) (\S+)\n`)

@@ -12,7 +12,7 @@ import (
 
 	"bridge/internal/browser/lease"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // Owner is the person who steers the service. Its methods fail the test on an error; API returns it.

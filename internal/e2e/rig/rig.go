@@ -23,7 +23,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/lease"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // Patience bounds every wait. It is there to explain a hang, so it is far above any real duration.

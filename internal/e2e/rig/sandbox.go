@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"bridge/internal/owner"
 	"bridge/internal/platform"
-	"bridge/internal/service/owner"
 	"bridge/internal/store"
 )
 

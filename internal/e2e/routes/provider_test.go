@@ -17,8 +17,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"bridge/internal/e2e/rig"
+	"bridge/internal/owner"
 	"bridge/internal/service"
-	"bridge/internal/service/owner"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/rig"
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 const (

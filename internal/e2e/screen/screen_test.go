@@ -14,7 +14,7 @@ import (
 
 	"bridge/internal/e2e/desktop"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

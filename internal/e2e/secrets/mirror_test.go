@@ -10,7 +10,7 @@ import (
 
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 const hasEncoder = "chrome.offscreen.hasDocument()"

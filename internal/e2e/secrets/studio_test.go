@@ -15,8 +15,8 @@ import (
 	"bridge/internal/browser/lease"
 	"bridge/internal/browser/mirror"
 	"bridge/internal/e2e/rig"
+	"bridge/internal/owner"
 	"bridge/internal/service"
-	"bridge/internal/service/owner"
 )
 
 //go:embed testdata/stage.html

@@ -17,7 +17,7 @@ import (
 	"bridge/internal/browser/lease"
 	"bridge/internal/e2e/openwa"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 )
 

@@ -16,7 +16,7 @@ import (
 	"bridge/extension/identity"
 	"bridge/internal/agent/jobs"
 	"bridge/internal/e2e/rig"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 	"bridge/internal/version"
 	"bridge/internal/wire"

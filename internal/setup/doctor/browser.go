@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"bridge/extension/identity"
+	"bridge/internal/owner"
 	"bridge/internal/platform"
-	"bridge/internal/service/owner"
 	"bridge/internal/setup/hosts"
 	"bridge/internal/store"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 )
 
 // CheckChats adds a finding for each channel that is on. It is apart from Check because it goes over the network.

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"bridge/internal/gate"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/setup/clients"
 	"bridge/internal/store"
 	"bridge/internal/version"

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"bridge/internal/browser/lease"
-	"bridge/internal/service/owner"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 	"bridge/internal/version"
 )

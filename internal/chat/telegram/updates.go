@@ -14,7 +14,7 @@ import (
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
 
-	"bridge/internal/door/chat"
+	"bridge/internal/chat"
 	"bridge/internal/timing"
 )
 

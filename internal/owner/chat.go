@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"bridge/internal/chat"
 	"bridge/internal/config"
-	"bridge/internal/door/chat"
 )
 
 // Chat is the part of the API that sets up the owner's own chat.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"bridge/internal/door/chat"
+	"bridge/internal/chat"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"bridge/internal/door/chat"
+	"bridge/internal/chat"
 )
 
 const (

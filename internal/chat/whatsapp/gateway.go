@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"bridge/internal/door/chat"
+	"bridge/internal/chat"
 )
 
 type object = map[string]any

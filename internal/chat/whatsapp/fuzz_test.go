@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"bridge/internal/door/chat"
+	"bridge/internal/chat"
 	"bridge/internal/store"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/go-telegram/bot/models"
 	"golang.org/x/time/rate"
 
-	"bridge/internal/door/chat"
+	"bridge/internal/chat"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"bridge/internal/door/chat"
+	"bridge/internal/chat"
 )
 
 type answering func(*http.Request) string

@@ -1,6 +1,6 @@
-// Package remote is the HTTP door: the machine API and MCP on one loopback listener, behind one token.
+// Package httpapi is the HTTP door: the machine API and MCP on one loopback listener, behind one token.
 // It holds no policy, and has no route by which an owner's decision could be made.
-package remote
+package httpapi
 
 import (
 	"context"

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"bridge/internal/door/chat"
+	"bridge/internal/chat"
 	"bridge/internal/timing"
 )
 

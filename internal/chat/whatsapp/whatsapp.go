@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"bridge/internal/door/chat"
+	"bridge/internal/chat"
 	"bridge/internal/store"
 )
 
