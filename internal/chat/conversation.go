@@ -95,7 +95,7 @@ func (c *Conversation) receive(ctx context.Context, message Message) error {
 	case forQueue:
 		c.inbox.movedOn()
 		c.chores.add(func(ctx context.Context) { c.transport.React(ctx, message) })
-		nudge(c.queued)
+		Nudge(c.queued)
 	}
 	return nil
 }
@@ -168,7 +168,8 @@ func (l lane) serve(ctx context.Context) {
 	}
 }
 
-func nudge(signal chan struct{}) {
+// Nudge wakes whoever waits on a channel with room for one, and never blocks.
+func Nudge(signal chan struct{}) {
 	select {
 	case signal <- struct{}{}:
 	default:

@@ -22,7 +22,7 @@ const (
 // SendPrompts sets whether every waiting request comes to this chat, or only those of its own runs.
 func (c *Conversation) SendPrompts(all bool) {
 	c.inbox.forward.Store(all)
-	nudge(c.rewatch)
+	Nudge(c.rewatch)
 }
 
 func (c *Conversation) watchPrompts(ctx context.Context) {

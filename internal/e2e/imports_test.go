@@ -32,7 +32,8 @@ func TestImportDirections(t *testing.T) {
 		why, packages, except, banned string
 	}{
 		{why: "the gate knows no door, power or owner surface", packages: `internal/(gate|audit|store|wire)`, banned: `bridge/(internal/(door|chat)|` + powers + `|` + surfaces + `)`},
-		{why: "a door reaches a power only through the gate", packages: `internal/(door|chat)`, banned: `bridge/(` + powers + `|` + surfaces + `)`},
+		{why: "a door reaches a power only through the gate", packages: `internal/(door|chat)`, except: `internal/chat/manager`, banned: `bridge/(` + powers + `|` + surfaces + `)`},
+		{why: "chat knows no other owner surface", packages: `internal/chat`, banned: `bridge/` + surfaces},
 		{why: "a power does not know who calls it", packages: powers, banned: `bridge/(internal/(door|chat)|` + surfaces + `)`},
 		{why: "only the tray needs a display", packages: `.*`, except: `internal/ui|app/bridge-tray`, banned: `fyne\.io`},
 		{why: "the native host only relays", packages: `nativehost`, banned: `bridge/(internal/(gate|door|chat)|` + powers + `|` + surfaces + `)`},

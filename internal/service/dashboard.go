@@ -13,7 +13,7 @@ func (s *Service) newDashboard() *dashboard.Dashboard {
 	signedIn := s.surface("dashboard", "The owner, in the dashboard", "the dashboard")
 	return dashboard.New(dashboard.Host{
 		Config: s.config, Reserve: s.browser.Leases.Reserve, Paused: s.gate.Paused,
-		IsOn:      func(channel string) bool { return s.chats.current(channel) != nil },
+		IsOn:      func(channel string) bool { return s.chats.IsOn(channel) },
 		Harnesses: func() (agent.Registry, error) { return harnesses.Load(s.home) },
 		Widen: func(ctx context.Context, change gate.Widening) error {
 			return signedIn.widen(ctx, change, gate.Question{})

@@ -22,6 +22,7 @@ import (
 	"bridge/internal/agent/runs"
 	"bridge/internal/audit"
 	"bridge/internal/browser"
+	"bridge/internal/chat/manager"
 	"bridge/internal/config"
 	"bridge/internal/dashboard"
 	"bridge/internal/gate"
@@ -68,7 +69,7 @@ type Service struct {
 	runs     *runs.Desk
 	jobs     *jobs.Power
 	remote   *remote.Link
-	chats    *chats
+	chats    *manager.Manager
 	changes  signal
 	// reconfigured is raised when a harness's or a channel's settings are saved.
 	reconfigured signal

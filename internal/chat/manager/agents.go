@@ -1,4 +1,4 @@
-package service
+package manager
 
 import (
 	"cmp"
@@ -24,31 +24,31 @@ const (
 	unsetModel  = "default"
 )
 
-func (b chatBackend) Harness() string {
-	id, _, _ := b.config.ActiveHarness()
+func (b backend) Harness() string {
+	id, _, _ := b.Config.ActiveHarness()
 	return id
 }
 
-func (b chatBackend) Settings(ctx context.Context) (chat.Settings, error) {
-	shared, err := b.config.Resolve(ctx, config.Chat())
+func (b backend) Settings(ctx context.Context) (chat.Settings, error) {
+	shared, err := b.Config.Resolve(ctx, config.Chat())
 	if err != nil {
 		return chat.Settings{}, err
 	}
 	settings := chat.Settings{AnswerWithin: milliseconds(shared.Values, "approvalTimeoutMs"), ProgressEvery: milliseconds(shared.Values, "progressMs")}
-	if settings.Workspace, err = b.config.Workspace(ctx); err == nil {
-		settings.Harness, _, err = b.config.ActiveHarness()
+	if settings.Workspace, err = b.Config.Workspace(ctx); err == nil {
+		settings.Harness, _, err = b.Config.ActiveHarness()
 	}
 	return settings, err
 }
 
 // harness finds a harness and reads its settings.
-func (b chatBackend) harness(ctx context.Context, id string) (agent.Harness, config.Settings, error) {
-	registry, _ := harnesses.Load(b.home)
+func (b backend) harness(ctx context.Context, id string) (agent.Harness, config.Settings, error) {
+	registry, _ := harnesses.Load(b.Home)
 	harness, err := registry.Get(id)
 	if err != nil {
 		return nil, config.Settings{}, err
 	}
-	settings, err := b.config.Resolve(ctx, config.ForChat(harness.Manifest()))
+	settings, err := b.Config.Resolve(ctx, config.ForChat(harness.Manifest()))
 	return harness, settings, err
 }
 
@@ -58,7 +58,7 @@ func confined(harness agent.Harness, settings config.Settings, folder, prompt st
 	return agent.Request{Prompt: prompt, Folder: folder, Mode: mode, Config: settings.Values, Env: settings.Env(harness.Manifest()), Confined: true}, err
 }
 
-func (b chatBackend) Run(ctx context.Context, turn chat.Turn, emit func(chat.Event)) chat.Outcome {
+func (b backend) Run(ctx context.Context, turn chat.Turn, emit func(chat.Event)) chat.Outcome {
 	harness, settings, err := b.harness(ctx, turn.Harness)
 	var request agent.Request
 	if err == nil {
@@ -90,7 +90,7 @@ func (b chatBackend) Run(ctx context.Context, turn chat.Turn, emit func(chat.Eve
 	return outcome
 }
 
-func (b chatBackend) Options(ctx context.Context, choice chat.Choice) (options []string, current string, err error) {
+func (b backend) Options(ctx context.Context, choice chat.Choice) (options []string, current string, err error) {
 	if choice == chat.Harness {
 		options, current = b.harnessOptions(ctx)
 		return options, current, nil
@@ -113,10 +113,10 @@ func (b chatBackend) Options(ctx context.Context, choice chat.Choice) (options [
 	return options, names[mode], err
 }
 
-func (b chatBackend) Choose(ctx context.Context, choice chat.Choice, value string) error {
+func (b backend) Choose(ctx context.Context, choice chat.Choice, value string) error {
 	id := b.Harness()
 	if choice == chat.Harness {
-		if _, pinned, _ := b.config.ActiveHarness(); pinned {
+		if _, pinned, _ := b.Config.ActiveHarness(); pinned {
 			return errors.New("it is set by " + config.HarnessVariable)
 		}
 		id = value
@@ -136,19 +136,19 @@ func (b chatBackend) Choose(ctx context.Context, choice chat.Choice, value strin
 	}
 	maps.Copy(settings.Values, changes)
 	summary := fmt.Sprintf("Set the %s of chat runs to %.80s", choice, value)
-	return b.widen(ctx, gate.Widening{Action: "chat-" + string(choice), Target: harness.Manifest().ID, Summary: summary, Run: func(ctx context.Context) error {
+	return b.Gate.Widen(ctx, gate.Widening{From: b.from, Action: "chat-" + string(choice), Target: harness.Manifest().ID, Summary: summary, Run: func(ctx context.Context) error {
 		if err := b.try(ctx, harness, settings); err != nil {
 			return err
 		}
 		if choice == chat.Harness {
-			return b.config.SetActiveHarness(harness.Manifest().ID)
+			return b.Config.SetActiveHarness(harness.Manifest().ID)
 		}
-		return b.config.Save(ctx, config.ForChat(harness.Manifest()), changes)
-	}}, gate.Question{})
+		return b.Config.Save(ctx, config.ForChat(harness.Manifest()), changes)
+	}})
 }
 
 // changesFor is the settings that a choice comes down to.
-func (b chatBackend) changesFor(ctx context.Context, manifest agent.Manifest, choice chat.Choice, value string) (agent.Config, error) {
+func (b backend) changesFor(ctx context.Context, manifest agent.Manifest, choice chat.Choice, value string) (agent.Config, error) {
 	switch {
 	case choice == chat.Harness:
 		return nil, nil
@@ -169,8 +169,8 @@ func (b chatBackend) changesFor(ctx context.Context, manifest agent.Manifest, ch
 }
 
 // try plays a tiny turn, as a caller of its own so that the chat keeps its tab.
-func (b chatBackend) try(ctx context.Context, harness agent.Harness, settings config.Settings) error {
-	folder, err := b.config.Workspace(ctx)
+func (b backend) try(ctx context.Context, harness agent.Harness, settings config.Settings) error {
+	folder, err := b.Config.Workspace(ctx)
 	if err != nil {
 		return err
 	}
@@ -180,7 +180,7 @@ func (b chatBackend) try(ctx context.Context, harness agent.Harness, settings co
 	}
 	ctx, cancel := context.WithTimeout(ctx, trialLimit)
 	defer cancel()
-	session := b.runs.Open(b.session.Caller.Name + ", trying a setting")
+	session := b.Runs.Open(b.session.Caller.Name + ", trying a setting")
 	defer session.Close()
 	if done := session.Run(ctx, harness, request, func(agent.Event) {}); done.Failed() {
 		return errors.New("a test prompt failed: " + mask.Text(done.Message))

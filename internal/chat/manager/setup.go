@@ -1,4 +1,4 @@
-package service
+package manager
 
 import (
 	"cmp"
@@ -33,27 +33,28 @@ func chatManifest(id string) (agent.Manifest, error) {
 	return agent.Manifest{}, fmt.Errorf("there is no channel %.40q; choose telegram or whatsapp", id)
 }
 
-func (s surface) Chats(ctx context.Context) ([]owner.ChatStatus, error) {
+// Statuses tries each link of each channel that is on.
+func (m *Manager) Statuses(ctx context.Context) []owner.ChatStatus {
 	ctx, cancel := context.WithTimeout(ctx, chatPatience)
 	defer cancel()
 	manifests := chatManifests()
 	statuses := make([]owner.ChatStatus, len(manifests))
 	var checking sync.WaitGroup
 	for i, manifest := range manifests {
-		checking.Go(func() { statuses[i] = s.chats.status(ctx, manifest) })
+		checking.Go(func() { statuses[i] = m.status(ctx, manifest) })
 	}
 	checking.Wait()
-	return statuses, nil
+	return statuses
 }
 
-func (c *chats) status(ctx context.Context, manifest agent.Manifest) owner.ChatStatus {
+func (m *Manager) status(ctx context.Context, manifest agent.Manifest) owner.ChatStatus {
 	status := owner.ChatStatus{Channel: manifest.ID, Name: manifest.Name, Checks: []chat.Check{}}
-	status.Linking = c.codes.waits(manifest.ID)
-	ch := c.current(manifest.ID)
+	status.Linking = m.codes.waits(manifest.ID)
+	ch := m.current(manifest.ID)
 	// A code may have been taken a moment ago.
 	if ch != nil && !status.Linking && !ch.linked() {
-		c.refresh()
-		ch = c.current(manifest.ID)
+		m.refresh()
+		ch = m.current(manifest.ID)
 	}
 	if ch == nil {
 		return status
@@ -66,7 +67,8 @@ func (c *chats) status(ctx context.Context, manifest agent.Manifest) owner.ChatS
 	return status
 }
 
-func (s surface) SetUpChat(ctx context.Context, setup owner.ChatSetup) (link owner.ChatLink, err error) {
+// SetUp saves a channel's settings and turns it on, if widen allows it.
+func (m *Manager) SetUp(ctx context.Context, setup owner.ChatSetup, widen func(context.Context, gate.Widening, gate.Question) error) (link owner.ChatLink, err error) {
 	manifest, err := chatManifest(setup.Channel)
 	if err != nil {
 		return link, err
@@ -81,51 +83,51 @@ func (s surface) SetUpChat(ctx context.Context, setup owner.ChatSetup) (link own
 	}
 	command := gate.Widening{Action: "chat-setup", Target: manifest.ID, Summary: "Set up " + manifest.Name + " as your own chat with Bridge"}
 	command.Run = func(ctx context.Context) (err error) {
-		link, err = s.chats.setUp(ctx, manifest, setup.Settings)
+		link, err = m.setUp(ctx, manifest, setup.Settings)
 		return err
 	}
-	err = s.widen(ctx, command, gate.Question{Details: details})
+	err = widen(ctx, command, gate.Question{Details: details})
 	return link, err
 }
 
-func (c *chats) setUp(ctx context.Context, manifest agent.Manifest, given agent.Config) (owner.ChatLink, error) {
+func (m *Manager) setUp(ctx context.Context, manifest agent.Manifest, given agent.Config) (owner.ChatLink, error) {
 	changes, err := config.Check(manifest, given)
-	link, unread := c.link(manifest)
+	link, unread := m.link(manifest)
 	if err = cmp.Or(err, unread); err != nil {
 		return owner.ChatLink{}, err
 	}
-	settings, err := c.config.Preview(ctx, manifest, changes)
+	settings, err := m.Config.Preview(ctx, manifest, changes)
 	if manifest.ID == config.WhatsAppID && settings.Secrets["webhookSecret"] == "" {
 		settings.Secrets["webhookSecret"] = rand.Text()
 		changes["webhookSecret"] = settings.Secrets["webhookSecret"]
 	}
 	// A first attempt keeps what was typed for the next. A channel that is on keeps what works until the new settings do.
 	if err == nil && !link.On {
-		err = c.config.Save(ctx, manifest, changes)
+		err = m.Config.Save(ctx, manifest, changes)
 	}
 	var to string
 	if err == nil {
-		to, err = c.introduce(ctx, manifest, &channel{settings: settings, link: link}, changes)
+		to, err = m.introduce(ctx, manifest, &channel{settings: settings, link: link}, changes)
 	}
 	if err == nil {
-		err = c.config.Save(ctx, manifest, changes)
+		err = m.Config.Save(ctx, manifest, changes)
 	}
 	if err == nil {
-		err = c.changeLink(manifest.ID, func(link *chatLink) { link.On = true })
+		err = m.changeLink(manifest.ID, func(link *chatLink) { link.On = true })
 	}
-	if c.refresh(); err != nil {
+	if m.refresh(); err != nil {
 		return owner.ChatLink{}, err
 	}
-	made := owner.ChatLink{To: to, Agent: c.settleAgent(ctx)}
+	made := owner.ChatLink{To: to, Agent: m.settleAgent(ctx)}
 	if to != "" {
-		made.Code = c.codes.issue(manifest.ID)
+		made.Code = m.codes.issue(manifest.ID)
 	}
 	return made, nil
 }
 
 // introduce makes first contact, and says where the owner is to send a code, if one is needed. It adds what it learns to changes.
-func (c *chats) introduce(ctx context.Context, manifest agent.Manifest, trial *channel, changes agent.Config) (to string, err error) {
-	transport, err := c.transport(manifest, trial)
+func (m *Manager) introduce(ctx context.Context, manifest agent.Manifest, trial *channel, changes agent.Config) (to string, err error) {
+	transport, err := m.transport(manifest, trial)
 	if err != nil {
 		return "", err
 	}
@@ -146,12 +148,13 @@ func (c *chats) introduce(ctx context.Context, manifest agent.Manifest, trial *c
 	return "", err
 }
 
-func (s surface) TestChat(ctx context.Context, id string) error {
+// Test sends the owner a test message.
+func (m *Manager) Test(ctx context.Context, id string) error {
 	manifest, err := chatManifest(id)
 	if err != nil {
 		return err
 	}
-	ch := s.chats.current(manifest.ID)
+	ch := m.current(manifest.ID)
 	if ch == nil {
 		return fmt.Errorf(`%s is off; run "bridge chat setup %s"`, manifest.Name, manifest.ID)
 	} else if ch.fault != nil {
@@ -162,7 +165,8 @@ func (s surface) TestChat(ctx context.Context, id string) error {
 	return ch.conversation.Test(ctx)
 }
 
-func (s surface) TurnOffChat(ctx context.Context, id string) error {
+// TurnOff disconnects a channel, and forgets its keys and its owner.
+func (m *Manager) TurnOff(ctx context.Context, id string, from gate.CallerInfo) error {
 	manifest, err := chatManifest(id)
 	if err != nil {
 		return err
@@ -170,26 +174,26 @@ func (s surface) TurnOffChat(ctx context.Context, id string) error {
 	if variable := config.Pinned(manifest)["apiKey"]; variable != "" {
 		return fmt.Errorf("%s keeps %s on; unset it and restart Bridge", variable, manifest.Name)
 	}
-	s.chats.codes.withdraw(manifest.ID)
-	err = s.chats.changeLink(manifest.ID, func(link *chatLink) { *link = chatLink{} })
-	s.chats.refresh()
-	s.narrow("chat-off", manifest.ID, "Turn "+manifest.Name+" off")
-	if err := errors.Join(err, chat.Forget(s.db, manifest.ID)); err != nil {
+	m.codes.withdraw(manifest.ID)
+	err = m.changeLink(manifest.ID, func(link *chatLink) { *link = chatLink{} })
+	m.refresh()
+	m.Gate.Note(from, "chat-off", manifest.ID, "Turn "+manifest.Name+" off")
+	if err := errors.Join(err, chat.Forget(m.DB, manifest.ID)); err != nil {
 		return err
 	}
-	return s.chats.forget(ctx, manifest)
+	return m.forget(ctx, manifest)
 }
 
 // forget takes back all that set-up gave a channel, but for its addresses.
-func (c *chats) forget(ctx context.Context, manifest agent.Manifest) error {
-	settings, err := c.config.Resolve(ctx, manifest)
+func (m *Manager) forget(ctx context.Context, manifest agent.Manifest) error {
+	settings, err := m.Config.Resolve(ctx, manifest)
 	// The key is the only means of removing the webhook, so it stays until it can be read.
 	if errors.Is(err, store.ErrKeyringLocked) {
 		return fmt.Errorf("%s is off, but its key is still saved: %w, then do this again", manifest.Name, err)
 	}
 	var left error
 	// Settings that make no transport have registered nothing.
-	if transport, err := c.transport(manifest, &channel{settings: settings}); err == nil && manifest.ID == config.WhatsAppID {
+	if transport, err := m.transport(manifest, &channel{settings: settings}); err == nil && manifest.ID == config.WhatsAppID {
 		ctx, cancel := context.WithTimeout(ctx, chatPatience)
 		defer cancel()
 		left = transport.(*whatsapp.Transport).Unregister(ctx)
@@ -200,7 +204,7 @@ func (c *chats) forget(ctx context.Context, manifest agent.Manifest) error {
 			blanks[key] = nil
 		}
 	}
-	if err := c.config.Save(ctx, manifest, blanks); err != nil {
+	if err := m.Config.Save(ctx, manifest, blanks); err != nil {
 		return fmt.Errorf("%s is off, but its key is still saved: %w", manifest.Name, err)
 	}
 	if left != nil {

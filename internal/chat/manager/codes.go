@@ -1,4 +1,4 @@
-package service
+package manager
 
 import (
 	"crypto/rand"
@@ -55,24 +55,24 @@ func (l *linkCodes) waits(channel string) bool {
 func (c linkCode) live() bool { return c.text != "" && !timing.Passed(c.expires) }
 
 // claim makes the sender of the code the channel's owner. They are saved before the code is seen to be gone.
-func (c *chats) claim(manifest agent.Manifest, text, identity string) bool {
-	c.codes.mu.Lock()
-	defer c.codes.mu.Unlock()
-	if code := c.codes.byChannel[manifest.ID]; !code.live() || !strings.Contains(strings.ToUpper(text), code.text) {
+func (m *Manager) claim(manifest agent.Manifest, text, identity string) bool {
+	m.codes.mu.Lock()
+	defer m.codes.mu.Unlock()
+	if code := m.codes.byChannel[manifest.ID]; !code.live() || !strings.Contains(strings.ToUpper(text), code.text) {
 		return false
 	}
-	delete(c.codes.byChannel, manifest.ID)
+	delete(m.codes.byChannel, manifest.ID)
 	var err error
 	if manifest.ID == config.WhatsAppID {
-		err = c.config.Save(c.ctx, manifest, agent.Config{"selfIds": identity})
+		err = m.Config.Save(m.ctx, manifest, agent.Config{"selfIds": identity})
 	}
 	if err == nil {
-		err = c.changeLink(manifest.ID, func(link *chatLink) { link.Owner = identity })
+		err = m.changeLink(manifest.ID, func(link *chatLink) { link.Owner = identity })
 	}
 	if err != nil {
 		slog.Warn("the chat's owner was not saved", "error", err)
 	} else {
-		c.gate.Note(c.chatSurface(manifest.Name).from, "chat-link", manifest.ID, "Link the sender of the set-up code as the owner on "+manifest.Name)
+		m.Gate.Note(ownerIn(manifest.Name), "chat-link", manifest.ID, "Link the sender of the set-up code as the owner on "+manifest.Name)
 	}
 	return true
 }
