@@ -1,9 +1,9 @@
 package agent
 
 import (
-	"encoding/json"
-
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"bridge/internal/settings"
 )
 
 // ContractVersion is the major version of the events and manifests that Bridge speaks.
@@ -46,29 +46,7 @@ type Capabilities struct {
 	Models      []string `json:"models,omitempty"`
 }
 
-// Setting declares one setting of a built-in harness. Default gives its type, and is text if nil.
-type Setting struct {
-	Key, Title, Description string
-	Default                 any
-	Choices                 []any
-}
-
 // Builtin makes the manifest of a harness that is part of Bridge.
-func Builtin(id, name string, capabilities Capabilities, settings ...Setting) Manifest {
-	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
-	for _, setting := range settings {
-		property := &jsonschema.Schema{Type: "string", Title: setting.Title, Description: setting.Description, Enum: setting.Choices}
-		switch setting.Default.(type) {
-		case int:
-			property.Type, property.Minimum = "integer", new(1.0)
-		case bool:
-			property.Type = "boolean"
-		}
-		if setting.Default != nil {
-			property.Default, _ = json.Marshal(setting.Default)
-		}
-		schema.Properties[setting.Key] = property
-		schema.PropertyOrder = append(schema.PropertyOrder, setting.Key)
-	}
-	return Manifest{ID: id, Name: name, Version: "1.0.0", Kind: Native, Entry: id, Capabilities: capabilities, Config: schema}
+func Builtin(id, name string, capabilities Capabilities, fields ...settings.Field) Manifest {
+	return Manifest{ID: id, Name: name, Version: "1.0.0", Kind: Native, Entry: id, Capabilities: capabilities, Config: settings.Schema(fields)}
 }

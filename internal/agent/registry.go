@@ -45,7 +45,7 @@ func Found(status Status, reason string) Availability {
 func Probe(ctx context.Context, harness Harness, given Config) Availability {
 	manifest := harness.Manifest()
 	var found Availability
-	if config, err := manifest.Complete(given); err != nil {
+	if config, err := manifest.Declared().Complete(given); err != nil {
 		found = Found(CheckFailed, err.Error())
 	} else {
 		found = harness.Probe(ctx, config)
@@ -56,7 +56,7 @@ func Probe(ctx context.Context, harness Harness, given Config) Availability {
 
 // Models lists one harness's catalogue with its settings, which may be nil.
 func Models(ctx context.Context, harness Harness, given Config) ([]string, error) {
-	config, err := harness.Manifest().Complete(given)
+	config, err := harness.Manifest().Declared().Complete(given)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"bridge/internal/form"
+	"bridge/internal/settings"
 )
 
 // scripted is a harness whose turn is a function.
@@ -221,9 +222,9 @@ func TestSpellShowsEveryArgument(t *testing.T) {
 }
 
 func TestSettingsLayer(t *testing.T) {
-	manifest := Builtin("claude-code", "Claude", Capabilities{}, Setting{Key: "maxTurns", Default: 20}, Setting{Key: "fast", Default: false})
+	manifest := Builtin("claude-code", "Claude", Capabilities{}, settings.Field{Key: "maxTurns", Default: 20}, settings.Field{Key: "fast", Default: false})
 	turns := func(given Config) string {
-		config, err := manifest.Complete(given)
+		config, err := manifest.Declared().Complete(given)
 		if err != nil {
 			return err.Error()
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -29,7 +30,7 @@ func expired(ctx context.Context, db *store.DB, days int) (id int64, err error) 
 // prune deletes the entries that the owner no longer wants kept.
 func (k *keeper) prune(ctx context.Context) error {
 	days := k.keptDays()
-	if days == store.Forever {
+	if days == settings.Forever {
 		return nil
 	}
 	last, err := expired(ctx, k.db, days)

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/timing"
 )
@@ -22,14 +23,14 @@ const (
 // keeper does the work on the record that no action should wait for.
 type keeper struct {
 	db       *store.DB
-	settings *store.SettingsFile
+	settings *settings.File
 }
 
 // step does a few milliseconds of a chore, and reports whether there may be more.
 type step func(context.Context, *store.DB) (more bool, err error)
 
 // Tend applies the retention setting, and keeps searches and the next start quick, until ctx ends.
-func Tend(ctx context.Context, db *store.DB, settings *store.SettingsFile) {
+func Tend(ctx context.Context, db *store.DB, settings *settings.File) {
 	k := &keeper{db, settings}
 	for failing := false; ; {
 		err := k.tend(ctx, time.Now())

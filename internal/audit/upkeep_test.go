@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -23,14 +24,14 @@ type desk struct {
 	now time.Time
 }
 
-func atDesk(t *testing.T, settings string, work func(*desk)) {
+func atDesk(t *testing.T, content string, work func(*desk)) {
 	synctest.Test(t, func(t *testing.T) {
 		d, home := &desk{T: t, now: time.Now()}, store.Home(t.TempDir())
 		db, err := store.Open(home)
 		d.must(err)
 		defer db.Close()
-		d.keeper = &keeper{db, home.Settings()}
-		d.must(os.WriteFile(d.settings.Path(), []byte(settings), 0o600))
+		d.keeper = &keeper{db, settings.NewFile(home)}
+		d.must(os.WriteFile(d.settings.Path(), []byte(content), 0o600))
 		d.log, err = Open(db)
 		d.must(err)
 		d.pass(0)

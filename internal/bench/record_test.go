@@ -204,7 +204,7 @@ func TestRecord(t *testing.T) {
 	slowSearch.Stop(t)
 	app.Stop(t)
 
-	must(t, os.WriteFile(a.Home.Settings().Path(), []byte(`keep_activity = "78d"`), 0o600))
+	must(t, os.WriteFile(a.Home.SettingsPath(), []byte(`keep_activity = "78d"`), 0o600))
 	a.Serve(t)
 	began = time.Now()
 	note("Call while entries are deleted", a.callTimes(t))

@@ -17,6 +17,7 @@ import (
 	"bridge/internal/browser/mirror"
 	"bridge/internal/browser/scratch"
 	"bridge/internal/gate"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/timing"
 )
@@ -36,13 +37,13 @@ type Power struct {
 
 	gate       *gate.Gate
 	home       store.Home
-	settings   *store.SettingsFile
+	settings   *settings.File
 	headless   *scratch.Headless
 	unanswered unanswered
 }
 
 // New returns a power with no browser yet. It calls changed after anything that the owner sees has changed.
-func New(g *gate.Gate, home store.Home, db *store.DB, settings *store.SettingsFile, changed func()) *Power {
+func New(g *gate.Gate, home store.Home, db *store.DB, settings *settings.File, changed func()) *Power {
 	counter := metrics.NewCounter(db)
 	return &Power{
 		Hub: link.NewHub(changed), Leases: lease.NewTable(g, settings, counter, changed), Metrics: counter, gate: g, home: home, settings: settings,

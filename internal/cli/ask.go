@@ -146,12 +146,12 @@ func (f askFlags) request(manifest agent.Manifest) (request agent.Request, err e
 	}
 	// A plug-in or a service may read settings that it does not declare.
 	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if declared := manifest.Properties(); declared["binary"] != nil && declared[key] == nil && given.String(key) != "" && !slices.Contains(modeKeys, key) {
-			tell("%s has no setting %q, so that is ignored. It has %s.", manifest.Name, key, strings.Join(slices.Sorted(maps.Keys(declared)), ", "))
+		if manifest.Declares("binary") && !manifest.Declares(key) && given.String(key) != "" && !slices.Contains(modeKeys, key) {
+			tell("%s has no setting %q, so that is ignored. It has %s.", manifest.Name, key, strings.Join(slices.Sorted(maps.Keys(manifest.Config.Properties)), ", "))
 		}
 	}
 	request = agent.Request{Resume: f.session, TrustFolder: f.trust}
-	if request.Config, err = manifest.Complete(given); err != nil {
+	if request.Config, err = manifest.Declared().Complete(given); err != nil {
 		return request, err
 	}
 	// A harness's setting takes only that agent's names for the modes, and the flag takes all.
@@ -159,7 +159,7 @@ func (f askFlags) request(manifest agent.Manifest) (request agent.Request, err e
 	if f.mode != "" && given["permissionMode"] == nil && given["sandbox"] == nil {
 		modes = agent.Config{"permissionMode": f.mode, "approvals": given["approvals"]}
 	}
-	if request.Mode, err = modes.Mode(); err != nil {
+	if request.Mode, err = agent.ModeOf(modes); err != nil {
 		return request, err
 	}
 	if f.approvals && request.Mode == agent.ReadOnly && given["approvals"] == nil {

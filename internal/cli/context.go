@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bridge/internal/config"
 	"bridge/internal/history"
 	"bridge/internal/owner"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -99,7 +99,7 @@ func (a *app) openContext(cmd *cobra.Command, output string) (*os.Root, error) {
 		var db *store.DB
 		if db, err = store.Open(a.home); err == nil {
 			defer db.Close()
-			workspace, err = config.New(a.home, db, nil).Workspace(cmd.Context())
+			workspace, err = settings.NewStore(a.home, db, nil).Workspace(cmd.Context())
 		}
 	}
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"bridge/internal/remote"
 	"bridge/internal/remote/account"
 	"bridge/internal/service"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -130,7 +131,7 @@ func (a *app) awake() *cobra.Command {
 }
 
 func (a *app) setAwake(on bool) error {
-	file := a.home.Settings()
+	file := settings.NewFile(a.home)
 	settings, err := file.Load()
 	if settings.KeepAwake = on; err != nil {
 		return err
@@ -174,7 +175,7 @@ func (a *app) recordedRemote() remote.Status {
 			status.Problem = err.Error()
 		}
 	}
-	status.KeepAwake = remote.KeepAwake(a.home.Settings())
+	status.KeepAwake = remote.KeepAwake(settings.NewFile(a.home))
 	return status
 }
 

@@ -40,8 +40,8 @@ func (d *Dashboard) api() http.Handler {
 
 func (d *Dashboard) statesOf(ctx context.Context, sections ...section) (states []sectionState) {
 	for _, s := range sections {
-		settings, err := d.host.Config.Resolve(ctx, s.Manifest)
-		states = append(states, sectionState{s.Manifest, fieldsOf(s.Manifest), settings.Values, keys(settings.Pinned), keys(settings.Secrets), lines(err)})
+		settings, err := d.host.Config.Resolve(ctx, s.Section)
+		states = append(states, sectionState{s.Manifest, fieldsOf(s.Section), settings.Values, keys(settings.Pinned), keys(settings.Secrets), lines(err)})
 	}
 	return states
 }

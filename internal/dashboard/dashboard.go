@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"bridge/internal/agent"
-	"bridge/internal/config"
 	"bridge/internal/gate"
+	"bridge/internal/settings"
 	"bridge/internal/timing"
 )
 
@@ -31,7 +31,9 @@ const (
 
 // Host is what the dashboard needs of the service.
 type Host struct {
-	Config    *config.Store
+	Config *settings.Store
+	// Channels are the sections of chat, the shared one first.
+	Channels  []settings.Section
 	Harnesses func() (agent.Registry, error)
 	// Widen records a change, and runs it only if that worked.
 	Widen func(context.Context, gate.Widening) error

@@ -2,16 +2,11 @@ package dashboard
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
-	"bridge/internal/agent"
-	"bridge/internal/config"
+	"bridge/internal/settings"
 )
 
 // field is a property of a manifest's schema that a form can show.
@@ -28,23 +23,19 @@ type field struct {
 	Secret      bool     `json:"secret"`
 }
 
-func fieldsOf(manifest agent.Manifest) []field {
-	fields, schema := []field{}, cmp.Or(manifest.Config, &jsonschema.Schema{})
-	undeclared := slices.DeleteFunc(slices.Sorted(maps.Keys(schema.Properties)), func(key string) bool { return slices.Contains(schema.PropertyOrder, key) })
-	for _, key := range slices.Concat(schema.PropertyOrder, undeclared) {
-		property := schema.Properties[key]
-		if property == nil || len(property.Enum) == 0 && !slices.Contains([]string{"string", "number", "integer", "boolean"}, property.Type) {
-			continue
-		}
+func fieldsOf(section settings.Section) []field {
+	fields := []field{}
+	for _, declared := range section.Fields {
 		f := field{
-			Key: key, Type: property.Type, Title: cmp.Or(property.Title, titleOf(key)), Description: property.Description,
-			Minimum: property.Minimum, Maximum: property.Maximum, Required: slices.Contains(schema.Required, key), Secret: property.Format == agent.SecretFormat,
+			Key: declared.Key, Type: declared.Type(), Title: cmp.Or(declared.Title, titleOf(declared.Key)), Description: declared.Description,
+			Required: declared.Required, Secret: declared.Secret,
 		}
-		if !f.Secret {
-			f.Enum = property.Enum
-			_ = json.Unmarshal(property.Default, &f.Default)
+		if f.Minimum, f.Maximum = declared.Range(); !f.Secret {
+			f.Enum, f.Default = declared.Choices, declared.Default
 		}
-		fields = append(fields, f)
+		if len(declared.Choices) > 0 || slices.Contains([]string{"string", "number", "integer", "boolean"}, f.Type) {
+			fields = append(fields, f)
+		}
 	}
 	return fields
 }
@@ -84,10 +75,10 @@ type control struct {
 
 // text is a value as a one-line control holds it.
 func text(value any) string {
-	return strings.NewReplacer("\r", "", "\n", "").Replace(agent.Config{"": value}.String(""))
+	return strings.NewReplacer("\r", "", "\n", "").Replace(settings.Text(value))
 }
 
-func newControl(f field, settings config.Settings) control {
+func newControl(f field, settings settings.Resolved) control {
 	c := control{field: f, Widget: "text", Value: text(settings.Saved[f.Key]), Placeholder: text(f.Default), Variable: settings.Pinned[f.Key]}
 	if c.Variable != "" {
 		c.Value = text(settings.Values[f.Key])

@@ -9,7 +9,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"bridge/internal/agent"
-	"bridge/internal/config"
+	"bridge/internal/settings"
 )
 
 // A form that is sent back as it was drawn changes nothing, and one that is edited changes only to what was typed.
@@ -22,8 +22,8 @@ func FuzzControls(f *testing.F) {
 		if json.Unmarshal(property, &schema) != nil {
 			return
 		}
-		for _, field := range fieldsOf(agent.Manifest{Config: &jsonschema.Schema{Properties: map[string]*jsonschema.Schema{"a": &schema}}}) {
-			drawn := newControl(field, config.Settings{Saved: agent.Config{"a": saved}})
+		for _, field := range fieldsOf(agent.Manifest{Config: &jsonschema.Schema{Properties: map[string]*jsonschema.Schema{"a": &schema}}}.Declared()) {
+			drawn := newControl(field, settings.Resolved{Saved: agent.Config{"a": saved}})
 			if drawn.Widget == "switch" {
 				return
 			}

@@ -12,7 +12,7 @@ import (
 
 	"bridge/assets"
 	"bridge/internal/agent"
-	"bridge/internal/config"
+	"bridge/internal/settings"
 )
 
 var (
@@ -69,7 +69,7 @@ func render(w http.ResponseWriter, status int, p page) {
 func (p page) path() string { return p.Place + p.Section.Kind + "/" + p.Section.ID }
 
 func (d *Dashboard) showFirst(w http.ResponseWriter, r *http.Request) {
-	http.Redirect(w, r, channelKind+"/"+config.ChatID, http.StatusSeeOther)
+	http.Redirect(w, r, channelKind+"/"+settings.ChatID, http.StatusSeeOther)
 }
 
 // inSection draws up the page of the section that the path names. act returns one of the outcomes, or nothing if it only looks.
@@ -81,9 +81,9 @@ func (d *Dashboard) inSection(act func(*http.Request, *page) (outcome string, er
 			refuse(w, r, http.StatusNotFound, "No such page", "Go back, and choose from the list.")
 			return
 		}
-		settings, err := d.host.Config.Resolve(r.Context(), p.Section.Manifest)
+		settings, err := d.host.Config.Resolve(r.Context(), p.Section.Section)
 		p.Title, p.Warning = p.Section.Name, strings.Join(lines(err), " ")
-		for _, f := range fieldsOf(p.Section.Manifest) {
+		for _, f := range fieldsOf(p.Section.Section) {
 			p.Controls = append(p.Controls, newControl(f, settings))
 		}
 		switch outcome, err := act(r, &p); {
@@ -110,7 +110,7 @@ func (d *Dashboard) saveSection(r *http.Request, p *page) (string, error) {
 		c := &p.Controls[i]
 		if value, changed := c.read(r.PostForm); changed {
 			changes[c.Key] = value
-			if _, fault := config.Check(p.Section.Manifest, agent.Config{c.Key: value}); fault != nil {
+			if _, fault := p.Section.Section.Check(agent.Config{c.Key: value}); fault != nil {
 				c.Fault, err = fault.Error(), errors.New("correct the marked fields, and type any new secret again")
 			}
 		}

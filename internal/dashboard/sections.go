@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"bridge/internal/agent"
-	"bridge/internal/config"
 	"bridge/internal/gate"
 	"bridge/internal/mask"
+	"bridge/internal/settings"
 )
 
 // The kinds of section. A harness may have the id of a channel.
@@ -20,8 +20,10 @@ const (
 
 // section is the settings of one manifest.
 type section struct {
-	agent.Manifest
-	Kind string
+	settings.Section
+	// Manifest describes the section to scripts.
+	Manifest agent.Manifest
+	Kind     string
 	// On and Off are both false for a section that is not one channel's.
 	On, Off bool
 }
@@ -37,14 +39,16 @@ type catalog struct {
 }
 
 func (d *Dashboard) catalog() (c catalog) {
-	for _, manifest := range config.Channels() {
-		on := d.host.IsOn(manifest.ID)
-		c.Channels = append(c.Channels, section{Manifest: manifest, Kind: channelKind, On: on, Off: !on && manifest.ID != config.ChatID})
+	for _, s := range d.host.Channels {
+		on := d.host.IsOn(s.ID)
+		manifest := agent.Builtin(s.ID, s.Name, agent.Capabilities{}, s.Fields...)
+		manifest.Kind, manifest.Entry = s.Kind, ""
+		c.Channels = append(c.Channels, section{Section: s, Manifest: manifest, Kind: channelKind, On: on, Off: !on && s.ID != settings.ChatID})
 	}
 	registry, err := d.host.Harnesses()
 	c.Faults = lines(err)
 	for _, harness := range registry {
-		c.Harnesses = append(c.Harnesses, section{Manifest: config.ForChat(harness.Manifest()), Kind: harnessKind})
+		c.Harnesses = append(c.Harnesses, section{Section: harness.Manifest().Section(), Manifest: harness.Manifest(), Kind: harnessKind})
 	}
 	c.Active, c.ActivePinned, err = d.host.Config.ActiveHarness()
 	c.Faults = append(c.Faults, lines(err)...)
@@ -74,7 +78,7 @@ func lines(err error) []string {
 func (d *Dashboard) save(ctx context.Context, s section, changes agent.Config) error {
 	known := agent.Config{}
 	var account []string
-	for _, f := range fieldsOf(s.Manifest) {
+	for _, f := range fieldsOf(s.Section) {
 		value, changed := changes[f.Key]
 		switch shown := strings.TrimSpace(text(value)); {
 		case !changed:
@@ -88,12 +92,12 @@ func (d *Dashboard) save(ctx context.Context, s section, changes agent.Config) e
 		}
 		known[f.Key] = value
 	}
-	if _, err := config.Check(s.Manifest, known); err != nil || len(known) == 0 {
+	if _, err := s.Section.Check(known); err != nil || len(known) == 0 {
 		return err
 	}
 	return d.host.Widen(ctx, gate.Widening{
 		Action: "settings", Target: s.ID, Summary: fmt.Sprintf("Change the settings of %s: %s", s.Name, strings.Join(account, ", ")),
-		Run: func(ctx context.Context) error { return d.host.Config.Save(ctx, s.Manifest, known) },
+		Run: func(ctx context.Context) error { return d.host.Config.Save(ctx, s.Section, known) },
 	})
 }
 

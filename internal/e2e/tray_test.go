@@ -44,7 +44,7 @@ func TestTrayStory(t *testing.T) {
 	s := &story{Sandbox: rig.NewSandbox(t), site: sample.New()}
 	s.desktop = desktop.Start(t, s.Sandbox)
 	s.notifications = s.desktop.Notifications(t)
-	s.write(t, s.Home.Settings().Path(), `theme = "light"`)
+	s.write(t, s.Home.SettingsPath(), `theme = "light"`)
 	s.app = rig.Start(t, s.Command(rig.Program(t, rig.Tray)))
 	s.AwaitService(t, s.app)
 	s.menu, s.watcher = s.desktop.Tray(s.app), s.DialOwner(t)

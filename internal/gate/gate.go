@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"bridge/internal/audit"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/timing"
 )
@@ -20,7 +21,7 @@ import (
 type Gate struct {
 	home     store.Home
 	db       *store.DB
-	settings *store.SettingsFile
+	settings *settings.File
 	record   *audit.Log
 	actions  map[string]Action
 	changed  func()
@@ -43,7 +44,7 @@ type Gate struct {
 
 // New opens the gate of a service that is starting. changed is called, with no lock held,
 // after anything that an owner surface shows has changed; it must not block.
-func New(home store.Home, db *store.DB, settings *store.SettingsFile, changed func()) (*Gate, error) {
+func New(home store.Home, db *store.DB, settings *settings.File, changed func()) (*Gate, error) {
 	record, err := audit.Open(db)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bridge/internal/audit"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -40,7 +41,7 @@ func openBench(t *testing.T, home store.Home) *bench {
 
 func benchOn(t *testing.T, home store.Home, db *store.DB) *bench {
 	t.Helper()
-	g, err := New(home, db, home.Settings(), func() {})
+	g, err := New(home, db, settings.NewFile(home), func() {})
 	if err != nil {
 		t.Fatal(err)
 	}

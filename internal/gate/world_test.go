@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"bridge/internal/audit"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -94,7 +95,7 @@ type callKey struct{}
 
 func (w *world) boot() {
 	var err error
-	if w.gate, err = New(w.home, w.db, w.home.Settings(), func() {}); err != nil {
+	if w.gate, err = New(w.home, w.db, settings.NewFile(w.home), func() {}); err != nil {
 		w.t.Fatal(err)
 	}
 	w.gate.Register(Declare("touch", "", Changes, func(ctx context.Context, _ *Caller, in touchInput) (*Request, error) {

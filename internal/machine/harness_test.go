@@ -13,6 +13,7 @@ import (
 
 	"bridge/internal/audit"
 	"bridge/internal/gate"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -36,7 +37,7 @@ func newComputer(t *testing.T) *computer {
 	c.db, err = store.Open(home)
 	c.must(err)
 	t.Cleanup(func() { _ = c.db.Close() })
-	g, err := gate.New(home, c.db, home.Settings(), func() {})
+	g, err := gate.New(home, c.db, settings.NewFile(home), func() {})
 	c.must(err)
 	c.Power, err = New(g, home, func() []gate.Action { return c.Actions() })
 	c.must(err)

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"bridge/internal/platform"
-	"bridge/internal/store"
+	"bridge/internal/settings"
 	"bridge/internal/timing"
 )
 
@@ -14,13 +14,13 @@ const enabled = "enabled"
 
 // wakefulness follows the keep_awake setting.
 type wakefulness struct {
-	settings *store.SettingsFile
+	settings *settings.File
 	changed  func()
 	failed   atomic.Bool
 }
 
 // KeepAwake words the setting as Status does.
-func KeepAwake(settings *store.SettingsFile) string {
+func KeepAwake(settings *settings.File) string {
 	if current, _ := settings.Load(); current.KeepAwake {
 		return enabled
 	}

@@ -10,7 +10,7 @@ import (
 
 	"bridge/internal/gate"
 	"bridge/internal/remote/tunnel"
-	"bridge/internal/store"
+	"bridge/internal/settings"
 )
 
 // entrance is a door that accepts the name of its present public address, and of no earlier one.
@@ -30,7 +30,7 @@ func (l *Link) openEntrance(caller *gate.Caller, token string, port int) (e *ent
 
 // expose gives a door a public address, and keeps the computer awake, until ctx ends or hide is called.
 // hide returns once both have stopped. Call it before the door closes, so that no tunnel leads to a free port.
-func (l *Link) expose(ctx context.Context, e *entrance, route store.Route, report func(tunnel.Status)) (way *tunnel.Tunnel, hide func()) {
+func (l *Link) expose(ctx context.Context, e *entrance, route settings.Route, report func(tunnel.Status)) (way *tunnel.Tunnel, hide func()) {
 	ctx, stop := context.WithCancel(ctx)
 	way = &tunnel.Tunnel{Home: l.Home, Route: route, Port: e.Port(), Report: func(status tunnel.Status) {
 		if address, err := url.Parse(status.URL); err == nil {

@@ -11,6 +11,7 @@ import (
 
 	"bridge/internal/gate"
 	"bridge/internal/remote/account"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -29,7 +30,7 @@ type Door interface {
 type Host struct {
 	Home     store.Home
 	DB       *store.DB
-	Settings *store.SettingsFile
+	Settings *settings.File
 	Gate     *gate.Gate
 	// FullAccess is the grant with which a caller acts without asking.
 	FullAccess gate.Terms

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"bridge/internal/gate"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -38,18 +39,18 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func startPaired(t *testing.T, settings string, door countedDoor) *Link {
+func startPaired(t *testing.T, content string, door countedDoor) *Link {
 	home := store.Home(t.TempDir())
 	db, err := store.Open(home)
 	must(t, err)
-	must(t, os.WriteFile(home.Settings().Path(), []byte(settings), 0o600))
+	must(t, os.WriteFile(home.SettingsPath(), []byte(content), 0o600))
 	must(t, home.Secrets().Set(t.Context(), credentialName, "secret"))
 	must(t, pairing{"client", "https://account.test", "name", Offline}.save(db))
-	consent, err := gate.New(home, db, home.Settings(), func() {})
+	consent, err := gate.New(home, db, settings.NewFile(home), func() {})
 	must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	link, err := Start(ctx, Host{
-		Home: home, DB: db, Settings: home.Settings(), Gate: consent, Changed: func() {}, NextChange: func() <-chan struct{} { return nil },
+		Home: home, DB: db, Settings: settings.NewFile(home), Gate: consent, Changed: func() {}, NextChange: func() <-chan struct{} { return nil },
 		OpenDoor: func(*gate.Caller, string, int, func() string) (Door, error) { door.open.Add(1); return door, nil },
 	})
 	must(t, err)

@@ -23,7 +23,6 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/browser"
 	"bridge/internal/chat/manager"
-	"bridge/internal/config"
 	"bridge/internal/dashboard"
 	"bridge/internal/gate"
 	"bridge/internal/machine"
@@ -31,6 +30,7 @@ import (
 	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
+	"bridge/internal/settings"
 	"bridge/internal/setup/hosts"
 	"bridge/internal/store"
 )
@@ -59,9 +59,9 @@ type Service struct {
 	host     owner.Host
 	keyHash  *[sha256.Size]byte
 	started  time.Time
-	settings *store.SettingsFile
+	settings *settings.File
 	db       *store.DB
-	config   *config.Store
+	config   *settings.Store
 	gate     *gate.Gate
 	browser  *browser.Power
 	machine  *machine.Power
@@ -97,7 +97,7 @@ func Start(options Options) (*Service, error) {
 	if err := home.Create(); err != nil {
 		return nil, err
 	}
-	s := &Service{home: home, host: options.Host, started: time.Now(), settings: home.Settings(), lock: flock.New(home.Path("service.lock"))}
+	s := &Service{home: home, host: options.Host, started: time.Now(), settings: settings.NewFile(home), lock: flock.New(home.Path("service.lock"))}
 	if s.keyHash = home.OwnerKeyHash(); options.OwnerKey != "" {
 		s.keyHash = new(sha256.Sum256([]byte(options.OwnerKey)))
 	}
@@ -124,7 +124,7 @@ func (s *Service) open() (err error) {
 	if s.db, err = store.Open(s.home); err != nil {
 		return err
 	}
-	s.config = config.New(s.home, s.db, s.reconfigured.raise)
+	s.config = settings.NewStore(s.home, s.db, s.reconfigured.raise)
 	if s.gate, err = gate.New(s.home, s.db, s.settings, s.changes.raise); err != nil {
 		return err
 	}
@@ -181,7 +181,7 @@ func (s *Service) Close() error {
 }
 
 // Settings returns the folder's settings file.
-func (s *Service) Settings() *store.SettingsFile { return s.settings }
+func (s *Service) Settings() *settings.File { return s.settings }
 
 // Mirror shows a leased tab until ctx or the lease ends. paint gets the whole current picture, must
 // be done with it when it returns, and acknowledges it by returning.

@@ -1,46 +1,9 @@
 package store
 
 import (
-	"os"
-	"reflect"
 	"regexp"
 	"testing"
-	"time"
 )
-
-// A file that loads can be saved to, and then holds the change and nothing else that is new. Or it is left alone.
-func FuzzSettings(f *testing.F) {
-	for _, seed := range []string{
-		"\ufeffTheme = 'Dark' # mine\r\napproval_timeout = \"2 m\"\r\n",
-		"public_url = 'https://A.test/x/'\nremote_port = 80\n# sites\n[[site]]\nhost = '*.a.test'\nuse = 'b'\n",
-		"[remote_browser]\nurl = 'wss://a.test'\nkey_variable = 'K'\nbody = '''\n[1]'''\n",
-		"site = [{host = 'a.test', use = '''\ntheme = 1\n'''}]\n",
-		"keep_activity = '30 days'\n", "theme = “dark”\n", "theme = '''\ndark'''\n",
-	} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, content string) {
-		file := settingsFrom(t, content)
-		want, err := file.Load()
-		if err != nil {
-			if !reflect.DeepEqual(want, DefaultSettings) {
-				t.Fatalf("a faulty file gave %+v", want)
-			}
-			return
-		}
-		if want.LeaseDuration > DefaultSettings.LeaseDuration || want.ApprovalTimeout > time.Hour {
-			t.Fatalf("the file widened access: %+v", want)
-		}
-		want.Theme, want.KeepAwake, want.ApprovalTimeout = "light", !want.KeepAwake, 90*time.Second
-		if err := file.Save(want); err != nil {
-			if now, _ := os.ReadFile(file.Path()); string(now) != content {
-				t.Fatalf("Save gave %v, and left %q", err, now)
-			}
-		} else if got, err := file.Load(); err != nil || !reflect.DeepEqual(got, want) {
-			t.Fatalf("got %+v, %v; want %+v", got, err, want)
-		}
-	})
-}
 
 func FuzzParseBaseURL(f *testing.F) {
 	for _, seed := range []string{" https://A.test/x/ ", "http://localhost:80", "http://[::1]/", "http://localhost@a.test", "https://a.test/%2f"} {

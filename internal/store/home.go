@@ -1,4 +1,4 @@
-// Package store owns Bridge's state folder: its layout, the SQLite database and the settings file.
+// Package store owns Bridge's state folder: its layout, the SQLite database and the secrets.
 package store
 
 import (
@@ -69,6 +69,9 @@ func (h Home) Is(other Home) bool {
 
 // DatabasePath is where the database lives.
 func (h Home) DatabasePath() string { return h.Path("bridge.db") }
+
+// SettingsPath is where settings.toml lives.
+func (h Home) SettingsPath() string { return h.Path("settings.toml") }
 
 // ExtensionDir is where the unpacked extension lives.
 func (h Home) ExtensionDir() string { return h.Path("extension") }

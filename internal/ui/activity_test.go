@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"bridge/internal/audit"
-	"bridge/internal/store"
+	"bridge/internal/settings"
 )
 
 // Logs never finishes a search for "slow", and finds one entry for any other.
@@ -43,14 +43,14 @@ func TestKeepingLessActivityHasToBeConfirmed(t *testing.T) {
 			choice, button string
 			want           int
 		}{
-			{"For 30 days", "", store.Forever}, {"For 30 days", "Cancel", store.Forever}, {"For 30 days", "Delete", 30},
-			{"For 7 days", "", 30}, {"For 90 days", "", 90}, {"Forever", "", store.Forever},
+			{"For 30 days", "", settings.Forever}, {"For 30 days", "Cancel", settings.Forever}, {"For 30 days", "Delete", 30},
+			{"For 7 days", "", 30}, {"For 90 days", "", 90}, {"Forever", "", settings.Forever},
 		} {
 			selects[len(selects)-1].SetSelected(step.choice)
 			if step.button != "" {
 				click(b.button(b.window, step.button))
 			}
-			if saved, err := b.home.Settings().Load(); err != nil || saved.ActivityDays != step.want {
+			if saved, err := settings.NewFile(b.home).Load(); err != nil || saved.ActivityDays != step.want {
 				b.t.Fatalf("after %+v the file keeps %d days (%v)", step, saved.ActivityDays, err)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"bridge/assets"
 	"bridge/internal/owner"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/ui/kit"
 )
@@ -22,7 +23,7 @@ type Service interface {
 	Window() owner.API
 	// Menu has whatever widens access confirmed, since any program on the desktop can click a tray menu.
 	Menu() owner.API
-	Settings() *store.SettingsFile
+	Settings() *settings.File
 	WindowWanted() <-chan struct{}
 	Mirror(ctx context.Context, leaseID string, paint func(*image.RGBA)) error
 }
@@ -130,7 +131,7 @@ func (a *app) trim() {
 func (a *app) redraw() { a.show(a.state) }
 
 // settings are the defaults while the file is faulty; the state reports that fault.
-func (a *app) settings() store.Settings {
+func (a *app) settings() settings.Preferences {
 	settings, _ := a.service.Settings().Load()
 	return settings
 }

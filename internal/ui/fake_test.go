@@ -17,6 +17,7 @@ import (
 	"bridge/internal/agent/jobs"
 	"bridge/internal/browser/lease"
 	"bridge/internal/owner"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/ui/kit"
 )
@@ -24,16 +25,16 @@ import (
 // recorder is a service that notes what it is told.
 type recorder struct {
 	owner.API
-	settings *store.SettingsFile
+	settings *settings.File
 	mu       sync.Mutex
 	notes    []string
 	jobs     []jobs.Job
 }
 
-func (r *recorder) Window() owner.API             { return r }
-func (r *recorder) Menu() owner.API               { return r }
-func (r *recorder) Settings() *store.SettingsFile { return r.settings }
-func (*recorder) WindowWanted() <-chan struct{}   { return nil }
+func (r *recorder) Window() owner.API           { return r }
+func (r *recorder) Menu() owner.API             { return r }
+func (r *recorder) Settings() *settings.File    { return r.settings }
+func (*recorder) WindowWanted() <-chan struct{} { return nil }
 
 func (r *recorder) note(words ...string) error {
 	r.mu.Lock()
@@ -83,14 +84,14 @@ type bench struct {
 func onBench(t *testing.T, play func(*bench)) {
 	t.Helper()
 	home := store.Home(t.TempDir())
-	quiet := store.DefaultSettings
+	quiet := settings.Defaults
 	quiet.Notifications = false
-	if err := home.Settings().Save(quiet); err != nil {
+	if err := settings.NewFile(home).Save(quiet); err != nil {
 		t.Fatal(err)
 	}
 	host := test.NewTempApp(t)
 	synctest.Test(t, func(t *testing.T) {
-		b := &bench{t: t, service: &recorder{settings: home.Settings()}, queue: make(chan func(), 100)}
+		b := &bench{t: t, service: &recorder{settings: settings.NewFile(home)}, queue: make(chan func(), 100)}
 		fyne.SetCurrentApp(steppedApp{host, steppedDriver{host.Driver(), b.queue}})
 		defer fyne.SetCurrentApp(host)
 		b.app = newApp(t.Context(), host, home, b.service)

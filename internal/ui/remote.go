@@ -12,8 +12,8 @@ import (
 	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
+	"bridge/internal/settings"
 	"bridge/internal/setup/autostart"
-	"bridge/internal/store"
 	"bridge/internal/ui/kit"
 )
 
@@ -39,15 +39,15 @@ type remoteScreen struct {
 func openRemote(ctx context.Context, a *app) screen {
 	r := &remoteScreen{ctx: ctx, app: a, link: kit.NewSlot(), access: kit.NewSlot(), doors: kit.NewSlot(), permissions: kit.NewSlot()}
 	r.pairing = newPairingForm(ctx, a)
-	settings := &settingsForm{app: a}
+	form := &settingsForm{app: a}
 	body := scrolling(r.link.Container, r.pairing.slot.Container, r.access.Container, r.doors.Container, ruled(
 		explained("Keep awake", "While remote access is on, this computer does not sleep when idle.",
-			settings.toggle(func(s *store.Settings) *bool { return &s.KeepAwake })),
+			form.toggle(func(s *settings.Preferences) *bool { return &s.KeepAwake })),
 		explained("Start at sign-in", "Runs a private copy of Bridge, kept in its state folder.", r.autostartToggle()),
 	), r.permissions.Container)
 	r.checkPermissions()
 	return screen{headed("Remote", kit.Hint("Let your chats use this computer from anywhere."), body), func(state owner.State) {
-		settings.refreshers[0](a.settings())
+		form.refreshers[0](a.settings())
 		r.update(state.Remote)
 	}}
 }

@@ -11,7 +11,7 @@ import (
 
 	"bridge/internal/owner"
 	"bridge/internal/platform"
-	"bridge/internal/store"
+	"bridge/internal/settings"
 	"bridge/internal/ui/kit"
 )
 
@@ -19,7 +19,7 @@ import (
 type settingsForm struct {
 	app *app
 	// refreshers each bring one control up to date.
-	refreshers []func(store.Settings)
+	refreshers []func(settings.Preferences)
 	controls   []fyne.Disableable
 }
 
@@ -30,14 +30,14 @@ func openSettings(ctx context.Context, a *app) screen {
 	path := a.service.Settings().Path()
 	body := scrolling(fault.Container, ruled(
 		explained("Appearance", "For the window and the approval dialog.",
-			pick(f, store.Themes, func(theme string) string { return themes[theme] }, func(s *store.Settings) *string { return &s.Theme })),
+			pick(f, settings.Themes, func(theme string) string { return themes[theme] }, func(s *settings.Preferences) *string { return &s.Theme })),
 		explained("Notifications", "Announce each request that waits for you.",
-			f.toggle(func(s *store.Settings) *bool { return &s.Notifications })),
+			f.toggle(func(s *settings.Preferences) *bool { return &s.Notifications })),
 	), ruled(
 		explained("Time to answer", "A request that you leave alone for this long is denied.",
-			pick(f, minutes(1, 2, 5, 10, 30), span, func(s *store.Settings) *time.Duration { return &s.ApprovalTimeout })),
+			pick(f, minutes(1, 2, 5, 10, 30), span, func(s *settings.Preferences) *time.Duration { return &s.ApprovalTimeout })),
 		explained("Time on a tab", "An agent loses a tab after this long, unless you extend it.",
-			pick(f, minutes(5, 10, 15, 30), span, func(s *store.Settings) *time.Duration { return &s.LeaseDuration })),
+			pick(f, minutes(5, 10, 15, 30), span, func(s *settings.Preferences) *time.Duration { return &s.LeaseDuration })),
 	), f.retention(), ruled(
 		explained("Agents and chat", "Models, permissions and channels are set in your browser.",
 			kit.NewButton(kit.Plain, "Dashboard", func() { a.do(a.openDashboard) })),
@@ -97,7 +97,7 @@ func span(d time.Duration) string {
 	return count(int(d/time.Minute), "minute")
 }
 
-func (f *settingsForm) save(change func(*store.Settings)) {
+func (f *settingsForm) save(change func(*settings.Preferences)) {
 	settings := f.app.settings()
 	change(&settings)
 	if err := f.app.service.Settings().Save(settings); err != nil {
@@ -106,27 +106,27 @@ func (f *settingsForm) save(change func(*store.Settings)) {
 	f.app.redraw()
 }
 
-func (f *settingsForm) toggle(field func(*store.Settings) *bool) fyne.CanvasObject {
-	check := widget.NewCheck("", func(on bool) { f.save(func(s *store.Settings) { *field(s) = on }) })
+func (f *settingsForm) toggle(field func(*settings.Preferences) *bool) fyne.CanvasObject {
+	check := widget.NewCheck("", func(on bool) { f.save(func(s *settings.Preferences) { *field(s) = on }) })
 	f.controls = append(f.controls, check)
-	f.refreshers = append(f.refreshers, func(s store.Settings) { setCheck(check, *field(&s)) })
+	f.refreshers = append(f.refreshers, func(s settings.Preferences) { setCheck(check, *field(&s)) })
 	return check
 }
 
 // pick offers the usual values of a setting. It also shows an unusual one that the file holds.
-func pick[T comparable](f *settingsForm, values []T, name func(T) string, field func(*store.Settings) *T) fyne.CanvasObject {
-	return selector(f, values, name, field, func(value T) { f.save(func(s *store.Settings) { *field(s) = value }) })
+func pick[T comparable](f *settingsForm, values []T, name func(T) string, field func(*settings.Preferences) *T) fyne.CanvasObject {
+	return selector(f, values, name, field, func(value T) { f.save(func(s *settings.Preferences) { *field(s) = value }) })
 }
 
 // selector is pick that leaves it to choose whether to save the value.
-func selector[T comparable](f *settingsForm, values []T, name func(T) string, field func(*store.Settings) *T, choose func(T)) fyne.CanvasObject {
+func selector[T comparable](f *settingsForm, values []T, name func(T) string, field func(*settings.Preferences) *T, choose func(T)) fyne.CanvasObject {
 	names := make([]string, len(values))
 	for i, value := range values {
 		names[i] = name(value)
 	}
 	choice := widget.NewSelect(names, func(chosen string) { choose(values[slices.Index(names, chosen)]) })
 	f.controls = append(f.controls, choice)
-	f.refreshers = append(f.refreshers, func(s store.Settings) {
+	f.refreshers = append(f.refreshers, func(s settings.Preferences) {
 		if now := name(*field(&s)); now != choice.Selected {
 			choice.Selected = now
 			choice.Refresh()

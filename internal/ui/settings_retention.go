@@ -5,20 +5,20 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"bridge/internal/store"
+	"bridge/internal/settings"
 	"bridge/internal/ui/kit"
 )
 
 // retention sets how long activity is kept. A choice that would delete entries is saved only once it is confirmed.
 func (f *settingsForm) retention() fyne.CanvasObject {
 	question := kit.NewSlot()
-	withdraw := func() { question.Follow(store.Forever, func() fyne.CanvasObject { return nil }) }
+	withdraw := func() { question.Follow(settings.Forever, func() fyne.CanvasObject { return nil }) }
 	keep := func(days int) {
 		withdraw()
-		f.save(func(s *store.Settings) { s.ActivityDays = days })
+		f.save(func(s *settings.Preferences) { s.ActivityDays = days })
 	}
 	choose := func(days int) {
-		if now := f.app.settings().ActivityDays; days == store.Forever || now != store.Forever && days >= now {
+		if now := f.app.settings().ActivityDays; days == settings.Forever || now != settings.Forever && days >= now {
 			keep(days)
 			return
 		}
@@ -32,12 +32,12 @@ func (f *settingsForm) retention() fyne.CanvasObject {
 	withdraw()
 	name := func(days int) string { return strings.TrimSuffix(sentence(keptFor(days)), ".") }
 	return kit.Card(explained("Keep activity", "Older entries are deleted. Only days on which Bridge runs count.",
-		selector(f, []int{store.Forever, 365, 90, 30, 7}, name, func(s *store.Settings) *int { return &s.ActivityDays }, choose),
+		selector(f, []int{settings.Forever, 365, 90, 30, 7}, name, func(s *settings.Preferences) *int { return &s.ActivityDays }, choose),
 	), question.Container)
 }
 
 func keptFor(days int) string {
-	if days == store.Forever {
+	if days == settings.Forever {
 		return "forever"
 	}
 	return "for " + count(days, "day")

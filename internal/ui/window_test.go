@@ -9,6 +9,7 @@ import (
 
 	"bridge/internal/browser/lease"
 	"bridge/internal/owner"
+	"bridge/internal/settings"
 )
 
 func TestTheMirrorIsWatchedOnlyWhileItShows(t *testing.T) {
@@ -57,7 +58,7 @@ func TestSettingsSaveAndShowAFaultyFile(t *testing.T) {
 		b.open("Settings")
 		appearance := findAll[*widget.Select](b.window.Content())[0]
 		appearance.SetSelected("Dark")
-		if saved, err := b.home.Settings().Load(); err != nil || saved.Theme != "dark" || b.theme != "dark" {
+		if saved, err := settings.NewFile(b.home).Load(); err != nil || saved.Theme != "dark" || b.theme != "dark" {
 			b.t.Fatalf("the file holds %+v (%v), and the app's theme is %q", saved, err, b.theme)
 		}
 		if err := os.WriteFile(b.service.Settings().Path(), []byte("theme = \"mauve\"\n"), 0o600); err != nil {

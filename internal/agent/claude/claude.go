@@ -10,6 +10,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/settings"
 )
 
 // Harness is Claude Code.
@@ -29,8 +30,8 @@ func spec() program.Spec {
 // Manifest describes the harness.
 func (Harness) Manifest() agent.Manifest {
 	manifest := spec().Manifest("claude-code", true,
-		agent.Setting{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high", "xhigh", "max"}},
-		agent.Setting{Key: "maxTurns", Title: "Most model turns in a run", Default: 20},
+		settings.Field{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high", "xhigh", "max"}},
+		settings.Field{Key: "maxTurns", Title: "Most model turns in a run", Default: 20},
 		program.ModeSetting("plan", "acceptEdits", "manual", "dontAsk"),
 	)
 	manifest.Loads = []string{".claude/settings.json", ".claude/settings.local.json", ".claude/agents", ".claude/commands", ".claude/skills", ".mcp.json"}

@@ -14,6 +14,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/settings"
 )
 
 // OldestInteractive is the first version whose app-server Bridge can ask through.
@@ -33,9 +34,9 @@ func spec() program.Spec {
 // Manifest describes the harness.
 func (Harness) Manifest() agent.Manifest {
 	manifest := spec().Manifest("codex", false,
-		agent.Setting{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high", "xhigh"}},
-		agent.Setting{Key: "ignoreUserConfig", Title: "Ignore config.toml", Description: "Such a run cannot ask for approval.", Default: false},
-		agent.Setting{Key: "sandbox", Title: "Sandbox", Default: "read-only", Choices: []any{"read-only", "workspace-write"}},
+		settings.Field{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high", "xhigh"}},
+		settings.Field{Key: "ignoreUserConfig", Title: "Ignore config.toml", Description: "Such a run cannot ask for approval.", Default: false},
+		settings.Field{Key: "sandbox", Title: "Sandbox", Default: "read-only", Choices: []any{"read-only", "workspace-write"}},
 		program.ApprovalsSetting(),
 	)
 	manifest.Loads, manifest.CanSkipLoads = []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"}, true

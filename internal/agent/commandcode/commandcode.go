@@ -10,6 +10,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/settings"
 )
 
 // Harness is Command Code.
@@ -26,10 +27,10 @@ func spec() program.Spec {
 // Manifest describes the harness.
 func (Harness) Manifest() agent.Manifest {
 	manifest := spec().Manifest("cmd", false,
-		agent.Setting{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high"}},
-		agent.Setting{Key: "maxTurns", Title: "Most model turns in a run", Default: 100},
+		settings.Field{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high"}},
+		settings.Field{Key: "maxTurns", Title: "Most model turns in a run", Default: 100},
 		program.ModeSetting("standard", "plan", "accept-edits"), program.ApprovalsSetting(),
-		agent.Setting{Key: "approvalTimeoutSeconds", Title: "Longest wait for an approval, in seconds", Default: 600},
+		settings.Field{Key: "approvalTimeoutSeconds", Title: "Longest wait for an approval, in seconds", Default: 600},
 	)
 	manifest.Loads = []string{".commandcode/settings.json", ".commandcode/settings.local.json", ".commandcode/mods", ".mcp.json"}
 	return manifest

@@ -47,7 +47,7 @@ func (t Table) Start(plan *Plan, starter Starter, exited func()) (Job, error) {
 		Timeout: plan.Timeout, WantsTab: plan.WantsTab, SmallForms: starter.Door != "" && starter.Door != "mcp",
 	}
 	// The supervisor's environment has none of Bridge's secrets, which a pinned setting may be.
-	config := plan.manifest.Pinned()
+	config := plan.manifest.Declared().Environment()
 	if given.Request.Config = config; plan.agent.Program != "" {
 		config["binary"], config["maxTurns"] = plan.agent.Program, cmp.Or(config.String("maxTurns"), mostTurns)
 	}

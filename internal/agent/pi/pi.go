@@ -11,6 +11,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/settings"
 )
 
 //go:embed extension.js
@@ -32,7 +33,7 @@ func spec() program.Spec {
 // Manifest describes the harness.
 func (Harness) Manifest() agent.Manifest {
 	manifest := spec().Manifest("pi", true,
-		agent.Setting{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high", "xhigh"}},
+		settings.Field{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high", "xhigh"}},
 		program.ModeSetting("read-only", "ask", "write"),
 	)
 	manifest.Loads, manifest.CanSkipLoads = []string{".pi/settings.json", ".pi/mcp.json", ".pi/extensions"}, true

@@ -31,7 +31,7 @@ func FuzzManifest(f *testing.F) {
 			t.Fatalf("loaded %q, named %q", manifest.ID, manifest.Name)
 		}
 		for _, given := range []agent.Config{nil, {"a": setting}} {
-			config, _ := manifest.Complete(given)
+			config, _ := manifest.Declared().Complete(given)
 			if _, err := json.Marshal(config); err != nil {
 				t.Fatalf("the settings %v cannot be sent: %v", config, err)
 			}

@@ -11,6 +11,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/settings"
 )
 
 // service is an agent behind HTTP.
@@ -19,7 +20,7 @@ type service struct{ manifest agent.Manifest }
 // HTTP is the harness for a service that has no manifest. Its address is the setting "url".
 func HTTP() agent.Harness {
 	manifest := agent.Builtin("http", "HTTP service", agent.Capabilities{Streaming: true, Resume: true},
-		agent.Setting{Key: "url", Title: "Address", Description: "Bridge posts each run to this address, with /runs added."})
+		settings.Field{Key: "url", Title: "Address", Description: "Bridge posts each run to this address, with /runs added."})
 	manifest.Kind, manifest.Entry = agent.HTTP, ""
 	return service{manifest}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/settings"
 )
 
 // PathVariable names a variable that, if set, lists the only folders in which agents are looked for.
@@ -40,17 +41,17 @@ type Spec struct {
 }
 
 // settings are those that every program has.
-func (s Spec) settings() []agent.Setting {
-	return []agent.Setting{
+func (s Spec) settings() []settings.Field {
+	return []settings.Field{
 		{Key: "binary", Title: "Program", Description: "The name or path of " + s.Name + ". Blank lets Bridge find it."},
 		{Key: "model", Title: "Model", Description: "Blank leaves the choice to " + s.Name + "."},
 	}
 }
 
 // Manifest describes the harness of a program that streams, resumes, asks and takes MCP servers.
-func (s Spec) Manifest(id string, reportsCost bool, settings ...agent.Setting) agent.Manifest {
+func (s Spec) Manifest(id string, reportsCost bool, fields ...settings.Field) agent.Manifest {
 	can := agent.Capabilities{Streaming: true, Resume: true, Approvals: true, NativeMCP: true, ReportsCost: reportsCost}
-	return agent.Builtin(id, s.Name, can, append(s.settings(), settings...)...)
+	return agent.Builtin(id, s.Name, can, append(s.settings(), fields...)...)
 }
 
 // Probe checks all copies at once, and reports the first that is ready, else the first that needs a sign-in, else the first.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/settings"
 )
 
 // Object is a JSON object that is sent to an agent.
@@ -95,11 +96,11 @@ func (r *Requests) Close() {
 const ToolPatience = 10 * time.Minute
 
 // ApprovalsSetting is for an agent that has no name for the mode that asks.
-func ApprovalsSetting() agent.Setting {
-	return agent.Setting{Key: "approvals", Title: "Ask before changes", Description: "Turns a read-only run into one that asks.", Default: false}
+func ApprovalsSetting() settings.Field {
+	return settings.Field{Key: "approvals", Title: "Ask before changes", Description: "Turns a read-only run into one that asks.", Default: false}
 }
 
 // ModeSetting offers the agent's own names for the modes. The first is the default.
-func ModeSetting(names ...any) agent.Setting {
-	return agent.Setting{Key: "permissionMode", Title: "Permissions", Default: names[0], Choices: names}
+func ModeSetting(names ...any) settings.Field {
+	return settings.Field{Key: "permissionMode", Title: "Permissions", Default: names[0], Choices: names}
 }

@@ -13,6 +13,7 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/form"
 	"bridge/internal/gate"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/timing"
 	"bridge/internal/wire"
@@ -179,7 +180,7 @@ func (l *Link) connect() (*wire.Conn, error) {
 
 // ask puts a form again to each service that starts within the approval timeout. An answer that was lost is never assumed.
 func (l *Link) ask(ctx context.Context, asked form.Form) (form.Answer, error) {
-	settings, _ := l.Home.Settings().Load()
+	settings, _ := settings.NewFile(l.Home).Load()
 	for giveUp := time.After(settings.ApprovalTimeout); ; {
 		conn, err := l.connect()
 		switch {

@@ -15,6 +15,7 @@ import (
 	"bridge/internal/browser/lease"
 	"bridge/internal/form"
 	"bridge/internal/gate"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/wire"
 )
@@ -27,11 +28,11 @@ func newSession(t *testing.T) (*Session, *gate.Gate) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	g, err := gate.New(home, db, home.Settings(), func() {})
+	g, err := gate.New(home, db, settings.NewFile(home), func() {})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewDesk(g, lease.NewTable(g, home.Settings(), nil, func() {}), home).Open("A chat"), g
+	return NewDesk(g, lease.NewTable(g, settings.NewFile(home), nil, func() {}), home).Open("A chat"), g
 }
 
 func TestWhatTheOwnerDoesReachesTheRun(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/metrics"
 	"bridge/internal/gate"
-	"bridge/internal/store"
+	"bridge/internal/settings"
 	"bridge/internal/timing"
 )
 
@@ -24,7 +24,7 @@ const mostPopups = 5
 // Table holds the live leases.
 type Table struct {
 	gate     *gate.Gate
-	settings *store.SettingsFile
+	settings *settings.File
 	counter  *metrics.Counter
 	changed  func()
 
@@ -44,7 +44,7 @@ type ending struct {
 }
 
 // NewTable returns an empty table, which calls changed after anything in an Info has changed.
-func NewTable(g *gate.Gate, settings *store.SettingsFile, counter *metrics.Counter, changed func()) *Table {
+func NewTable(g *gate.Gate, settings *settings.File, counter *metrics.Counter, changed func()) *Table {
 	return &Table{gate: g, settings: settings, counter: counter, changed: changed, endings: map[*gate.Caller]*ending{}}
 }
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"bridge/internal/browser/network"
-	"bridge/internal/store"
+	"bridge/internal/settings"
 )
 
 func TestTheBrowserEndsWhenIdleAndComesBack(t *testing.T) {
@@ -36,7 +36,7 @@ func TestAProviderOnThisComputerIsRefused(t *testing.T) {
 	server := httptest.NewTLSServer(http.NotFoundHandler())
 	defer server.Close()
 	for _, scheme := range []string{"https://", "wss://"} {
-		provider := Provider{RemoteBrowser: store.RemoteBrowser{URL: scheme + server.Listener.Addr().String()}}
+		provider := Provider{RemoteBrowser: settings.RemoteBrowser{URL: scheme + server.Listener.Addr().String()}}
 		if _, err := provider.NewWindow(t.Context()); !errors.Is(err, network.ErrNotPublic) {
 			t.Errorf("%s: got %v, want ErrNotPublic", scheme, err)
 		}

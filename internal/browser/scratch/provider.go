@@ -15,7 +15,7 @@ import (
 	"github.com/coder/websocket"
 
 	"bridge/internal/browser/network"
-	"bridge/internal/store"
+	"bridge/internal/settings"
 )
 
 const longestAnswer = 1 << 20
@@ -27,7 +27,7 @@ var errRedirect = errors.New("it redirects, which Bridge never follows")
 
 // Provider is a service that runs browsers.
 type Provider struct {
-	store.RemoteBrowser
+	settings.RemoteBrowser
 	// Transport, if set, takes the place of the one that reaches only public addresses.
 	Transport http.RoundTripper
 }

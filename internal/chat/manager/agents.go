@@ -13,9 +13,9 @@ import (
 	"bridge/internal/agent"
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/chat"
-	"bridge/internal/config"
 	"bridge/internal/gate"
 	"bridge/internal/mask"
+	"bridge/internal/settings"
 )
 
 const (
@@ -30,7 +30,7 @@ func (b backend) Harness() string {
 }
 
 func (b backend) Settings(ctx context.Context) (chat.Settings, error) {
-	shared, err := b.Config.Resolve(ctx, config.Chat())
+	shared, err := b.Config.Resolve(ctx, settings.Chat())
 	if err != nil {
 		return chat.Settings{}, err
 	}
@@ -42,20 +42,20 @@ func (b backend) Settings(ctx context.Context) (chat.Settings, error) {
 }
 
 // harness finds a harness and reads its settings.
-func (b backend) harness(ctx context.Context, id string) (agent.Harness, config.Settings, error) {
+func (b backend) harness(ctx context.Context, id string) (agent.Harness, settings.Resolved, error) {
 	registry, _ := harnesses.Load(b.Home)
 	harness, err := registry.Get(id)
 	if err != nil {
-		return nil, config.Settings{}, err
+		return nil, settings.Resolved{}, err
 	}
-	settings, err := b.Config.Resolve(ctx, config.ForChat(harness.Manifest()))
+	settings, err := b.Config.Resolve(ctx, harness.Manifest().Section())
 	return harness, settings, err
 }
 
 // confined is the request of every run that chat starts.
-func confined(harness agent.Harness, settings config.Settings, folder, prompt string) (agent.Request, error) {
-	mode, err := settings.Values.Mode()
-	return agent.Request{Prompt: prompt, Folder: folder, Mode: mode, Config: settings.Values, Env: settings.Env(harness.Manifest()), Confined: true}, err
+func confined(harness agent.Harness, settings settings.Resolved, folder, prompt string) (agent.Request, error) {
+	mode, err := agent.ModeOf(settings.Values)
+	return agent.Request{Prompt: prompt, Folder: folder, Mode: mode, Config: settings.Values, Env: settings.Env(harness.Manifest().Section()), Confined: true}, err
 }
 
 func (b backend) Run(ctx context.Context, turn chat.Turn, emit func(chat.Event)) chat.Outcome {
@@ -105,11 +105,11 @@ func (b backend) Options(ctx context.Context, choice chat.Choice) (options []str
 	}
 	names := map[agent.Mode]string{agent.ReadOnly: "plan (read-only)", agent.AskFirst: "ask (before each change)", agent.Write: "write (in the workspace)"}
 	for _, mode := range []agent.Mode{agent.ReadOnly, agent.AskFirst, agent.Write} {
-		if _, err := config.ModeChanges(harness.Manifest(), mode); err == nil {
+		if _, err := harness.Manifest().ModeChanges(mode); err == nil {
 			options = append(options, names[mode])
 		}
 	}
-	mode, err := settings.Values.Mode()
+	mode, err := agent.ModeOf(settings.Values)
 	return options, names[mode], err
 }
 
@@ -117,7 +117,7 @@ func (b backend) Choose(ctx context.Context, choice chat.Choice, value string) e
 	id := b.Harness()
 	if choice == chat.Harness {
 		if _, pinned, _ := b.Config.ActiveHarness(); pinned {
-			return errors.New("it is set by " + config.HarnessVariable)
+			return errors.New("it is set by " + settings.HarnessVariable)
 		}
 		id = value
 	}
@@ -143,7 +143,7 @@ func (b backend) Choose(ctx context.Context, choice chat.Choice, value string) e
 		if choice == chat.Harness {
 			return b.Config.SetActiveHarness(harness.Manifest().ID)
 		}
-		return b.Config.Save(ctx, config.ForChat(harness.Manifest()), changes)
+		return b.Config.Save(ctx, harness.Manifest().Section(), changes)
 	}})
 }
 
@@ -157,7 +157,7 @@ func (b backend) changesFor(ctx context.Context, manifest agent.Manifest, choice
 		if err != nil {
 			return nil, err
 		}
-		return config.ModeChanges(manifest, mode)
+		return manifest.ModeChanges(mode)
 	case strings.EqualFold(value, unsetModel):
 		return agent.Config{"model": ""}, nil
 	}
@@ -169,7 +169,7 @@ func (b backend) changesFor(ctx context.Context, manifest agent.Manifest, choice
 }
 
 // try plays a tiny turn, as a caller of its own so that the chat keeps its tab.
-func (b backend) try(ctx context.Context, harness agent.Harness, settings config.Settings) error {
+func (b backend) try(ctx context.Context, harness agent.Harness, settings settings.Resolved) error {
 	folder, err := b.Config.Workspace(ctx)
 	if err != nil {
 		return err

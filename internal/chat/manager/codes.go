@@ -9,6 +9,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/config"
+	"bridge/internal/settings"
 	"bridge/internal/timing"
 )
 
@@ -55,24 +56,24 @@ func (l *linkCodes) waits(channel string) bool {
 func (c linkCode) live() bool { return c.text != "" && !timing.Passed(c.expires) }
 
 // claim makes the sender of the code the channel's owner. They are saved before the code is seen to be gone.
-func (m *Manager) claim(manifest agent.Manifest, text, identity string) bool {
+func (m *Manager) claim(section settings.Section, text, identity string) bool {
 	m.codes.mu.Lock()
 	defer m.codes.mu.Unlock()
-	if code := m.codes.byChannel[manifest.ID]; !code.live() || !strings.Contains(strings.ToUpper(text), code.text) {
+	if code := m.codes.byChannel[section.ID]; !code.live() || !strings.Contains(strings.ToUpper(text), code.text) {
 		return false
 	}
-	delete(m.codes.byChannel, manifest.ID)
+	delete(m.codes.byChannel, section.ID)
 	var err error
-	if manifest.ID == config.WhatsAppID {
-		err = m.Config.Save(m.ctx, manifest, agent.Config{"selfIds": identity})
+	if section.ID == config.WhatsAppID {
+		err = m.Config.Save(m.ctx, section, agent.Config{"selfIds": identity})
 	}
 	if err == nil {
-		err = m.changeLink(manifest.ID, func(link *chatLink) { link.Owner = identity })
+		err = m.changeLink(section.ID, func(link *chatLink) { link.Owner = identity })
 	}
 	if err != nil {
 		slog.Warn("the chat's owner was not saved", "error", err)
 	} else {
-		m.Gate.Note(ownerIn(manifest.Name), "chat-link", manifest.ID, "Link the sender of the set-up code as the owner on "+manifest.Name)
+		m.Gate.Note(ownerIn(section.Name), "chat-link", section.ID, "Link the sender of the set-up code as the owner on "+section.Name)
 	}
 	return true
 }

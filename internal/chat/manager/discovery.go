@@ -17,7 +17,7 @@ func (m *Manager) discoverForChat(ctx context.Context) (all []agent.Availability
 	given := map[string]agent.Config{}
 	for _, harness := range registry {
 		// A probe names a faulty setting itself.
-		settings, _ := m.Config.Resolve(ctx, harness.Manifest())
+		settings, _ := m.Config.Resolve(ctx, harness.Manifest().Declared())
 		for key, secret := range settings.Secrets {
 			settings.Values[key] = secret
 		}
@@ -70,5 +70,5 @@ func (m *Manager) settleAgent(ctx context.Context) string {
 	if !inUse.Available {
 		return fmt.Sprintf("Chat runs %s, which is not ready. %s %s", inUse.Name, inUse.Reason, others)
 	}
-	return fmt.Sprintf("Chat runs %m. %s", inUse.Name, others)
+	return fmt.Sprintf("Chat runs %s. %s", inUse.Name, others)
 }

@@ -17,6 +17,7 @@ import (
 	"bridge/internal/config"
 	"bridge/internal/gate"
 	"bridge/internal/owner"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -34,7 +35,7 @@ type chatLink struct {
 type Host struct {
 	Home   store.Home
 	DB     *store.DB
-	Config *config.Store
+	Config *settings.Store
 	Gate   *gate.Gate
 	Runs   *runs.Desk
 	HasTab func(*gate.Caller) bool
@@ -59,7 +60,7 @@ type Manager struct {
 
 // channel is one that is on. If it has a fault, it has no conversation.
 type channel struct {
-	settings     config.Settings
+	settings     settings.Resolved
 	link         chatLink
 	fault        error
 	transport    chat.Transport
@@ -70,7 +71,9 @@ type channel struct {
 
 func (ch *channel) linked() bool { return ch.fault == nil && ch.transport.Linked() }
 
-func chatManifests() []agent.Manifest { return []agent.Manifest{config.Telegram(), config.WhatsApp()} }
+func chatSections() []settings.Section {
+	return []settings.Section{config.Telegram(), config.WhatsApp()}
+}
 
 // New opens no channel yet. Those that it opens later last until ctx ends.
 func New(ctx context.Context, host Host) *Manager {
@@ -104,10 +107,10 @@ func (m *Manager) Start(group *sync.WaitGroup) {
 // IsOn reports whether a channel is on, even if it has a fault.
 func (m *Manager) IsOn(id string) bool { return m.current(id) != nil }
 
-func (m *Manager) link(manifest agent.Manifest) (chatLink, error) {
+func (m *Manager) link(section settings.Section) (chatLink, error) {
 	links, err := m.links.Read()
-	link := links[manifest.ID]
-	link.On = link.On || config.Pinned(manifest)["apiKey"] != ""
+	link := links[section.ID]
+	link.On = link.On || section.Pinned()["apiKey"] != ""
 	return link, err
 }
 
@@ -127,8 +130,8 @@ func (m *Manager) changeLink(id string, change func(*chatLink)) error {
 func (m *Manager) refresh() (faulty bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, manifest := range chatManifests() {
-		old, wanted := m.channels[manifest.ID], m.wanted(manifest)
+	for _, section := range chatSections() {
+		old, wanted := m.channels[section.ID], m.wanted(section)
 		if old != nil && wanted != nil && old.fault == nil && old.link == wanted.link && reflect.DeepEqual(old.settings, wanted.settings) {
 			old.sendPrompts = wanted.sendPrompts
 			old.conversation.SendPrompts(wanted.sendPrompts)
@@ -137,28 +140,28 @@ func (m *Manager) refresh() (faulty bool) {
 		if old != nil && old.fault == nil {
 			old.close()
 		}
-		if delete(m.channels, manifest.ID); wanted == nil {
+		if delete(m.channels, section.ID); wanted == nil {
 			continue
 		}
-		if m.channels[manifest.ID] = wanted; wanted.fault == nil {
-			wanted.fault = m.open(manifest, wanted)
+		if m.channels[section.ID] = wanted; wanted.fault == nil {
+			wanted.fault = m.open(section, wanted)
 		}
 		if faulty = faulty || wanted.fault != nil; wanted.fault != nil && (old == nil || old.fault == nil) {
-			slog.Warn(manifest.Name+" is on, but cannot start", "reason", wanted.fault)
+			slog.Warn(section.Name+" is on, but cannot start", "reason", wanted.fault)
 		}
 	}
 	return faulty
 }
 
 // wanted is the channel as it should be, not yet opened, or nil if it is off.
-func (m *Manager) wanted(manifest agent.Manifest) *channel {
-	link, err := m.link(manifest)
+func (m *Manager) wanted(section settings.Section) *channel {
+	link, err := m.link(section)
 	if !link.On || m.ctx.Err() != nil {
 		return nil
 	}
 	wanted := &channel{link: link, fault: err}
 	if err == nil {
-		wanted.settings, wanted.fault = m.Config.Resolve(m.ctx, manifest)
+		wanted.settings, wanted.fault = m.Config.Resolve(m.ctx, section)
 	}
 	// This setting alone can change under a running conversation.
 	wanted.sendPrompts = wanted.settings.Values.Bool("sendPrompts")
@@ -166,12 +169,12 @@ func (m *Manager) wanted(manifest agent.Manifest) *channel {
 	return wanted
 }
 
-func (m *Manager) open(manifest agent.Manifest, ch *channel) (err error) {
-	if ch.transport, err = m.transport(manifest, ch); err != nil {
+func (m *Manager) open(section settings.Section, ch *channel) (err error) {
+	if ch.transport, err = m.transport(section, ch); err != nil {
 		return err
 	}
-	backend := m.newBackend(manifest.Name)
-	ch.conversation = chat.New(manifest.ID, ch.transport, backend, m.DB, m.sessions)
+	backend := m.newBackend(section.Name)
+	ch.conversation = chat.New(section.ID, ch.transport, backend, m.DB, m.sessions)
 	ch.conversation.SendPrompts(ch.sendPrompts)
 	ctx, stop := context.WithCancel(m.ctx)
 	m.Gate.ShowPictures(ctx)
@@ -185,10 +188,10 @@ func (m *Manager) open(manifest agent.Manifest, ch *channel) (err error) {
 	return nil
 }
 
-func (m *Manager) transport(manifest agent.Manifest, ch *channel) (chat.Transport, error) {
+func (m *Manager) transport(section settings.Section, ch *channel) (chat.Transport, error) {
 	values, secrets := ch.settings.Values, ch.settings.Secrets
-	claim := func(text, owner string) bool { return m.claim(manifest, text, owner) }
-	if manifest.ID == config.TelegramID {
+	claim := func(text, owner string) bool { return m.claim(section, text, owner) }
+	if section.ID == config.TelegramID {
 		return telegram.New(telegram.Options{APIURL: values.String("apiUrl"), Token: secrets["token"], Owner: ch.link.Owner}, claim)
 	}
 	return whatsapp.New(whatsapp.Options{

@@ -16,7 +16,7 @@ func (d *Desktop) StartApp(t testing.TB) *rig.Process {
 	d.PlayPanel(t)
 	home := d.sandbox.Home
 	must(t, home.Create())
-	must(t, store.WriteFile(home.Settings().Path(), []byte(`theme = "light"`)))
+	must(t, store.WriteFile(home.SettingsPath(), []byte(`theme = "light"`)))
 	must(t, store.WriteFile(home.Path("welcomed"), nil))
 	app := rig.Start(t, d.sandbox.Command(rig.Program(t, rig.Tray)))
 	d.sandbox.AwaitService(t, app)

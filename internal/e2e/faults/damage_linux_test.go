@@ -121,7 +121,7 @@ func TestDamagedSettings(t *testing.T) {
 	c := newComputer(t)
 	c.start()
 	c.grant("kept", "always")
-	w, path := c.startJob(), c.Home.Settings().Path()
+	w, path := c.startJob(), c.Home.SettingsPath()
 	const nonsense = "theme = \"dark\"\napproval_timeout = \"2\x00\x00\xff"
 	advice := []string{"settings.toml: line 2", "correct the file or delete it"}
 	put(t, path, nonsense)

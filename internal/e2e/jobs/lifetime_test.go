@@ -83,7 +83,7 @@ func TestAJobOutlivesTheServiceAndRunsOnce(t *testing.T) {
 func TestSilenceMeansNo(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
-	put(t, c.Home.Settings().Path(), `approval_timeout = "1s"`)
+	put(t, c.Home.SettingsPath(), `approval_timeout = "1s"`)
 	unanswered := func() {
 		work := c.folder(t, askThenTouch)
 		contains(t, encode(c.ended(t, c.start(t, work, "--interactive"), jobs.Failed)), `"error_type":"permission_denied"`)

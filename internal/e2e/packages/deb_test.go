@@ -88,7 +88,7 @@ func (s shelf) debAndUpdate(t *testing.T) {
 
 // setUp pairs, starts Bridge at sign-in, connects a browser and a client, and gives the client a grant.
 func (d *debian) setUp(t *testing.T) {
-	d.account = rig.NewAccount(t, d.Home.Settings().Path())
+	d.account = rig.NewAccount(t, d.Home.SettingsPath())
 	contains(t, d.BridgeAsOwner(t, "install", "--api-url", d.account.URL, "--no-open", "--no-awake").OK(t), "Connected")
 	d.Owner, d.Browser = d.DialOwner(t), d.StartBrowser(t, browserOptions)
 	developerMode(t, d.Browser)

@@ -88,7 +88,7 @@ func TestOwnProxyServesAPairingButSettingsOpenNothing(t *testing.T) {
 	proxy := httptest.NewServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: door.String()}))
 	defer proxy.Close()
 	must(t, c.Home.Create())
-	must(t, os.WriteFile(c.Home.Settings().Path(), fmt.Appendf(nil, "public_url = %q\nremote_port = %d\n", proxy.URL+"/", door.Port), 0o600))
+	must(t, os.WriteFile(c.Home.SettingsPath(), fmt.Appendf(nil, "public_url = %q\nremote_port = %d\n", proxy.URL+"/", door.Port), 0o600))
 	c.Serve(t)
 	if state := c.DialOwner(t).State(t); state.Remote.State != remote.Unpaired || len(state.Callers) > 0 {
 		t.Fatalf("settings alone led to %+v", state)

@@ -15,7 +15,7 @@ const mainWindow = "^Bridge$"
 func TestPairingInTheTray(t *testing.T) {
 	c := newComputer(t)
 	screen := desktop.Start(t, c.Sandbox)
-	must(t, store.WriteFile(c.Home.Settings().Path(), []byte(`theme = "light"`)))
+	must(t, store.WriteFile(c.Home.SettingsPath(), []byte(`theme = "light"`)))
 	must(t, store.WriteFile(c.Home.Path("welcomed"), nil))
 	app := rig.Start(t, c.Command(rig.Program(t, rig.Tray), "--state-dir", string(c.Home)))
 	c.AwaitService(t, app)

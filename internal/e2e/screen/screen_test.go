@@ -40,7 +40,7 @@ func TestComputerUse(t *testing.T) {
 	s := &scene{Sandbox: rig.NewSandbox(t)}
 	s.desktop = desktop.Start(t, s.Sandbox)
 	must(t, s.Home.Create())
-	must(t, os.WriteFile(s.Home.Settings().Path(), []byte(`theme = "light"`), 0o600))
+	must(t, os.WriteFile(s.Home.SettingsPath(), []byte(`theme = "light"`), 0o600))
 	s.AwaitService(t, rig.Start(t, s.Command(rig.Program(t, rig.Tray))))
 	s.owner, s.agent = s.DialOwner(t), s.StartAgent(t)
 	s.desktop.Window(t, mainWindow).AwaitButton(t, "a browser", desktop.Primary)

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"bridge/internal/platform"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/timing"
 )
@@ -41,7 +42,7 @@ type Status struct {
 // Tunnel is one port's way in. Fill in its fields and call Run.
 type Tunnel struct {
 	Home  store.Home
-	Route store.Route
+	Route settings.Route
 	Port  int
 	// Report gets each new status, and must not block.
 	Report func(Status)

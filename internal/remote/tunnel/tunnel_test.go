@@ -17,6 +17,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -89,7 +90,7 @@ func TestAWrongSettingIsNamedAndNothingIsDownloadedInstead(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	var first Status
-	way := Tunnel{Home: store.Home(t.TempDir()), Route: store.Route{Cloudflared: "/no/such/program"}, Report: func(status Status) { first = status; stop() }}
+	way := Tunnel{Home: store.Home(t.TempDir()), Route: settings.Route{Cloudflared: "/no/such/program"}, Report: func(status Status) { first = status; stop() }}
 	way.Run(ctx)
 	if !strings.Contains(first.Problem, `the "cloudflared" setting names no program`) {
 		t.Fatalf("the status is %+v", first)

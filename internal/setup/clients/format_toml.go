@@ -7,7 +7,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"bridge/internal/store"
+	"bridge/internal/settings"
 )
 
 // tomlFormat is TOML that lists its servers in the table section.
@@ -16,7 +16,7 @@ type tomlFormat struct{ section string }
 func (f tomlFormat) read(text string) (entry, error) {
 	var table map[string]any
 	if err := toml.Unmarshal([]byte(text), &table); err != nil {
-		return nil, store.ExplainTOML(err)
+		return nil, settings.ExplainTOML(err)
 	}
 	for _, name := range []string{f.section, entryName} {
 		value, found := table[name]

@@ -13,6 +13,7 @@ import (
 
 	"bridge/internal/gate"
 	"bridge/internal/owner"
+	"bridge/internal/settings"
 	"bridge/internal/setup/clients"
 	"bridge/internal/store"
 	"bridge/internal/version"
@@ -99,7 +100,7 @@ func checkFolder(home store.Home) Finding {
 }
 
 func checkSettings(home store.Home) Finding {
-	file := home.Settings()
+	file := settings.NewFile(home)
 	if _, err := file.Load(); err != nil {
 		return failed(Settings, err, "correct the file or delete it")
 	}

@@ -1,9 +1,11 @@
-package store
+package settings
 
 import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"bridge/internal/store"
 )
 
 // Route says how the remote door is reached, once the owner has opened it. It cannot open it.
@@ -27,7 +29,7 @@ func (r Route) parse() (Route, error) {
 		return r, nil
 	}
 	var err error
-	if r.PublicURL, err = ParseBaseURL(r.PublicURL); err != nil {
+	if r.PublicURL, err = store.ParseBaseURL(r.PublicURL); err != nil {
 		return r, fmt.Errorf("public_url %w", err)
 	}
 	return r, nil

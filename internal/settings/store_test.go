@@ -1,4 +1,4 @@
-package config
+package settings
 
 import (
 	"fmt"
@@ -9,9 +9,16 @@ import (
 
 	"github.com/zalando/go-keyring"
 
-	"bridge/internal/agent"
 	"bridge/internal/store"
 )
+
+var gateway = Section{Kind: Channel, ID: "gateway", Name: "Gateway", Fields: []Field{
+	{Key: "baseUrl", Address: true},
+	{Key: "token", Secret: true},
+	{Key: "selfIds"},
+	{Key: "port", Default: 8788, Max: 65535, Variable: "GATEWAY_PORT"},
+	{Key: "sendPrompts", Default: false},
+}}
 
 func open(t *testing.T) *Store {
 	t.Helper()
@@ -23,18 +30,18 @@ func open(t *testing.T) *Store {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	return New(home, db, nil)
+	return NewStore(home, db, nil)
 }
 
 func TestDefaultThenSavedThenEnvironment(t *testing.T) {
 	s := open(t)
 	expect := func(port string) {
 		t.Helper()
-		if settings, err := s.Resolve(t.Context(), WhatsApp()); err != nil || settings.Values.String("port") != port {
+		if settings, err := s.Resolve(t.Context(), gateway); err != nil || settings.Values.String("port") != port {
 			t.Fatalf("got %v, %v; want port %s", settings, err, port)
 		}
 	}
-	save := func(port string) error { return s.Save(t.Context(), WhatsApp(), agent.Config{"port": port}) }
+	save := func(port string) error { return s.Save(t.Context(), gateway, Values{"port": port}) }
 	expect("8788")
 	if err := save(" 9000 "); err != nil {
 		t.Fatal(err)
@@ -43,12 +50,12 @@ func TestDefaultThenSavedThenEnvironment(t *testing.T) {
 	if err := save("many"); err == nil || !strings.Contains(err.Error(), `"port"`) {
 		t.Fatalf("a wrong value gave %v", err)
 	}
-	t.Setenv("WA_PORT", "9001")
+	t.Setenv("GATEWAY_PORT", "9001")
 	expect("9001")
-	if err := save("9002"); err == nil || !strings.Contains(err.Error(), "WA_PORT") {
+	if err := save("9002"); err == nil || !strings.Contains(err.Error(), "GATEWAY_PORT") {
 		t.Fatalf("a pinned value gave %v", err)
 	}
-	t.Setenv("WA_PORT", " ")
+	t.Setenv("GATEWAY_PORT", " ")
 	expect("9000")
 	if err := save(""); err != nil {
 		t.Fatal(err)
@@ -58,21 +65,21 @@ func TestDefaultThenSavedThenEnvironment(t *testing.T) {
 
 func TestSecretsStayOutOfValuesAndTheDatabase(t *testing.T) {
 	s := open(t)
-	if err := s.Save(t.Context(), Telegram(), agent.Config{"token": "1:made-up", "owner": "7"}); err != nil {
+	if err := s.Save(t.Context(), gateway, Values{"token": "1:made-up", "owner": "7"}); err != nil {
 		t.Fatal(err)
 	}
-	settings, err := s.Resolve(t.Context(), Telegram())
+	settings, err := s.Resolve(t.Context(), gateway)
 	if err != nil || settings.Secrets["token"] != "1:made-up" || settings.Values["token"] != nil {
 		t.Fatalf("got %v, %v", settings, err)
 	}
-	if all, err := s.channels.Read(); err != nil || len(all.Sections[TelegramID].Values) != 0 {
+	if all, err := s.channels.Read(); err != nil || len(all.Sections[gateway.ID].Values) != 0 {
 		t.Fatalf("the database holds %v, %v", all, err)
 	}
 }
 
 func TestSettingsFileHoldsHarnessesOnly(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "config.json")
-	content := "\ufeff{\"activeHarness\": \"codex\",\r\n" + `"harnesses": {"whatsapp": {"values": {"selfIds": "1@c.us"}}}}`
+	content := "\ufeff{\"activeHarness\": \"codex\",\r\n" + `"harnesses": {"gateway": {"values": {"selfIds": "1@c.us"}}}}`
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -81,7 +88,7 @@ func TestSettingsFileHoldsHarnessesOnly(t *testing.T) {
 	if id, _, err := s.ActiveHarness(); id != "codex" || err != nil {
 		t.Errorf("the harness is %q, %v", id, err)
 	}
-	if settings, err := s.Resolve(t.Context(), WhatsApp()); err != nil || settings.Values["selfIds"] != nil {
+	if settings, err := s.Resolve(t.Context(), gateway); err != nil || settings.Values["selfIds"] != nil {
 		t.Errorf("the file named an owner: %v, %v", settings, err)
 	}
 }
@@ -92,7 +99,7 @@ func TestAWrongValueIsExplained(t *testing.T) {
 		{"sendPrompts", "maybe", "not true or false"}, {"baseUrl", "127.0.0.1:2785", "must start with http://"},
 		{"port", "8790", "<nil>"}, {"baseUrl", "HTTPS://gateway.test", "<nil>"},
 	} {
-		if _, err := Check(WhatsApp(), agent.Config{c[0]: c[1]}); !strings.Contains(fmt.Sprint(err), c[2]) {
+		if _, err := gateway.Check(Values{c[0]: c[1]}); !strings.Contains(fmt.Sprint(err), c[2]) {
 			t.Errorf("%s = %s gave %v; want %s", c[0], c[1], err, c[2])
 		}
 	}

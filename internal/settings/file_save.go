@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"errors"
@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"bridge/internal/store"
 )
 
 // Save stores the settings that differ from the file's, and keeps the rest of it, comments included.
 // It leaves a faulty file alone, since its owner may be halfway through an edit.
-func (f *SettingsFile) Save(settings Settings) error {
+func (f *File) Save(settings Preferences) error {
 	settings, err := settings.text().parse()
 	if err != nil {
 		return err
@@ -22,7 +24,7 @@ func (f *SettingsFile) Save(settings Settings) error {
 	if err != nil {
 		return err
 	}
-	content, err := ReadText(f.path)
+	content, err := store.ReadText(f.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -37,12 +39,12 @@ func (f *SettingsFile) Save(settings Settings) error {
 	if err != nil || !slices.Equal(edited.assignments(), settings.assignments()) || edited.Route != current.Route || !reflect.DeepEqual(edited.Browsing, current.Browsing) {
 		return fmt.Errorf("%s is laid out in a way that Bridge cannot edit safely; make the change in an editor", f.path)
 	}
-	return WriteFile(f.path, []byte(text))
+	return store.WriteFile(f.path, []byte(text))
 }
 
 type assignment struct{ key, value string }
 
-func (s Settings) assignments() []assignment {
+func (s Preferences) assignments() []assignment {
 	return []assignment{
 		{"approval_timeout", quoteDuration(s.ApprovalTimeout)},
 		{"lease_duration", quoteDuration(s.LeaseDuration)},

@@ -1,10 +1,9 @@
-package store
+package settings
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"regexp"
@@ -14,15 +13,15 @@ import (
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"bridge/internal/store"
 )
 
 // Themes are the values of the theme setting.
 var Themes = []string{"system", "light", "dark"}
 
-// Settings are the owner's preferences. None of them grants anything.
-type Settings struct {
+// Preferences are the owner's preferences. None of them grants anything.
+type Preferences struct {
 	ApprovalTimeout time.Duration
 	LeaseDuration   time.Duration
 	Theme           string
@@ -34,37 +33,37 @@ type Settings struct {
 	Browsing
 }
 
-// DefaultSettings apply to whatever settings.toml leaves out.
-var DefaultSettings = Settings{ApprovalTimeout: 5 * time.Minute, LeaseDuration: 30 * time.Minute, Theme: "system", Notifications: true, KeepAwake: true}
+// Defaults apply to whatever settings.toml leaves out.
+var Defaults = Preferences{ApprovalTimeout: 5 * time.Minute, LeaseDuration: 30 * time.Minute, Theme: "system", Notifications: true, KeepAwake: true}
 
-// SettingsFile is settings.toml. People edit it while Bridge runs, so each Load looks for a change.
-type SettingsFile struct {
+// File is settings.toml. People edit it while Bridge runs, so each Load looks for a change.
+type File struct {
 	path string
 
 	mu       sync.Mutex
 	read     fs.FileInfo
-	settings Settings
+	settings Preferences
 	err      error
 }
 
-// Settings returns the folder's settings file, which need not exist.
-func (h Home) Settings() *SettingsFile { return &SettingsFile{path: h.Path("settings.toml")} }
+// NewFile returns a state folder's settings file, which need not exist.
+func NewFile(home store.Home) *File { return &File{path: home.SettingsPath()} }
 
 // Path is where the file lives.
-func (f *SettingsFile) Path() string { return f.path }
+func (f *File) Path() string { return f.path }
 
 // Load returns the current settings. If the file is faulty it returns the defaults and the fault.
-func (f *SettingsFile) Load() (Settings, error) {
+func (f *File) Load() (Preferences, error) {
 	info, err := os.Stat(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return DefaultSettings, nil
+		return Defaults, nil
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err != nil || f.read == nil || !os.SameFile(info, f.read) || !info.ModTime().Equal(f.read.ModTime()) || info.Size() != f.read.Size() {
 		f.read = info
 		if f.settings, f.err = readSettings(f.path); f.err != nil {
-			f.settings, f.err = DefaultSettings, fmt.Errorf("%s: %w; correct the file or delete it", f.path, f.err)
+			f.settings, f.err = Defaults, fmt.Errorf("%s: %w; correct the file or delete it", f.path, f.err)
 		}
 	}
 	return f.settings, f.err
@@ -81,36 +80,22 @@ type settingsText struct {
 	Browsing
 }
 
-func (s Settings) text() settingsText {
+func (s Preferences) text() settingsText {
 	return settingsText{s.ApprovalTimeout.String(), s.LeaseDuration.String(), s.Theme, s.Notifications, s.KeepAwake, spellDays(s.ActivityDays), s.Route, s.Browsing}
 }
 
-// ReadText reads a text file in UTF-8 or, if it has a byte order mark, UTF-16.
-func ReadText(path string) ([]byte, error) {
-	raw, err := os.ReadFile(path)
+func readSettings(path string) (Preferences, error) {
+	content, err := store.ReadText(path)
 	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(AsText(bytes.NewReader(raw)))
-}
-
-// AsText is ReadText for a stream.
-func AsText(stream io.Reader) io.Reader {
-	return transform.NewReader(stream, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-}
-
-func readSettings(path string) (Settings, error) {
-	content, err := ReadText(path)
-	if err != nil {
-		return Settings{}, err
+		return Preferences{}, err
 	}
 	return parseSettings(content)
 }
 
-func parseSettings(content []byte) (Settings, error) {
-	text := DefaultSettings.text()
+func parseSettings(content []byte) (Preferences, error) {
+	text := Defaults.text()
 	if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&text); err != nil {
-		return Settings{}, ExplainTOML(err)
+		return Preferences{}, ExplainTOML(err)
 	}
 	return text.parse()
 }
@@ -136,8 +121,8 @@ func ExplainTOML(err error) error {
 	return err
 }
 
-func (t settingsText) parse() (Settings, error) {
-	settings := Settings{Theme: strings.ToLower(strings.TrimSpace(t.Theme)), Notifications: t.Notifications, KeepAwake: t.KeepAwake}
+func (t settingsText) parse() (Preferences, error) {
+	settings := Preferences{Theme: strings.ToLower(strings.TrimSpace(t.Theme)), Notifications: t.Notifications, KeepAwake: t.KeepAwake}
 	if !slices.Contains(Themes, settings.Theme) {
 		return settings, fmt.Errorf("theme is %q, not one of %s", t.Theme, strings.Join(Themes, ", "))
 	}
@@ -155,7 +140,7 @@ func (t settingsText) parse() (Settings, error) {
 		return settings, err
 	}
 	// Editing a file must not widen access, so a lease can only be made shorter here.
-	settings.LeaseDuration, err = parseDuration("lease_duration", t.LeaseDuration, DefaultSettings.LeaseDuration)
+	settings.LeaseDuration, err = parseDuration("lease_duration", t.LeaseDuration, Defaults.LeaseDuration)
 	return settings, err
 }
 

@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"os"
@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"bridge/internal/store"
 )
 
-func settingsFrom(t *testing.T, content string) *SettingsFile {
+func settingsFrom(t *testing.T, content string) *File {
 	t.Helper()
-	file := Home(t.TempDir()).Settings()
+	file := NewFile(store.Home(t.TempDir()))
 	if err := os.WriteFile(file.Path(), []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}

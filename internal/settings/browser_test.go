@@ -1,14 +1,16 @@
-package store
+package settings
 
 import (
 	"os"
 	"strings"
 	"testing"
+
+	"bridge/internal/store"
 )
 
-func browsingFile(t *testing.T, text string) *SettingsFile {
+func browsingFile(t *testing.T, text string) *File {
 	t.Helper()
-	file := Home(t.TempDir()).Settings()
+	file := NewFile(store.Home(t.TempDir()))
 	if err := os.WriteFile(file.Path(), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
