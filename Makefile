@@ -81,7 +81,7 @@ safari:
 
 lint: test-needs $(LINT) $(NODE_TOOLS)
 	cd extension && npx --no -- biome ci --error-on-warnings . ../internal ../safari
-	cd extension && npx --no -- tsc --strict
+	cd extension && npx --no -- tsc --strict && npx --no -- tsc --strict -p test
 	$(LINT) run --allow-serial-runners ./...
 	.ci/vet-other-systems
 

@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 )
 
-// More cases, which the browser's rules share, are in internal/e2e/secrets.
 func TestProse(t *testing.T) {
 	secret := regexp.MustCompile(`«[^»]*»`)
 	for _, marked := range []string{

@@ -40,7 +40,9 @@ export function anyOf(...sources: string[]): string {
  */
 export function wordFinders(...choices: string[]): RegExp[] {
   const words = choices.flatMap((choice) => choice.replace(/^\(\?:(.*)\)$/, "$1").split(/\|(?![^(]*\))/));
-  const { other = [], ...latin } = Object.groupBy(words, (word) => (word < "\x80" ? word.slice(0, 1) : "other"));
-  const branches = Object.entries(latin).map(([first, same = []]) => first + anyOf(...same.map((w) => w.slice(1))));
+  const other = words.filter((word) => word >= "\x80");
+  const firsts = new Set(words.filter((word) => word < "\x80").map((word) => word.slice(0, 1)));
+  const restsAfter = (first: string) => words.filter((word) => word[0] === first).map((word) => word.slice(1));
+  const branches = [...firsts].map((first) => first + anyOf(...restsAfter(first)));
   return [branches, other].map((sources) => new RegExp(anyOf(...sources), "gi"));
 }

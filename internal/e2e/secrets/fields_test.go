@@ -10,7 +10,10 @@ import (
 //go:embed testdata/fields.html
 var fieldsPage string
 
-func TestFieldRules(t *testing.T) { testFields(t, loadRules(t).tab) }
+func TestFieldRules(t *testing.T) {
+	browser := rig.NewSandbox(t).StartBrowser(t, rig.BrowserOptions{Unregistered: true, NoExtension: true})
+	testFields(t, browser.Open(t, rulesSite(t).URL("rules.test", "/")))
+}
 
 func testFields(t *testing.T, tab rig.Realm) {
 	t.Run("kinds", func(t *testing.T) {

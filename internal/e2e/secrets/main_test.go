@@ -14,20 +14,12 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-// rules are the extension's redaction rules, loaded into a plain tab so that they can be called one by one.
-type rules struct{ tab rig.Realm }
-
-func loadRules(t testing.TB) rules {
-	t.Helper()
-	browser := rig.NewSandbox(t).StartBrowser(t, rig.BrowserOptions{Unregistered: true, NoExtension: true})
-	return rules{browser.Open(t, rulesSite(t).URL("rules.test", "/"))}
-}
-
+// rulesSite serves a page in which the rules for fields can be called one by one.
 func rulesSite(t testing.TB) *rig.Site {
 	t.Helper()
 	bundle := api.Build(api.BuildOptions{
 		Stdin: &api.StdinOptions{
-			Contents:   `export * from "./text"; export * from "./known"; export * from "./fields"; export * from "./watch";`,
+			Contents:   `export * from "./fields"; export * from "./watch";`,
 			ResolveDir: filepath.Join(rig.Root(), "extension", "src", "redact"),
 		},
 		Bundle: true, GlobalName: "rules",
@@ -36,11 +28,6 @@ func rulesSite(t testing.TB) *rig.Site {
 		t.Fatal(bundle.Errors)
 	}
 	return rig.NewSite(t, rig.Pages{"/": "<script>" + string(bundle.OutputFiles[0].Contents) + "</script><body>"})
-}
-
-func (r rules) redact(t testing.TB, text string) string {
-	t.Helper()
-	return rig.Eval[string](t, r.tab, script("rules.redactText(%s)", text))
 }
 
 // script puts values into JavaScript as data.

@@ -16,6 +16,8 @@ var (
 	examples   = flag.String("examples", `$.`, "a pattern for the text before each example credential that those pages hold")
 )
 
+var redacted = regexp.MustCompile(`\[redacted [\w -]+\]`)
+
 // sealed keeps a saved page from running scripts or fetching anything.
 const sealed = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 

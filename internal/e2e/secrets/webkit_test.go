@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/evanw/esbuild/pkg/api"
+
 	"bridge/extension"
 	"bridge/internal/e2e/desktop"
 	"bridge/internal/e2e/rig"
@@ -104,6 +106,36 @@ window.browser = {
 };
 `
 
+// nodeAPI plays node:test and node:assert in a page.
+const nodeAPI = `window.tests = new Map();
+window.require = () => ({
+  test: (name, body) => tests.set(name, body),
+  ok(holds, message) { if (!holds) throw new Error(message); },
+  equal(got, want, message) { if (got !== want) throw new Error(message ?? JSON.stringify({ got, want })); },
+});
+`
+
+// testTextRules runs the unit tests of the text rules in a page, since each engine has its own regular expressions.
+func testTextRules(t *testing.T, page rig.Realm) {
+	bundle := api.Build(api.BuildOptions{
+		Stdin: &api.StdinOptions{
+			Contents:   `import "./text.test"; import "./planted.test";`,
+			ResolveDir: filepath.Join(rig.Root(), "extension", "test", "redact"),
+		},
+		Bundle: true, External: []string{"node:*"},
+	})
+	if len(bundle.Errors) > 0 {
+		t.Fatal(bundle.Errors)
+	}
+	names := rig.Eval[[]string](t, page, nodeAPI+string(bundle.OutputFiles[0].Contents)+";[...tests.keys()]")
+	if len(names) == 0 {
+		t.Fatal("the bundle holds no test")
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) { rig.Eval[any](t, page, script("tests.get(%s)()", name)) })
+	}
+}
+
 func TestInWebKit(t *testing.T) {
 	built := t.TempDir()
 	must(t, extension.Variant{Browser: "Safari", Overlay: os.DirFS(filepath.Join(rig.Root(), "safari"))}.Unpack(built))
@@ -114,7 +146,7 @@ func TestInWebKit(t *testing.T) {
 	}
 	browser := startWebKit(t)
 	rulesAt := rulesSite(t).URL("127.0.0.1", "/")
-	t.Run("text rules", func(t *testing.T) { rules{browser.open(t, rulesAt)}.testText(t) })
+	t.Run("text rules", func(t *testing.T) { testTextRules(t, browser.open(t, rulesAt)) })
 	t.Run("field rules", func(t *testing.T) { testFields(t, browser.open(t, rulesAt)) })
 	t.Run("the worker greets through the shim", func(t *testing.T) {
 		hello := rig.Eval[string](t, browser.open(t, rulesAt), workerAPI+source("worker.js")+";answered.promise")
