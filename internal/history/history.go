@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"bridge/internal/store"
+	"bridge/internal/textfile"
 )
 
 // Limits, all far above real exports.
@@ -156,7 +156,7 @@ type readerFunc func([]byte) (int, error)
 
 func (read readerFunc) Read(buffer []byte) (int, error) { return read(buffer) }
 
-func decode(raw io.Reader) io.Reader { return store.AsText(bufio.NewReaderSize(raw, 64<<10)) }
+func decode(raw io.Reader) io.Reader { return textfile.NewReader(bufio.NewReaderSize(raw, 64<<10)) }
 
 // recordReader fails once it has read too much since held was last set to 0.
 type recordReader struct {

@@ -15,6 +15,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"bridge/internal/store"
+	"bridge/internal/textfile"
 )
 
 // Themes are the values of the theme setting.
@@ -85,7 +86,7 @@ func (s Preferences) text() settingsText {
 }
 
 func readSettings(path string) (Preferences, error) {
-	content, err := store.ReadText(path)
+	content, err := textfile.ReadFile(path)
 	if err != nil {
 		return Preferences{}, err
 	}

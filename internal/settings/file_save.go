@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bridge/internal/store"
+	"bridge/internal/textfile"
 )
 
 // Save stores the settings that differ from the file's, and keeps the rest of it, comments included.
@@ -24,7 +25,7 @@ func (f *File) Save(settings Preferences) error {
 	if err != nil {
 		return err
 	}
-	content, err := store.ReadText(f.path)
+	content, err := textfile.ReadFile(f.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+
+	"bridge/internal/textfile"
 )
 
 // Document is a small JSON value, which is T's zero value until it is first written.
@@ -27,7 +29,7 @@ func NewDocument[T any](db *DB, name, path string) *Document[T] {
 func (d *Document[T]) Read() (value T, err error) {
 	var content []byte
 	if d.path != "" {
-		content, err = ReadText(d.path)
+		content, err = textfile.ReadFile(d.path)
 	} else {
 		err = d.db.QueryRow("SELECT content FROM documents WHERE name = ?", d.name).Scan(&content)
 	}

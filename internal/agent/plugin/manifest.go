@@ -18,7 +18,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"bridge/internal/agent"
-	"bridge/internal/store"
+	"bridge/internal/textfile"
 )
 
 // FileName is what a manifest is called.
@@ -51,7 +51,7 @@ func read(path string) (manifest agent.Manifest, err error) {
 		return manifest, errors.Unwrap(err)
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(store.AsText(file), maxManifest+1))
+	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxManifest+1))
 	if err != nil {
 		return manifest, err
 	}

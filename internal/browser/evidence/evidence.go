@@ -12,7 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"golang.org/x/text/unicode/norm"
 
-	"bridge/internal/store"
+	"bridge/internal/textfile"
 )
 
 // Version is the format's version.
@@ -47,7 +47,7 @@ type Run struct {
 
 // Read decodes a file, in which every field must be present: a figure that is left out is not zero.
 func Read(stream io.Reader) (file File, err error) {
-	content, err := io.ReadAll(io.LimitReader(store.AsText(stream), largestFile+1))
+	content, err := io.ReadAll(io.LimitReader(textfile.NewReader(stream), largestFile+1))
 	if err != nil {
 		return file, err
 	}

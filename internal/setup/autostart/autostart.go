@@ -19,6 +19,7 @@ import (
 
 	"bridge/internal/platform"
 	"bridge/internal/store"
+	"bridge/internal/textfile"
 )
 
 const stepTimeout = 30 * time.Second
@@ -29,7 +30,7 @@ func Folder(home store.Home) string {
 	if !found {
 		return ""
 	}
-	definition, _ := store.ReadText(m.file)
+	definition, _ := textfile.ReadFile(m.file)
 	return marked(string(definition), programsMark)
 }
 
@@ -117,7 +118,7 @@ func own(home store.Home) (manager, error) {
 	if err != nil {
 		return m, err
 	}
-	definition, err := store.ReadText(m.file)
+	definition, err := textfile.ReadFile(m.file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return m, nil
 	} else if err != nil {
