@@ -4,16 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"bridge/internal/form"
+	"bridge/internal/fsguard"
 )
 
 // Effect is what a tool does. A tool that a harness does not know has the zero Effect, which is never taken as harmless.
@@ -59,7 +56,7 @@ func (t *Turn) Permit(ctx context.Context, call Call) bool {
 	case call.Effect == Escapes, call.Effect == UsesWeb && t.Confined:
 	case call.Effect == Reads:
 		return true
-	case call.Effect == Edits && t.Mode == Write && len(call.Paths) > 0 && !slices.ContainsFunc(call.Paths, t.needsConsent):
+	case call.Effect == Edits && t.Mode == Write && t.mayEdit(call.Paths):
 		return true
 	case t.Ask(ctx, form.PermissionForm(t.Name+" wants to "+call.Action(), Spell(call.Input))).Decision == form.Accept:
 		return true
@@ -76,29 +73,9 @@ func (t *Turn) ServesTool(name string) bool {
 	return slices.ContainsFunc(t.Servers, func(server MCPServer) bool { return strings.HasPrefix(name, "mcp__"+server.Name+"__") })
 }
 
-// needsConsent is false only for a plain path in the folder, free of links, to a file that no tool runs by itself.
-// Hooks and tool settings hide behind leading dots, so such names ask, whichever tool they belong to.
-func (t *Turn) needsConsent(path string) bool {
-	path = strings.TrimPrefix(strings.TrimPrefix(path, t.Folder+string(filepath.Separator)), "./")
-	// Agents expand "~" and "@", read "file:" as an address, and trim or replace odd spaces.
-	if !filepath.IsLocal(path) || strings.ContainsAny(path, "~:") || path[0] == '@' || path != strings.Join(strings.Fields(path), " ") {
-		return true
-	}
-	walked := t.Folder
-	for name := range strings.SplitSeq(strings.ToLower(filepath.ToSlash(path)), "/") {
-		if strings.HasPrefix(name, ".") && name != ".gitignore" || strings.HasPrefix(name, "opencode.json") {
-			return true
-		}
-	}
-	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		walked = filepath.Join(walked, name)
-		if info, err := os.Lstat(walked); err != nil {
-			return !errors.Is(err, fs.ErrNotExist)
-		} else if !info.IsDir() && !info.Mode().IsRegular() {
-			return true
-		}
-	}
-	return false
+func (t *Turn) mayEdit(paths []string) bool {
+	guard := fsguard.New()
+	return len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !guard.AgentMayEdit(t.Folder, path) })
 }
 
 // leadingKeys name the arguments that say most about a call, best first.

@@ -1,14 +1,17 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
+	"strings"
 
 	"bridge/internal/browser/act"
+	"bridge/internal/fsguard"
+	"bridge/internal/gate"
 )
 
 const (
@@ -16,50 +19,79 @@ const (
 	mostUploadSize = 100 << 20
 )
 
-func (p *Power) planUpload(ctx context.Context, held capability, in uploadInput) (*act.Plan, error) {
-	if len(in.Paths) == 0 || len(in.Paths) > mostFiles {
-		return nil, fmt.Errorf("paths must name from 1 to %d files", mostFiles)
-	}
-	var files []act.File
-	room := int64(mostUploadSize)
-	for _, path := range in.Paths {
-		file, err := p.readUpload(path, room)
-		if err != nil {
-			return nil, fmt.Errorf("cannot upload %.300q: %w", path, err)
-		}
-		files, room = append(files, file), room-int64(len(file.Content))
-	}
-	return held.Page.PlanUpload(ctx, in.Ref, files)
+// upload is the files of one call, as they were when it arrived.
+type upload struct {
+	files    []act.File
+	links    []gate.Detail
+	warnings []string
+	// unreadable is why a file cannot be sent. It tells what exists, so the caller learns it only with consent.
+	unreadable error
 }
 
-// readUpload reads a file under its real path, so that the prompt names what a link leads to.
-func (p *Power) readUpload(path string, room int64) (act.File, error) {
-	if !filepath.IsAbs(path) {
-		return act.File{}, errors.New("the path is relative; give the absolute path")
+func (p *Power) planUpload(ctx context.Context, held capability, in uploadInput) (*gate.Request, error) {
+	if !held.Rights.Interact {
+		return nil, errReadOnly
 	}
-	path, err := filepath.EvalSymlinks(path)
+	u, err := p.gatherUpload(in.Paths)
+	var plan *act.Plan
+	if err == nil {
+		plan, err = held.Page.PlanUpload(ctx, in.Ref, u.files)
+	}
 	if err != nil {
-		return act.File{}, fmt.Errorf("%w; check the path", err)
+		p.countFailure(held)
+		return nil, err
 	}
-	info, err := os.Lstat(path)
-	switch {
-	case err != nil:
-		return act.File{}, err
-	case p.home.Holds(path):
-		return act.File{}, errors.New("it is in Bridge's own state folder, which no agent may reach")
-	case !info.Mode().IsRegular():
-		return act.File{}, errors.New("it is not an ordinary file; name a file")
-	case info.Size() > room:
-		return act.File{}, fmt.Errorf("one upload holds at most %d MiB; call browser_takeover so that the owner picks it", mostUploadSize>>20)
+	request := p.interaction(held, plan)
+	request.Ask.Details = append(request.Ask.Details, u.links...)
+	request.Ask.Warning = strings.Join(append(u.warnings, request.Ask.Warning), " ")
+	if u.unreadable != nil {
+		request.Ask.Warning = fmt.Sprintf("Nothing will be sent, and allowing this only tells the caller why: %v.", u.unreadable)
+		request.Run = func(context.Context, gate.Consent) (gate.Result, error) { return gate.Result{}, u.unreadable }
 	}
-	file, err := os.Open(path)
+	return request, nil
+}
+
+// gatherUpload fails only for reasons that say nothing of which files exist.
+func (p *Power) gatherUpload(paths []string) (u upload, err error) {
+	if len(paths) == 0 || len(paths) > mostFiles {
+		return u, fmt.Errorf("paths must name from 1 to %d files", mostFiles)
+	}
+	guard, room := fsguard.New(), int64(mostUploadSize)
+	for _, path := range paths {
+		if !filepath.IsAbs(fsguard.Expand(path)) {
+			return u, fmt.Errorf("cannot upload %.300q: the path is relative; give the absolute path", path)
+		}
+		at, err := fsguard.Locate(p.home, path)
+		if err != nil {
+			return u, fmt.Errorf("cannot upload %.300q: %w", path, err)
+		}
+		content, err := readUpload(at, room)
+		if err != nil {
+			u.unreadable = cmp.Or(u.unreadable, fmt.Errorf("cannot upload %.300q: %w", path, err))
+		}
+		if why := guard.ReasonToKeep(at, content); why != "" {
+			u.warnings = append(u.warnings, fmt.Sprintf("%q: %s", filepath.Base(at.Named), why))
+		}
+		if at.Real != at.Named {
+			u.links = append(u.links, gate.Detail{Label: "A link makes this", Value: at.Real})
+		}
+		u.files, room = append(u.files, act.File{Path: at.Named, Content: content}), room-int64(len(content))
+	}
+	return u, nil
+}
+
+func readUpload(at fsguard.Path, room int64) ([]byte, error) {
+	file, info, err := fsguard.NearestFolder(filepath.Dir(at.Real)).Open(at.Real)
 	if err != nil {
-		return act.File{}, err
+		return nil, fmt.Errorf("%w; check the path", at.Describe("open", err))
 	}
 	defer func() { _ = file.Close() }()
+	if info.Size() > room {
+		return nil, fmt.Errorf("one upload holds at most %d MiB; call browser_takeover so that the owner picks it", mostUploadSize>>20)
+	}
 	content, err := io.ReadAll(io.LimitReader(file, info.Size()+1))
-	if opened, _ := file.Stat(); err == nil && (!os.SameFile(info, opened) || int64(len(content)) != info.Size()) {
+	if err == nil && int64(len(content)) != info.Size() {
 		err = errors.New("it changed while it was read; try again once it is complete")
 	}
-	return act.File{Path: path, Content: content}, err
+	return content, err
 }

@@ -13,14 +13,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/mock"
 	"bridge/internal/agent/plugin"
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
-	"bridge/internal/store"
+	"bridge/internal/textfile"
 )
 
 const exitNoPrompt = 2
@@ -121,13 +123,16 @@ func (a *app) chooseHarness(f askFlags) (agent.Harness, error) {
 func readPrompt(args []string) (string, error) {
 	prompt := strings.Join(args, " ")
 	if len(args) == 0 && !isTerminal(os.Stdin) {
-		piped, err := io.ReadAll(io.LimitReader(store.AsText(os.Stdin), agent.MaxPrompt+1))
+		piped, err := io.ReadAll(io.LimitReader(textfile.NewReader(os.Stdin), agent.MaxPrompt+1))
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("read the prompt from standard input: %w", err)
 		}
 		if prompt = string(piped); len(piped) <= agent.MaxPrompt {
 			prompt = strings.TrimRight(prompt, "\r\n")
 		}
+	}
+	if !utf8.ValidString(prompt) {
+		return "", errors.New("the prompt is not UTF-8; set the terminal to UTF-8, or give the prompt on standard input")
 	}
 	if strings.TrimSpace(prompt) == "" {
 		return "", errors.New("give a prompt, as arguments or on standard input")
@@ -173,6 +178,6 @@ func (f askFlags) request(manifest agent.Manifest) (request agent.Request, err e
 		kind, _, _ := strings.Cut(mime.TypeByExtension(filepath.Ext(path)), ";")
 		request.Attachments = append(request.Attachments, agent.Attachment{Path: path, Mime: cmp.Or(kind, "application/octet-stream")})
 	}
-	request.Folder, err = filepath.Abs(f.workspace)
+	request.Folder, err = filepath.Abs(fsguard.Expand(f.workspace))
 	return request, err
 }

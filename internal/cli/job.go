@@ -13,9 +13,11 @@ import (
 
 	"bridge/internal/agent/jobs"
 	"bridge/internal/agent/runs"
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/owner"
 	"bridge/internal/store"
+	"bridge/internal/textfile"
 	"bridge/internal/wire"
 )
 
@@ -79,7 +81,7 @@ func (a *app) jobStart() *cobra.Command {
 			if wish.Prompt, err = readPromptFile(promptFile); err != nil {
 				return fmt.Errorf("read the prompt: %w", err)
 			}
-			if wish.Folder, err = filepath.Abs(wish.Folder); err != nil {
+			if wish.Folder, err = filepath.Abs(fsguard.Expand(wish.Folder)); err != nil {
 				return err
 			}
 			return a.printFromJobs(func(table jobs.Table) (any, error) { return startJob(cmd.Context(), table, wish) })
@@ -124,7 +126,7 @@ func readPromptFile(name string) (string, error) {
 		}
 		defer func() { _ = file.Close() }()
 	}
-	prompt, err := io.ReadAll(io.LimitReader(store.AsText(file), jobs.MaxPrompt+1))
+	prompt, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), jobs.MaxPrompt+1))
 	return string(prompt), err
 }
 
