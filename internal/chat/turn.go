@@ -19,7 +19,11 @@ func (c *Conversation) turn(ctx, task context.Context, message Message) error {
 	if err != nil {
 		return err
 	}
-	turn := Turn{Settings: settings, Prompt: reference(settings.Workspace) + message.Text, Session: thread.SessionID}
+	index, err := reference(settings.Workspace)
+	if err != nil {
+		c.say(ctx, err.Error()+".")
+	}
+	turn := Turn{Settings: settings, Prompt: index + message.Text, Session: thread.SessionID}
 	if message.File != nil {
 		if turn.Attachment, err = c.saveAttachment(task, settings.Workspace, message); err != nil {
 			return fmt.Errorf("the file was not read, so nothing was run: %w", err)
