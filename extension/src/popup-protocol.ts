@@ -5,7 +5,7 @@ export interface PopupLease {
   origin: string;
   callerName?: string;
   interact: boolean;
-  state: "active" | "offered" | "taken-over" | "flagged" | "outside";
+  state: "active" | "paused" | "offered" | "taken-over" | "flagged" | "outside";
   note?: string;
   /** The label of the "continue" step, where there is one. */
   continue?: string;

@@ -45,7 +45,7 @@ func (a *app) grants() *cobra.Command {
 
 func (a *app) revoke() *cobra.Command {
 	return a.printsData(&cobra.Command{
-		Use: "revoke ID", Short: "Take back a grant, or all of a caller's, and end that caller's leases and jobs", Args: takes(1, 1),
+		Use: "revoke ID", Short: "Take back a grant, or all of a caller's access, and end what runs under it", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := a.administer(cmd.Context(), func(api owner.API) error { return api.Revoke(cmd.Context(), args[0]) }); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,21 +24,23 @@ type halt struct {
 	// done is for the owner, and summary for the record.
 	done, summary string
 	order         func(owner.API, context.Context) error
+	// mark leaves word for the next service.
+	mark func(store.Home) error
 	// unaided is what the command can do without a service.
 	unaided func() error
 }
 
 func (a *app) pause() *cobra.Command {
 	return a.halting(halt{
-		use: "pause", short: "Cut off every agent until you resume", done: "Paused. Leases have ended and waiting requests are denied.",
-		summary: owner.PauseSummary, order: owner.API.Pause, unaided: func() error { return nil },
+		use: "pause", short: "Cut off every agent until you resume", done: "Paused. Tabs are on hold, commands are suspended and waiting requests are denied.",
+		summary: owner.PauseSummary, order: owner.API.Pause, mark: gate.PauseAt, unaided: func() error { machine.SuspendCommands(a.home); return nil },
 	})
 }
 
 func (a *app) stop() *cobra.Command {
 	return a.halting(halt{
-		use: "stop", short: "Pause, and also end running jobs and commands", done: `Stopped everything. Bridge stays paused until "bridge resume".`,
-		summary: owner.StopSummary, order: owner.API.Stop, unaided: a.endWork,
+		use: "stop", short: "Pause, and also end leases, commands, jobs and full control", done: `Stopped everything. Bridge stays paused until "bridge resume".`,
+		summary: owner.StopSummary, order: owner.API.Stop, mark: gate.StopAt, unaided: a.endWork,
 	})
 }
 
@@ -48,11 +51,16 @@ func (a *app) halting(h halt) *cobra.Command {
 			// The mark comes first, for a service that is about to start or that hangs and gets restarted.
 			marking := a.home.Create()
 			if marking == nil {
-				marking = gate.PauseAt(a.home)
+				marking = h.mark(a.home)
 			}
-			_, err := fetch(a, cmd, func(api owner.API, ctx context.Context) (any, error) { return nil, h.order(api, ctx) })
+			state, err := fetch(a, cmd, func(api owner.API, ctx context.Context) (owner.State, error) {
+				if err := h.order(api, ctx); err != nil {
+					return owner.State{}, err
+				}
+				return api.State(ctx)
+			})
 			if err == nil {
-				return a.confirm(h.done)
+				return a.confirm(strings.TrimSpace(h.done + " " + state.JobsNote()))
 			}
 			switch failure := h.unaided(); {
 			case failure != nil:

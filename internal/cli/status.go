@@ -108,6 +108,14 @@ func describeActivity(out *page, state *owner.State) {
 	for _, prompt := range state.Approvals {
 		out.row("Waiting", prompt.ID+" "+prompt.CallerName+": "+prompt.Summary)
 	}
+	if note := state.JobsNote(); note != "" {
+		out.row("Jobs", note)
+	}
+	for _, grant := range state.Grants {
+		if grant.FullControl() {
+			out.row("Full control", grant.ID+" "+grant.HolderName+": "+grant.Label)
+		}
+	}
 	if len(state.Grants) > 0 {
 		out.row("Grants", fmt.Sprintf(`%d; "bridge grants" lists them`, len(state.Grants)))
 	}

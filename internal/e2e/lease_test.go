@@ -50,12 +50,7 @@ func TestEachWayALeaseEnds(t *testing.T) {
 		{"tab closed", "the tab was closed", func(_ *testing.T, h holding) { h.tab.Close() }},
 		{"revoke", "revoked", func(t *testing.T, h holding) { r.Bridge(t, "revoke", h.agent.Caller).OK(t) }},
 		{"caller leaves", "", func(_ *testing.T, h holding) { h.agent.Close() }},
-		{"pause", "the owner paused", func(t *testing.T, h holding) {
-			r.Bridge(t, "pause").OK(t)
-			h.agent.Call(t, "browser_snapshot", nil).Refused(t, "paused", "bridge resume")
-			r.BridgeAsOwner(t, "resume").OK(t)
-		}},
-		{"stop", "the owner paused", func(t *testing.T, _ holding) {
+		{"stop", "the owner stopped everything", func(t *testing.T, _ holding) {
 			r.Bridge(t, "stop").OK(t)
 			r.BridgeAsOwner(t, "resume").OK(t)
 		}},
@@ -96,4 +91,27 @@ func TestEachWayALeaseEnds(t *testing.T) {
 		awaitLeases(t, r)
 		agent.Call(t, "browser_snapshot", nil).Refused(t, "lease has ended", "no browser is connected")
 	})
+}
+
+func TestPauseHoldsALease(t *testing.T) {
+	r := rig.New(t, rig.BrowserOptions{})
+	tab, agent := r.Lease(t, newShop(t, leasePages).at("/"), mayInteract)
+	token := leaseToken.FindString(agent.Call(t, "browser_open", nil).OK(t))
+	show := on(t, agent, "button", "Show")
+	click := agent.Go(t, "browser_click", show)
+	r.Owner.Prompt(t)
+
+	r.Bridge(t, "pause").OK(t)
+	awaitLeases(t, r, lease.Paused)
+	awaitBadge(t, r, tab, "II")
+	click.Wait(t).Refused(t, "paused")
+	agent.Call(t, "browser_snapshot", nil).Refused(t, "paused", "bridge resume")
+	wantValue(t, tab, "document.body.innerText.includes('shown')", false)
+
+	r.BridgeAsOwner(t, "resume").OK(t)
+	show["lease"] = token
+	click = agent.Go(t, "browser_click", show)
+	r.Owner.Approve(t, r.Owner.Prompt(t))
+	wantPhrases(t, click.Wait(t).OK(t), "shown")
+	awaitBadge(t, r, tab, "AI")
 }

@@ -34,11 +34,7 @@ func TestMachine(t *testing.T) {
 		"the TypeScript SDK works over HTTP":    machineRig.typeScriptSDK,
 		"the Go SDK works over HTTP":            machineRig.goSDK,
 	} {
-		t.Run(name, func(t *testing.T) {
-			box := rig.NewSandbox(t)
-			box.Serve(t)
-			test(machineRig{box, box.DialOwner(t), box.OpenDoor(t)}, t)
-		})
+		t.Run(name, func(t *testing.T) { test(newMachineRig(t), t) })
 	}
 }
 
@@ -187,14 +183,18 @@ func (token bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // The Go SDK speaks the newest protocol, which has no sessions.
-func (m machineRig) goSDK(t *testing.T) {
+func (m machineRig) connectOverHTTP(t *testing.T) *rig.Agent {
 	transport := &sdk.StreamableClientTransport{Endpoint: m.door.URL + "/mcp", HTTPClient: &http.Client{Transport: bearer(m.door.Token)}}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer session.Close()
-	agent := &rig.Agent{Session: session}
+	t.Cleanup(func() { _ = session.Close() })
+	return &rig.Agent{Session: session}
+}
+
+func (m machineRig) goSDK(t *testing.T) {
+	agent := m.connectOverHTTP(t)
 	listing := agent.Go(t, "machine_ls", nil)
 	m.owner.Approve(t, m.owner.Prompt(t))
 	if text := listing.Wait(t).OK(t); !strings.Contains(text, "state/") {

@@ -54,6 +54,7 @@ func TestTrayStory(t *testing.T) {
 	s.watchTheMirror(t)
 	s.fillAndSubmit(t)
 	s.pauseAndResume(t)
+	s.stopEndsFullControl(t)
 	s.attachFromThePopup(t)
 	s.startAgain(t)
 
@@ -186,6 +187,24 @@ func (s *story) pauseAndResume(t *testing.T) {
 	s.watcher.Prompt(t)
 	s.agent.Call(t, "browser_snapshot", nil).Refused(t, "paused")
 	s.desktop.Allow(t)
+	s.menu.Await(t, "1 tab attached")
+	s.agent.Snapshot(t)
+}
+
+func (s *story) stopEndsFullControl(t *testing.T) {
+	door := rig.Start(t, s.Command(rig.Program(t, rig.Bridge), "foreground", "--no-tunnel", "--port", "0", "--full-access"))
+	s.watcher.Prompt(t)
+	s.desktop.Allow(t)
+	s.menu.Await(t, "Bridge: Full control is on")
+	s.menu.Choose(t, "Pause")
+	s.menu.Await(t, "Bridge: Paused · full control is on")
+
+	s.menu.Choose(t, "Stop everything")
+	s.watcher.Await(t, "the grant to end", func(state owner.State) bool { return len(state.Grants) == 0 })
+	s.menu.Choose(t, "Resume")
+	s.watcher.Prompt(t)
+	s.desktop.Allow(t)
+	door.Stop(t)
 	s.menu.Await(t, "1 agent connected")
 	s.agent.Call(t, "browser_snapshot", nil).Refused(t, "browser_open")
 }

@@ -48,6 +48,8 @@ type Request struct {
 	Target string
 	// Scope, if set, is the lease or the like under which the request runs. Its end voids the request.
 	Scope context.Context
+	// OutlastsPause is set for work that its power suspends during a pause. A pause interrupts any other.
+	OutlastsPause bool
 	// Ask is the question for the owner. Nil means that the action's scope check was consent enough.
 	Ask *Question
 	// Run does the work, at most once. An error that wraps ErrUnknown says that it may have happened.
@@ -81,8 +83,11 @@ type Consent struct {
 	Offer string
 	// Values answer the question's fields.
 	Values map[string]any
-	// Grant is the standing grant that covered the request, if one did.
+	// Grant is the standing grant that covered the request, or that the owner's answer made.
 	Grant *Grant
+	// Work is for what outlives the call. It ends on Stop, on the revocation of Grant or of the caller,
+	// and with the connection of a caller that has no lasting identity.
+	Work context.Context
 }
 
 // Result is what a caller gets back.

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -92,56 +93,64 @@ func (g *Gate) Callers() []*Caller {
 	return slices.Clone(g.callers)
 }
 
-// Access returns a context that ends when the caller is cut off: by pause, stop, revocation or
-// its own departure. Leases derive from it. It fails if the caller is cut off now.
+// Access returns a context that ends when the caller is cut off: by Stop, its revocation or its own departure.
+// Leases derive from it. It fails during a pause, and once the caller has gone.
 func (g *Gate) Access(caller *Caller) (context.Context, error) {
-	access, _, err := g.terms(caller)
-	return access, err
-}
-
-// Work returns a context for a job that outlives its call. It ends on stop and revocation,
-// and with the connection of a caller that has no lasting identity.
-func (g *Gate) Work(caller *Caller) (context.Context, error) {
-	_, work, err := g.terms(caller)
-	return work, err
-}
-
-func (g *Gate) terms(caller *Caller) (access, work context.Context, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch {
 	case g.paused:
-		return nil, nil, ErrPaused
+		return nil, ErrPaused
 	case caller.gone:
-		return nil, nil, ErrGone
+		return nil, ErrGone
 	}
-	return caller.access.ctx, g.workOf(caller.holder()), nil
+	return caller.access.ctx, nil
 }
 
-// WorkOf is Work for a job that is already running, by the id of a caller or client. Pause does not refuse it.
-func (g *Gate) WorkOf(holder string) context.Context {
+// workUnder returns Consent.Work for a request that is about to run. grant may be nil.
+func (g *Gate) workUnder(caller *Caller, grant *Grant) (context.Context, error) {
+	switch {
+	case grant == nil:
+		return g.workOf(caller.holder()), nil
+	case g.grantIndex(grant.ID) < 0:
+		return nil, ErrGrantRevoked
+	}
+	return g.workOf(caller.holder(), grant.ID), nil
+}
+
+// WorkOf is Consent.Work for a job that is already running: by the id of its caller or client,
+// and then of the grant that it runs under, if any.
+func (g *Gate) WorkOf(ids ...string) context.Context {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.workOf(holder)
+	return g.workOf(ids...)
 }
 
 // UntilStop returns a context that only Stop ends, for work that belongs to nobody any more.
-func (g *Gate) UntilStop() context.Context { return g.WorkOf("") }
+func (g *Gate) UntilStop() context.Context { return g.WorkOf("nobody") }
 
-// workOf goes by holder, so that revoking a grant also reaches jobs whose connection has gone.
-func (g *Gate) workOf(holder string) context.Context {
-	if g.work[holder] == nil {
-		g.work[holder] = &term{}
-		g.work[holder].renew(nil)
+// workOf goes by holder, so that a revocation also reaches jobs whose connection has gone.
+func (g *Gate) workOf(ids ...string) context.Context {
+	work := context.Background()
+	for _, id := range ids {
+		if id == "" {
+			continue
+		}
+		if _, found := g.work[id]; !found {
+			ctx, end := context.WithCancelCause(work)
+			g.work[id] = term{ctx, end}
+		}
+		work = g.work[id].ctx
 	}
-	return g.work[holder].ctx
+	return work
 }
 
-func (g *Gate) endWork(cause error, of func(holder string) bool) {
-	for holder, work := range g.work {
-		if of(holder) {
+// endWork ends the work of the holders and grants whose ids match.
+func (g *Gate) endWork(cause error, matches func(id string) bool) {
+	for id, work := range g.work {
+		if matches(id) {
 			work.end(cause)
-			delete(g.work, holder)
 		}
 	}
+	maps.DeleteFunc(g.work, func(_ string, work term) bool { return work.ctx.Err() != nil })
 }

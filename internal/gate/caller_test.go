@@ -11,8 +11,7 @@ import (
 func TestACallerThatLeavesTakesOnlyItsOwnWorkAlong(t *testing.T) {
 	b := openBench(t, store.Home(t.TempDir()))
 	keyless, keyed := b.Admit(Identity{}), b.Admit(Identity{Client: "client-1"})
-	own, _ := b.Work(keyless)
-	lasting, _ := b.Work(keyed)
+	own, lasting := b.WorkOf(keyless.holder()), b.WorkOf(keyed.holder())
 	b.Dismiss(keyless)
 	b.Dismiss(keyed)
 	if cause := context.Cause(own); !errors.Is(cause, ErrLeft) || lasting.Err() != nil || len(b.work) != 1 {

@@ -4,14 +4,15 @@ import "errors"
 
 // Why the gate said no, or took back what it had allowed.
 var (
-	ErrPaused    = errors.New(`Bridge is paused; its owner can choose Resume in the tray or run "bridge resume"`)
-	ErrStopped   = errors.New(`the owner stopped everything; they can choose Resume in the tray or run "bridge resume"`)
-	ErrDenied    = errors.New("the owner denied the request; ask them before you try again")
-	ErrSilence   = errors.New("the owner did not answer in time, so the request was denied; ask again when they are back")
-	ErrRevoked   = errors.New("the owner revoked this caller's access; ask them before you try again")
-	ErrWithdrawn = errors.New("the caller withdrew the request")
-	ErrGone      = errors.New("the caller disconnected")
-	ErrVoid      = errors.New("the approval is void and nothing was done")
+	ErrPaused       = errors.New(`Bridge is paused; its owner can choose Resume in the tray or run "bridge resume"`)
+	ErrStopped      = errors.New(`the owner stopped everything; they can choose Resume in the tray or run "bridge resume"`)
+	ErrDenied       = errors.New("the owner denied the request; ask them before you try again")
+	ErrSilence      = errors.New("the owner did not answer in time, so the request was denied; ask again when they are back")
+	ErrRevoked      = errors.New("the owner revoked this caller's access; ask them before you try again")
+	ErrGrantRevoked = Mark(errors.New("the owner revoked the grant that this ran under; ask them before you try again"), ErrRevoked)
+	ErrWithdrawn    = errors.New("the caller withdrew the request")
+	ErrGone         = errors.New("the caller disconnected")
+	ErrVoid         = errors.New("the approval is void and nothing was done")
 )
 
 // ErrLeft is the ErrGone of a caller whose background processes may go on.
@@ -30,15 +31,15 @@ var (
 	ErrFailed = errors.New("the action failed")
 )
 
-type marked struct {
+type classed struct {
 	error
 	class error
 }
 
-func (m marked) Unwrap() []error { return []error{m.error, m.class} }
+func (m classed) Unwrap() []error { return []error{m.error, m.class} }
 
 // Mark puts err in a class, and keeps its words.
-func Mark(err, class error) error { return marked{err, class} }
+func Mark(err, class error) error { return classed{err, class} }
 
 // detailed is an error with a part that only the caller may see.
 type detailed struct {

@@ -26,17 +26,23 @@ type Gate struct {
 	actions  map[string]Action
 	changed  func()
 	// viewers counts the surfaces that show prompts' pictures.
-	viewers atomic.Int32
+	viewers   atomic.Int32
+	followers []func()
+	// tickets holds the outcome of each recent slow call.
+	tickets sync.Map
 
-	mu         sync.Mutex
-	paused     bool
-	admitted   int
-	callers    []*Caller
-	work       map[string]*term
+	mu     sync.Mutex
+	paused bool
+	// resumed closes when the current pause ends.
+	resumed  chan struct{}
+	admitted int
+	callers  []*Caller
+	// work is by the id of a holder or of a grant.
+	work       map[string]term
 	grants     []Grant
 	inbox      []*waiting
 	verdicts   []verdict
-	confirming term
+	untilPause term
 	unwritable error
 	// unwritten are finished entries that wait for the record to be writable.
 	unwritten []audit.Entry
@@ -51,14 +57,14 @@ func New(home store.Home, db *store.DB, settings *settings.File, changed func())
 	}
 	g := &Gate{
 		home: home, db: db, settings: settings, record: record, changed: changed,
-		actions: map[string]Action{}, work: map[string]*term{},
+		actions: map[string]Action{}, work: map[string]term{},
 	}
-	g.confirming.renew(nil)
-	g.loadPause()
+	g.untilPause.renew(nil)
+	g.Register(Declare(CollectAction, "", Reads, g.planCollect))
 	if err := g.loadGrants(); err != nil {
 		return nil, fmt.Errorf("read the grants: %w", err)
 	}
-	return g, nil
+	return g, g.loadPause()
 }
 
 // Register adds actions. It must be called before any door opens.
@@ -82,29 +88,44 @@ func (g *Gate) Call(ctx context.Context, caller *Caller, name string, input json
 		}
 		return request.Run(ctx, Consent{})
 	}
-	return g.call(ctx, caller, action, input)
-}
-
-// Submit is Call for a request that Bridge itself has frozen, and that no door offers. name is for the record.
-func (g *Gate) Submit(ctx context.Context, caller *Caller, name string, request *Request) (Result, error) {
-	frozen := func(context.Context, *Caller, json.RawMessage) (*Request, error) { return request, nil }
-	return g.call(ctx, caller, Action{Name: name, plan: frozen}, nil)
-}
-
-func (g *Gate) call(ctx context.Context, caller *Caller, action Action, input json.RawMessage) (Result, error) {
-	entry := &audit.Entry{Caller: caller.ID, CallerName: caller.Name, Action: action.Name, Outcome: audit.Refused}
-	result, err := g.pass(ctx, caller, action, input, entry)
-	if failure := g.finish(entry, err); failure != nil && entry.ID == 0 {
-		return Result{}, failure
-	}
-	if entry.Outcome == audit.Failed || entry.Outcome == audit.Unknown {
-		err = Mark(err, ErrFailed)
+	o, result, err := g.call(ctx, caller, action, input)
+	if o.work != nil && hasContent(result, err) {
+		if withheld := g.awaitDelivery(ctx, o); withheld != nil {
+			return Result{}, withheld
+		}
 	}
 	return result, forCaller(err)
 }
 
-// pass leaves entry at the stage that it reached.
-func (g *Gate) pass(ctx context.Context, caller *Caller, action Action, input json.RawMessage, entry *audit.Entry) (Result, error) {
+// Submit is Call for a request that Bridge itself has frozen, and that no door offers. name is for the record.
+// Its result is Bridge's own, so a pause neither interrupts it nor withholds that.
+func (g *Gate) Submit(ctx context.Context, caller *Caller, name string, request *Request) (Result, error) {
+	request.OutlastsPause = true
+	frozen := func(context.Context, *Caller, json.RawMessage) (*Request, error) { return request, nil }
+	_, result, err := g.call(ctx, caller, Action{Name: name, plan: frozen}, nil)
+	return result, forCaller(err)
+}
+
+func (g *Gate) call(ctx context.Context, caller *Caller, action Action, input json.RawMessage) (outcome, Result, error) {
+	entry := &audit.Entry{Caller: caller.ID, CallerName: caller.Name, Action: action.Name, Outcome: audit.Refused}
+	o := outcome{caller: caller, entry: entry}
+	result, err := g.decideAndRun(ctx, action, input, &o)
+	if failure := g.finish(entry, err); failure != nil && entry.ID == 0 {
+		return o, Result{}, failure
+	}
+	if entry.Outcome == audit.Failed || entry.Outcome == audit.Unknown {
+		err = Mark(err, ErrFailed)
+	}
+	return o, result, err
+}
+
+// decideAndRun leaves the call's entry at the stage that it reached.
+func (g *Gate) decideAndRun(ctx context.Context, action Action, input json.RawMessage, o *outcome) (Result, error) {
+	caller, entry := o.caller, o.entry
+	untilPause, err := g.UntilPause()
+	if err != nil {
+		return Result{}, err
+	}
 	access, err := g.Access(caller)
 	if err != nil {
 		return Result{}, err
@@ -112,7 +133,7 @@ func (g *Gate) pass(ctx context.Context, caller *Caller, action Action, input js
 	if _, err := g.settings.Load(); err != nil {
 		return Result{}, err
 	}
-	deciding, stopDeciding := timing.Within(ctx, access)
+	deciding, stopDeciding := timing.Within(ctx, access, untilPause)
 	defer stopDeciding()
 	request, err := action.plan(deciding, caller, input)
 	if err != nil {
@@ -125,32 +146,41 @@ func (g *Gate) pass(ctx context.Context, caller *Caller, action Action, input js
 	if err != nil {
 		return Result{}, err
 	}
-	// Earlier work may have ended meanwhile, with a grant of the client's other connection. If this fails, so does commit.
-	work, _ := g.Work(caller)
-	if err := g.commit(caller, request, consent, entry, access, request.Scope, ctx); err != nil {
+	if err := g.commit(caller, request, &consent, entry, access, untilPause, request.Scope, ctx); err != nil {
 		return Result{}, err
 	}
-	running, stopRunning := timing.Within(ctx, work, request.Scope)
+	if o.work, o.scope = consent.Work, request.Scope; request.OutlastsPause {
+		untilPause = nil
+	}
+	running, stopRunning := timing.Within(ctx, consent.Work, untilPause, request.Scope)
 	defer stopRunning()
 	return request.Run(running, consent)
 }
 
-// commit records that a request runs and makes the grant that the owner chose, unless one of the terms has ended.
-func (g *Gate) commit(caller *Caller, request *Request, consent Consent, entry *audit.Entry, terms ...context.Context) error {
-	if err := firstEnding(terms); err != nil {
+// commit records that a request runs and completes its consent, unless one of the terms has ended.
+func (g *Gate) commit(caller *Caller, request *Request, consent *Consent, entry *audit.Entry, terms ...context.Context) error {
+	if err := firstEnding(terms...); err != nil {
 		return err
 	}
 	stage := entry.Outcome
 	if err := g.advance(entry, audit.Running); err != nil {
 		return err
 	}
-	// A write can wait for seconds, in which the owner may have paused.
-	err := firstEnding(terms)
-	if err == nil && consent.Asked {
-		if offer := findOffer(request.Ask.Offers, consent.Offer); offer != nil && offer.Terms != nil {
-			err = g.Grant(caller, *offer.Terms)
-		}
+	var offered *Terms
+	if consent.Offer != "" {
+		offered = findOffer(request.Ask.Offers, consent.Offer).Terms
 	}
+	// The write can wait for seconds. Under the lock, no Stop can fall between the second look and a new grant.
+	g.mu.Lock()
+	err := firstEnding(terms...)
+	if err == nil && offered != nil {
+		defer g.changed()
+		consent.Grant, err = g.addGrant(caller, *offered)
+	}
+	if err == nil {
+		consent.Work, err = g.workUnder(caller, consent.Grant)
+	}
+	g.mu.Unlock()
 	if err != nil {
 		entry.Outcome = stage
 	}
@@ -158,7 +188,7 @@ func (g *Gate) commit(caller *Caller, request *Request, consent Consent, entry *
 }
 
 // firstEnding looks at the contexts themselves, since Within passes an ending on from another goroutine.
-func firstEnding(contexts []context.Context) error {
+func firstEnding(contexts ...context.Context) error {
 	for _, ctx := range contexts {
 		if ctx != nil && ctx.Err() != nil {
 			return causeOf(ctx)
@@ -172,11 +202,12 @@ func (g *Gate) decide(ctx context.Context, caller *Caller, request *Request, ent
 	if question == nil {
 		return Consent{}, nil
 	}
-	if grant := g.covering(caller, question); grant != nil {
-		entry.Consent = fmt.Sprintf("covered by grant %s (%s)", grant.ID, grant.Label)
+	covering := func() *Grant { return g.covering(caller, question) }
+	if grant := covering(); grant != nil {
+		entry.Consent = Answer{grant: grant}.verdict()
 		return Consent{Grant: grant}, nil
 	}
-	answer, err := g.consult(ctx, caller.CallerInfo, question, entry)
+	answer, err := g.consult(ctx, caller.CallerInfo, question, entry, covering)
 	if err != nil {
 		return Consent{}, err
 	}
@@ -185,11 +216,11 @@ func (g *Gate) decide(ctx context.Context, caller *Caller, request *Request, ent
 			return Consent{}, fmt.Errorf("%w: %w", ErrVoid, err)
 		}
 	}
-	return Consent{Asked: true, Offer: answer.Offer, Values: answer.Values}, nil
+	return Consent{Asked: answer.grant == nil, Offer: answer.Offer, Values: answer.Values, Grant: answer.grant}, nil
 }
 
 // consult records that a request waits, asks the owner, and notes who answered where.
-func (g *Gate) consult(ctx context.Context, asker CallerInfo, question *Question, entry *audit.Entry) (Answer, error) {
+func (g *Gate) consult(ctx context.Context, asker CallerInfo, question *Question, entry *audit.Entry, covering func() *Grant) (Answer, error) {
 	prompt := Prompt{Caller: asker.ID, CallerName: asker.Name, Action: entry.Action, Summary: entry.Summary}
 	var exhibited []Detail
 	if question.Exhibit != nil {
@@ -219,15 +250,12 @@ func (g *Gate) consult(ctx context.Context, asker CallerInfo, question *Question
 	}
 	ctx, stop := timing.Within(ctx, question.Until)
 	defer stop()
-	answer, err := g.ask(ctx, prompt)
-	switch {
-	case err == nil:
-		entry.Consent = "allowed by " + answer.source()
-		if offer := findOffer(prompt.Offers, answer.Offer); offer != nil {
-			entry.Consent += " (" + offer.Label + ")"
-		}
-	case errors.Is(err, ErrDenied):
-		entry.Consent = "denied by " + answer.source()
+	answer, err := g.ask(ctx, prompt, covering)
+	if err == nil || errors.Is(err, ErrDenied) {
+		entry.Consent = answer.verdict()
+	}
+	if offer := findOffer(prompt.Offers, answer.Offer); offer != nil && err == nil {
+		entry.Consent += " (" + offer.Label + ")"
 	}
 	return answer, err
 }

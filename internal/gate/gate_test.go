@@ -22,7 +22,8 @@ type bench struct {
 	ran     atomic.Int32
 	recheck error
 	// during, if set, is what the action does.
-	during func(context.Context) error
+	during        func(context.Context) error
+	outlastsPause bool
 }
 
 type touchInput struct {
@@ -48,7 +49,7 @@ func benchOn(t *testing.T, home store.Home, db *store.DB) *bench {
 	b := &bench{Gate: g}
 	g.Register(Declare("touch", "", Changes, func(_ context.Context, _ *Caller, in touchInput) (*Request, error) {
 		return &Request{
-			Summary: "Touch " + in.Folder, Target: in.Folder,
+			Summary: "Touch " + in.Folder, Target: in.Folder, OutlastsPause: b.outlastsPause,
 			Ask: &Question{
 				Offers: []Offer{
 					{ID: "hour", Terms: &Terms{Kind: "folder", Scope: in.Folder, For: time.Hour}},
@@ -194,8 +195,9 @@ func TestWhatSurvivesARestart(t *testing.T) {
 	})
 }
 
-func TestPauseLetsWorkGoOnAndStopEndsIt(t *testing.T) {
+func TestPauseLetsSuspendedWorkLiveAndStopEndsIt(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bench, caller *Caller) {
+		b.outlastsPause = true
 		b.during = func(ctx context.Context) error { <-ctx.Done(); return context.Cause(ctx) }
 		done := b.start(t.Context(), caller, "a")
 		b.allow(t, "")

@@ -9,6 +9,13 @@ import (
 	"bridge/internal/timing"
 )
 
+// The kinds of grant that amount to full control of the computer. They are stored, so they never change.
+const (
+	KindFullAccess   = "machine.full"
+	KindAnyCommand   = "machine.any-command"
+	KindDesktopInput = "screen-input"
+)
+
 // Terms say what a standing grant covers. Kind and Scope mean something only to the power that wrote them.
 type Terms struct {
 	Kind  string
@@ -35,12 +42,26 @@ type Grant struct {
 	saved      bool
 }
 
+// FullControl reports whether the grant lets its holder do anything that the owner can. Stop ends such a grant.
+func (grant Grant) FullControl() bool {
+	return grant.Kind == KindFullAccess || grant.Kind == KindAnyCommand || grant.Kind == KindDesktopInput
+}
+
 func (grant Grant) lapsed() bool {
 	return grant.while != nil && grant.while.Err() != nil || !grant.Expires.IsZero() && timing.Passed(grant.Expires)
 }
 
-// Grant gives a caller a standing grant. Only the owner's decision may lead here.
+// Grant gives a caller a standing grant, which also answers those of its waiting requests that it covers.
+// Only the owner's decision may lead here.
 func (g *Gate) Grant(caller *Caller, terms Terms) error {
+	defer g.changed()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	_, err := g.addGrant(caller, terms)
+	return err
+}
+
+func (g *Gate) addGrant(caller *Caller, terms Terms) (*Grant, error) {
 	grant := Grant{
 		ID: "g" + newID(), Holder: caller.ID, HolderName: caller.Name,
 		Kind: terms.Kind, Scope: terms.Scope, Label: Legible(terms.Label), Created: time.Now(), while: terms.While,
@@ -49,22 +70,22 @@ func (g *Gate) Grant(caller *Caller, terms Terms) error {
 		grant.Expires = grant.Created.Add(terms.For)
 		time.AfterFunc(terms.For, g.changed)
 	}
-	defer g.changed()
-	g.mu.Lock()
-	defer g.mu.Unlock()
 	switch {
 	case terms.While != nil:
 		context.AfterFunc(terms.While, g.changed)
 	case caller.Client != "":
 		grant.Holder, grant.saved = caller.Client, true
 		if err := g.saveGrant(grant); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if !caller.gone || grant.Holder != caller.ID {
 		g.grants = append(g.grants, grant)
 	}
-	return nil
+	for _, w := range g.inbox {
+		w.lookAtGrants()
+	}
+	return &grant, nil
 }
 
 // Grants returns the live grants, oldest first.
@@ -94,39 +115,49 @@ func (g *Gate) covering(caller *Caller, question *Question) *Grant {
 	return nil
 }
 
-// Revoke takes back one grant, or every grant of one caller or client, and ends that caller's leases,
-// prompts and jobs. It returns the caller's name.
-func (g *Gate) Revoke(id string) (string, error) {
+func (g *Gate) grantIndex(id string) int {
+	return slices.IndexFunc(g.grants, func(grant Grant) bool { return grant.ID == id })
+}
+
+// Revoke takes back one grant, and ends what runs under it. Given a caller or a client, it takes back all
+// its grants, and ends its leases, prompts, commands and jobs. It returns words for the record.
+func (g *Gate) Revoke(id string) (summary string, err error) {
 	defer g.changed()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	var name, holder string
-	revoked := func(grant Grant) bool { return grant.ID == id }
-	if i := slices.IndexFunc(g.grants, revoked); i >= 0 {
-		name, holder = g.grants[i].HolderName, g.grants[i].Holder
-	} else if i := slices.IndexFunc(g.callers, func(c *Caller) bool { return c.ID == id }); i >= 0 {
-		name, holder, revoked = g.callers[i].Name, g.callers[i].holder(), g.callers[i].Holds
-	} else if client, found := g.db.ClientName(id); found {
-		name, holder, revoked = client, id, func(grant Grant) bool { return grant.Holder == id }
-	} else {
+	if i := g.grantIndex(id); i >= 0 {
+		summary = fmt.Sprintf("Revoke %s of %s (%s), and end what runs under it", id, g.grants[i].HolderName, g.grants[i].Label)
+		return summary, g.dropGrants(func(grant Grant) bool { return grant.ID == id })
+	}
+	name, found, holder := "", true, id
+	if i := slices.IndexFunc(g.callers, func(c *Caller) bool { return c.ID == id }); i >= 0 {
+		name, holder = g.callers[i].Name, g.callers[i].holder()
+	} else if name, found = g.db.ClientName(id); !found {
 		return "", fmt.Errorf(`no grant or caller has the id %q; "bridge grants" lists them`, id)
 	}
+	holders := []string{holder}
 	for _, caller := range g.callers {
-		if caller.Holds(Grant{Holder: holder}) {
+		if caller.holder() == holder {
 			caller.access.renew(ErrRevoked)
-			g.endWork(ErrRevoked, func(other string) bool { return other == caller.holder() })
+			holders = append(holders, caller.ID)
 		}
 	}
-	g.endWork(ErrRevoked, func(other string) bool { return other == holder })
-	var failure error
+	g.endWork(ErrRevoked, func(other string) bool { return slices.Contains(holders, other) })
+	summary = fmt.Sprintf("Revoke %s of %s, and end its leases, commands and jobs", id, name)
+	return summary, g.dropGrants(func(grant Grant) bool { return slices.Contains(holders, grant.Holder) })
+}
+
+// dropGrants ends the matching grants, and the work that runs under them.
+func (g *Gate) dropGrants(matches func(Grant) bool) (failure error) {
 	g.grants = slices.DeleteFunc(g.grants, func(grant Grant) bool {
-		if !revoked(grant) {
+		if !matches(grant) {
 			return false
 		}
+		g.endWork(ErrGrantRevoked, func(id string) bool { return id == grant.ID })
 		if err := g.forgetGrant(grant); err != nil {
 			failure = fmt.Errorf(`the grant has ended, but would return after a restart: %w`, err)
 		}
 		return true
 	})
-	return name, failure
+	return failure
 }

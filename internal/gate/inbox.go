@@ -24,13 +24,15 @@ type waiting struct {
 	// open ends as soon as the prompt can no longer be answered.
 	open   context.Context
 	answer chan Answer
+	// granted says that a grant may cover the request by now.
+	granted chan struct{}
 }
 
-type waitingKey struct{}
-
-// OnWaiting returns a context under which a call reports each prompt that it starts to wait on.
-func OnWaiting(ctx context.Context, report func(Prompt)) context.Context {
-	return context.WithValue(ctx, waitingKey{}, report)
+func (w *waiting) lookAtGrants() {
+	select {
+	case w.granted <- struct{}{}:
+	default:
+	}
 }
 
 // ShowPictures says that an owner surface shows prompts' pictures until ctx ends.
@@ -68,13 +70,14 @@ func (g *Gate) Answer(id string, answer Answer) error {
 		return fmt.Errorf("request %s still waits: %w", id, err)
 	}
 	g.inbox = slices.Delete(g.inbox, i, i+1)
-	g.noteVerdict(w.prompt.ID, answer)
+	g.noteVerdict(w.prompt.ID, answer.verdict())
 	w.answer <- answer
 	return nil
 }
 
-// ask puts a prompt in the inbox and waits. The error is nil only if the owner allowed it.
-func (g *Gate) ask(ctx context.Context, prompt Prompt) (Answer, error) {
+// ask puts a prompt in the inbox and waits. The error is nil only if the owner allowed it,
+// or has meanwhile made the grant that covering, which may be nil, finds.
+func (g *Gate) ask(ctx context.Context, prompt Prompt, covering func() *Grant) (Answer, error) {
 	settings, err := g.settings.Load()
 	if err != nil {
 		return Answer{}, err
@@ -83,24 +86,47 @@ func (g *Gate) ask(ctx context.Context, prompt Prompt) (Answer, error) {
 	defer closePrompt(nil)
 	prompt.ID, prompt.Created = newID(), time.Now()
 	prompt.Expires = prompt.Created.Add(settings.ApprovalTimeout)
-	w := &waiting{prompt: prompt, open: ctx, answer: make(chan Answer, 1)}
+	w := &waiting{prompt: prompt, open: ctx, answer: make(chan Answer, 1), granted: make(chan struct{}, 1)}
 	if err := g.post(w); err != nil {
 		return Answer{}, err
 	}
 	defer g.takeDown(w)
 	timing.AtDeadline(ctx, func() time.Time { return prompt.Expires }, func() { closePrompt(ErrSilence) })
-	if report, ok := ctx.Value(waitingKey{}).(func(Prompt)); ok {
-		report(prompt)
-	}
-	select {
-	case answer := <-w.answer:
-		if !answer.Allow {
-			return answer, ErrDenied
+	report(ctx, Progress{Waiting: prompt.Summary, Prompt: &prompt})
+	defer report(ctx, Progress{})
+	// A grant may have come while the prompt was being made.
+	w.lookAtGrants()
+	for {
+		select {
+		case answer := <-w.answer:
+			if !answer.Allow {
+				return answer, ErrDenied
+			}
+			return answer, nil
+		case <-w.granted:
+			if covering == nil {
+				continue
+			}
+			if grant := covering(); grant != nil && g.settleByGrant(w, grant) {
+				return Answer{Allow: true, grant: grant}, nil
+			}
+		case <-ctx.Done():
+			return Answer{}, causeOf(ctx)
 		}
-		return answer, nil
-	case <-ctx.Done():
-		return Answer{}, causeOf(ctx)
 	}
+}
+
+// settleByGrant takes a prompt out of the inbox, unless an answer came first.
+func (g *Gate) settleByGrant(w *waiting, grant *Grant) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	i := slices.Index(g.inbox, w)
+	if i < 0 || w.open.Err() != nil {
+		return false
+	}
+	g.inbox = slices.Delete(g.inbox, i, i+1)
+	g.noteVerdict(w.prompt.ID, Answer{grant: grant}.verdict())
+	return true
 }
 
 func (g *Gate) post(w *waiting) error {

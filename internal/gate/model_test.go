@@ -17,7 +17,7 @@ const (
 )
 
 // style is how a call behaves.
-type style struct{ Leased, SlowRecheck, LongWork bool }
+type style struct{ Leased, SlowRecheck, LongWork, OutlastsPause bool }
 
 type modelCall struct {
 	style
@@ -32,6 +32,8 @@ type modelCall struct {
 	offer    string
 	void     bool
 	entitled bool
+	// under is the grant that covers the call, or that its approval made.
+	under *modelGrant
 
 	probe
 }
@@ -61,11 +63,11 @@ type modelGrant struct {
 }
 
 func (g modelGrant) String() string {
-	return describe(Grant{Holder: g.holder, Scope: g.folder, Kind: g.offer, Expires: g.expires})
+	return describe(Grant{Holder: g.holder, Scope: g.folder, Kind: g.offer, Expires: g.expires, Label: fmt.Sprint(g.call)})
 }
 
 func describe(g Grant) string {
-	return fmt.Sprint(g.Holder, " ", g.Scope, " ", g.Kind, " ", g.Expires.Unix())
+	return fmt.Sprint(g.Label, " ", g.Holder, " ", g.Scope, " ", g.Kind, " ", g.Expires.Unix())
 }
 
 type modelLease struct {
@@ -97,11 +99,21 @@ func (m *model) called(c *modelCall) {
 	m.calls = append(m.calls, c)
 	switch {
 	case m.paused, m.unwritable:
-	case slices.ContainsFunc(m.grants, func(g modelGrant) bool { return g.folder == c.folder && answersTo(c.caller, g.holder) }):
+	case m.cover(c):
 		c.run()
 	case asking < maxPromptsPerCaller:
 		c.stage = prompting
 	}
+}
+
+func (m *model) cover(c *modelCall) bool {
+	for _, g := range m.grants {
+		if g.folder == c.folder && answersTo(c.caller, g.holder) {
+			c.under = &g
+			return true
+		}
+	}
+	return false
 }
 
 func (c *modelCall) run() {
@@ -122,7 +134,7 @@ func (m *model) answered(c *modelCall, answer Answer) {
 }
 
 func (m *model) recheckEnded(c *modelCall) {
-	if c.stage = over; c.void || m.unwritable || m.targets[c.folder] != c.target {
+	if c.stage = over; c.void || m.unwritable || m.targets[c.folder] != c.target || c.under != nil && !slices.Contains(m.grants, *c.under) {
 		return
 	}
 	c.run()
@@ -135,7 +147,12 @@ func (m *model) recheckEnded(c *modelCall) {
 	case "lease":
 		grant.holder = c.caller.ID
 	}
-	m.grants = append(m.grants, grant)
+	m.grants, c.under = append(m.grants, grant), &grant
+	for _, queued := range m.calls {
+		if queued.stage == prompting && m.cover(queued) {
+			m.answered(queued, Answer{Allow: true})
+		}
+	}
 }
 
 func (m *model) timePassed() {
@@ -169,11 +186,22 @@ func (m *model) cutOff(caller *Caller) {
 
 func (m *model) halted(stop bool) {
 	m.paused = true
-	for _, caller := range m.callers {
-		m.cutOff(caller)
-	}
 	for _, c := range m.calls {
+		if c.withdraw(); stop || !c.OutlastsPause {
+			c.interrupt()
+		}
+	}
+	for _, caller := range m.callers {
 		if stop {
+			m.cutOff(caller)
+		}
+	}
+}
+
+func (m *model) grantRevoked(revoked modelGrant) {
+	m.grants = slices.DeleteFunc(m.grants, func(g modelGrant) bool { return g == revoked })
+	for _, c := range m.calls {
+		if c.under != nil && *c.under == revoked {
 			c.interrupt()
 		}
 	}
@@ -190,8 +218,8 @@ func (m *model) dismissed(caller *Caller) {
 }
 
 // revoked also ends the work of the holder's other connections, past and present.
-func (m *model) revoked(holder string, gone func(modelGrant) bool) {
-	m.grants = slices.DeleteFunc(m.grants, gone)
+func (m *model) revoked(holder string) {
+	m.grants = slices.DeleteFunc(m.grants, func(g modelGrant) bool { return g.holder == holder })
 	for _, caller := range m.callers {
 		if !answersTo(caller, holder) {
 			continue

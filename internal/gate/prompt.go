@@ -64,9 +64,21 @@ type Answer struct {
 	By string
 	// Values are by field id. The record never keeps them.
 	Values map[string]any
+	// grant is set when a standing grant answered in the owner's place.
+	grant *Grant
 }
 
-func (a Answer) source() string { return cmp.Or(a.By, "the owner") + " in " + a.Surface }
+// verdict says how a request was decided, and by whom.
+func (a Answer) verdict() string {
+	source := cmp.Or(a.By, "the owner") + " in " + a.Surface
+	switch {
+	case a.grant != nil:
+		return "covered by grant " + a.grant.ID + " (" + a.grant.Label + ")"
+	case a.Allow:
+		return "allowed by " + source
+	}
+	return "denied by " + source
+}
 
 // Legible spells out what could hide or forge text in a prompt or a terminal:
 // control and invisible characters, direction overrides and long padding.

@@ -38,7 +38,7 @@ var anyEvent = rapid.Custom(func(t *rapid.T) event {
 		Folder: rapid.SampledFrom([]string{"a", "b"}).Draw(t, "folder"),
 		Offer:  rapid.SampledFrom([]string{"hour", "always", "", "lease", "never offered"}).Draw(t, "offer"),
 		Sleep:  rapid.SampledFrom([]time.Duration{time.Hour, 5 * time.Minute, time.Second, 5*time.Minute - time.Second, time.Hour - time.Second}).Draw(t, "sleep"),
-		style:  style{sometimes.Draw(t, "leased"), sometimes.Draw(t, "slow recheck"), sometimes.Draw(t, "long work")},
+		style:  style{sometimes.Draw(t, "leased"), sometimes.Draw(t, "slow recheck"), sometimes.Draw(t, "long work"), rapid.Bool().Draw(t, "outlasts pause")},
 	}
 })
 
@@ -93,7 +93,7 @@ func (w *world) play(e event) {
 	case "revoke caller":
 		_, err := w.gate.Revoke(caller.ID)
 		w.must(err)
-		w.revoked(caller.holder(), func(g modelGrant) bool { return g.holder == caller.holder() })
+		w.revoked(caller.holder())
 	case "revoke grant":
 		w.revokeGrant(e.Which)
 	case "reconnect":
@@ -170,7 +170,7 @@ func (w *world) revokeGrant(which int) {
 	chosen, live := w.grants[which%len(w.grants)], w.gate.Grants()
 	_, err := w.gate.Revoke(live[slices.IndexFunc(live, func(g Grant) bool { return describe(g) == chosen.String() })].ID)
 	w.must(err)
-	w.revoked(chosen.holder, func(g modelGrant) bool { return g == chosen })
+	w.grantRevoked(chosen)
 }
 
 // The record may be slow to write, and the owner may pause meanwhile.

@@ -7,12 +7,8 @@ const keptVerdicts = 256
 
 type verdict struct{ id, words string }
 
-func (g *Gate) noteVerdict(id string, answer Answer) {
-	words := "denied by "
-	if answer.Allow {
-		words = "allowed by "
-	}
-	g.verdicts = append(g.verdicts[max(0, len(g.verdicts)+1-keptVerdicts):], verdict{id, words + answer.source()})
+func (g *Gate) noteVerdict(id, words string) {
+	g.verdicts = append(g.verdicts[max(0, len(g.verdicts)+1-keptVerdicts):], verdict{id, words})
 }
 
 // Verdict says how and where a recent prompt was answered, for the surfaces that still show it.

@@ -36,10 +36,10 @@ func (g *Gate) widen(ctx context.Context, command Widening, entry *audit.Entry) 
 	}
 	if command.Confirm != nil {
 		g.mu.Lock()
-		confirming, stop := timing.Within(ctx, g.confirming.ctx)
+		confirming, stop := timing.Within(ctx, g.untilPause.ctx)
 		g.mu.Unlock()
 		defer stop()
-		if _, err := g.consult(confirming, command.From, command.Confirm, entry); err != nil {
+		if _, err := g.consult(confirming, command.From, command.Confirm, entry, nil); err != nil {
 			return err
 		}
 	}

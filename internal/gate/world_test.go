@@ -109,10 +109,10 @@ func (w *world) boot() {
 
 func (w *world) request(c *modelCall, folder string) *Request {
 	offer := func(id string, terms Terms) Offer {
-		terms.Kind, terms.Scope = id, folder
+		terms.Kind, terms.Scope, terms.Label = id, folder, strconv.Itoa(c.number)
 		return Offer{ID: id, Terms: &terms}
 	}
-	request := &Request{Summary: strconv.Itoa(c.number), Ask: &Question{
+	request := &Request{Summary: strconv.Itoa(c.number), OutlastsPause: c.OutlastsPause, Ask: &Question{
 		Offers:    []Offer{offer("hour", Terms{For: time.Hour}), offer("always", Terms{})},
 		CoveredBy: func(grant Grant) bool { return grant.Scope == folder },
 		// It ignores its context, as a careless power might.

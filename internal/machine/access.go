@@ -10,19 +10,17 @@ import (
 
 // The kinds of grant that this power writes. They are stored, so they never change.
 const (
-	kindFull       = "machine.full"
-	kindRead       = "machine.read"
-	kindWrite      = "machine.write"
-	kindCommand    = "machine.command"
-	kindAnyCommand = "machine.any-command"
+	kindRead    = "machine.read"
+	kindWrite   = "machine.write"
+	kindCommand = "machine.command"
 )
 
 // FullAccess is the grant that the owner gives on purpose, for unattended work.
 // It covers every machine and agent action, and no sensitive browser effect.
-var FullAccess = gate.Terms{Kind: kindFull, Label: "Full access to this computer's files, commands and coding agents, without asking"}
+var FullAccess = gate.Terms{Kind: gate.KindFullAccess, Label: "Full access to this computer's files, commands and coding agents, without asking"}
 
 // IsFullAccess reports whether a grant was made from FullAccess.
-func IsFullAccess(grant gate.Grant) bool { return grant.Kind == kindFull }
+func IsFullAccess(grant gate.Grant) bool { return grant.Kind == gate.KindFullAccess }
 
 // UntilRevoked words how long a grant with no expiry lasts for this caller.
 func UntilRevoked(caller *gate.Caller) string {
@@ -48,7 +46,7 @@ func commandOffers(caller *gate.Caller, exact *gate.Terms) []gate.Offer {
 	return []gate.Offer{
 		{ID: "exact", Label: "Allow this exact command " + UntilRevoked(caller), Terms: exact},
 		{ID: "any", Label: "Allow any command for an hour. This is full control of your computer", Terms: &gate.Terms{
-			Kind: kindAnyCommand, Label: "Run any command: full control of this computer", For: time.Hour,
+			Kind: gate.KindAnyCommand, Label: "Run any command: full control of this computer", For: time.Hour,
 		}},
 	}
 }

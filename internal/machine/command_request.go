@@ -16,7 +16,7 @@ func commandQuestion(caller *gate.Caller, label string, details []gate.Detail, i
 	question := &gate.Question{
 		Details: details,
 		CoveredBy: func(grant gate.Grant) bool {
-			return IsFullAccess(grant) || grant.Kind == kindAnyCommand || grant.Kind == kindCommand && grant.Scope == shown()
+			return IsFullAccess(grant) || grant.Kind == gate.KindAnyCommand || grant.Kind == kindCommand && grant.Scope == shown()
 		},
 		Recheck: func(context.Context) error {
 			if identify() != shown() {

@@ -118,11 +118,12 @@ func TestEndingACallEndsItsTree(t *testing.T) {
 	}
 }
 
-func TestPauseLetsACommandFinishAndStopEndsWhatItLeft(t *testing.T) {
+func TestACommandGoesOnAfterAPauseAndStopEndsWhatItLeft(t *testing.T) {
 	c := newComputer(t)
 	c.must(syscall.Mkfifo(c.path("input"), 0o600))
 	daemon, ended := startDaemon(t.Context(), c, "cat input")
 	c.must(c.gate.Pause())
+	c.must(c.gate.Resume())
 	c.put("input", "after the pause")
 	if o := <-ended; o.Data != (runReply{Stdout: "after the pause"}) {
 		t.Fatalf("got %v, %v", o.Data, o.err)

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 
 	"bridge/internal/gate"
-	"bridge/internal/platform"
 	"bridge/internal/store"
 )
 
@@ -20,13 +18,10 @@ type Power struct {
 	gate *gate.Gate
 	home store.Home
 	// user is the person's home folder, where relative paths start.
-	user  string
-	guard *guard
-	table func() []gate.Action
-
-	mu sync.Mutex
-	// families holds what commands left running, by the work context of their caller.
-	families map[context.Context]*platform.Family
+	user      string
+	guard     *guard
+	table     func() []gate.Action
+	processes *processes
 }
 
 // New returns the power. table lists every action of the service, for the capabilities action.
@@ -38,7 +33,7 @@ func New(g *gate.Gate, home store.Home, table func() []gate.Action) (*Power, err
 	for _, path := range g.Interrupted(writeAction) {
 		removeLeftovers(path)
 	}
-	return &Power{gate: g, home: home, user: user, guard: newGuard(user), table: table, families: map[context.Context]*platform.Family{}}, nil
+	return &Power{gate: g, home: home, user: user, guard: newGuard(user), table: table, processes: newProcesses(g, home)}, nil
 }
 
 // Actions declares the machine actions. A nil power can list them, but not run them.

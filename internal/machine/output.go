@@ -26,7 +26,7 @@ var errTooMuchOutput = errors.New("ended after more than 4 MiB of output; send t
 
 // capture runs a command until it has exited and its output has closed, or until ctx ends, which kills its tree.
 // The shell is reaped only after that, so that its id still proves which processes are its own.
-func capture(ctx context.Context, end context.CancelCauseFunc, cmd *exec.Cmd, family *platform.Family) (runReply, error) {
+func capture(ctx context.Context, end context.CancelCauseFunc, cmd *exec.Cmd, start func() (*platform.Tree, error)) (runReply, error) {
 	failed := runReply{ExitCode: -1}
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
@@ -37,7 +37,7 @@ func capture(ctx context.Context, end context.CancelCauseFunc, cmd *exec.Cmd, fa
 		_ = stdout.Close()
 		return failed, err
 	}
-	tree, err := family.Start(cmd)
+	tree, err := start()
 	if err != nil {
 		return failed, err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"bridge/internal/gate"
 	"bridge/internal/platform"
-	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 const (
@@ -53,12 +53,8 @@ func (p *Power) planRun(_ context.Context, caller *gate.Caller, in runInput) (*g
 		{Label: "Time limit", Value: fmt.Sprintf("%g s", c.seconds)},
 	}, func() string { return digest("run", c.line, c.cwd.real, resolve(cwd), p.scriptsOf(c.line, c.cwd.real)) })
 	voidIfReplaced(question, c.cwd.real)
-	return &gate.Request{Summary: summary, Target: whole, Ask: question, Run: func(ctx context.Context, _ gate.Consent) (gate.Result, error) {
-		family, err := p.familyOf(caller)
-		if err != nil {
-			return gate.Result{}, err
-		}
-		reply, err := c.run(ctx, family, p.home)
+	return &gate.Request{Summary: summary, Target: whole, Ask: question, OutlastsPause: true, Run: func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
+		reply, err := c.run(ctx, consent.Work, p.processes)
 		if ctx.Err() != nil && err != nil {
 			return gate.Result{}, fmt.Errorf("the command was ended part-way: %w", context.Cause(ctx))
 		}
@@ -90,53 +86,18 @@ func voidIfReplaced(question *gate.Question, folder string) {
 	}
 }
 
-// familyOf returns what holds a caller's background processes. Stop and revocation end them.
-func (p *Power) familyOf(caller *gate.Caller) (*platform.Family, error) {
-	untilStop := p.gate.UntilStop()
-	work, err := p.gate.Work(caller)
-	if err != nil {
-		return nil, err
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if family := p.families[work]; family != nil {
-		return family, nil
-	}
-	family, err := platform.NewFamily()
-	if err != nil {
-		return nil, err
-	}
-	p.families[work] = family
-	context.AfterFunc(work, func() {
-		if errors.Is(context.Cause(work), gate.ErrLeft) && family.Lives() {
-			context.AfterFunc(untilStop, family.Kill)
-		} else {
-			family.Kill()
-		}
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(p.families, work)
-	})
-	return family, nil
-}
-
-// EndCommands ends all that a state folder's commands have left running, under this service or an earlier one.
-func EndCommands(home store.Home) { platform.KillDetached(commandsOf(home)) }
-
-func commandsOf(home store.Home) string { return digest(resolve(string(home)))[:16] }
-
 // run returns an error, with an exit code of -1, if the command did not exit by itself.
-func (c command) run(ctx context.Context, family *platform.Family, home store.Home) (runReply, error) {
+func (c command) run(ctx, work context.Context, all *processes) (runReply, error) {
 	if info, err := os.Stat(c.cwd.real); err != nil || !info.IsDir() {
 		return runReply{ExitCode: -1}, errors.New("cwd does not exist or is not a directory: " + c.cwd.named)
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	// The timer stalls while the computer sleeps, as the command does.
-	defer time.AfterFunc(time.Duration(c.seconds*float64(time.Second)), func() { end(fmt.Errorf("timed out after %gs", c.seconds)) }).Stop()
 	cmd := platform.ShellCommand(c.line)
-	cmd.Dir, cmd.Env = c.cwd.real, append(cmd.Env, platform.Mark(commandsOf(home)))
-	return capture(ctx, end, cmd, family)
+	cmd.Dir = c.cwd.real
+	limit := timing.NewCountdown(time.Duration(c.seconds*float64(time.Second)), func() { end(fmt.Errorf("timed out after %gs", c.seconds)) })
+	defer all.forget(limit)
+	return capture(ctx, end, cmd, func() (*platform.Tree, error) { return all.start(work, cmd, limit) })
 }
 
 // result reports a failing command as a failure, which the record keeps, with its output for the caller alone.

@@ -3,6 +3,7 @@ package owner
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"bridge/internal/agent/jobs"
@@ -47,6 +48,8 @@ type State struct {
 	Home    string    `json:"home"`
 	Started time.Time `json:"started"`
 	Paused  bool      `json:"paused"`
+	// RunningJobs counts, during a pause, the jobs that go on.
+	RunningJobs int `json:"runningJobs,omitempty"`
 	// Fault says why actions are refused although Bridge is not paused.
 	Fault     string            `json:"fault,omitempty"`
 	Browsers  []lease.Browser   `json:"browsers"`
@@ -56,6 +59,17 @@ type State struct {
 	Grants    []gate.Grant      `json:"grants"`
 	Remote    remote.Status     `json:"remote"`
 	Runtime   Runtime           `json:"runtime"`
+}
+
+// JobsNote says what a pause leaves running. It is empty if nothing.
+func (s State) JobsNote() string {
+	switch s.RunningJobs {
+	case 0:
+		return ""
+	case 1:
+		return "1 job is still running; Stop everything ends it."
+	}
+	return fmt.Sprintf("%d jobs are still running; Stop everything ends them.", s.RunningJobs)
 }
 
 // Runtime is what the service's process holds. A figure that keeps rising means a leak.

@@ -15,3 +15,6 @@ func StartDetached(cmd *exec.Cmd, name string) error {
 
 // KillDetached ends what a detached command has left running. It goes by an inherited mark, never by a stored id.
 func KillDetached(name string) { group{Mark(name)}.sweep(0, false, syscall.SIGKILL) }
+
+// SuspendDetached freezes what KillDetached would end, or with false lets it go on.
+func SuspendDetached(name string, frozen bool) { group{Mark(name)}.sweep(0, false, suspension(frozen)) }

@@ -15,3 +15,6 @@ func StartDetached(cmd *exec.Cmd, _ string) error {
 
 // KillDetached has nothing to do: a tree ends with the process that holds its Job object.
 func KillDetached(string) {}
+
+// SuspendDetached has nothing to do: only the process that holds a tree's Job object can reach it.
+func SuspendDetached(string, bool) {}

@@ -54,6 +54,19 @@ func (t *Tree) Kill() { t.signal(syscall.SIGKILL) }
 // Kill ends every member.
 func (f *Family) Kill() { f.sweep(0, false, syscall.SIGKILL) }
 
+// Suspend freezes the whole tree, or with false lets it go on.
+func (t *Tree) Suspend(frozen bool) { t.signal(suspension(frozen)) }
+
+// Suspend freezes every member, or with false lets them go on.
+func (f *Family) Suspend(frozen bool) { f.sweep(0, false, suspension(frozen)) }
+
+func suspension(frozen bool) syscall.Signal {
+	if frozen {
+		return syscall.SIGSTOP
+	}
+	return syscall.SIGCONT
+}
+
 func (t *Tree) signal(signals ...syscall.Signal) {
 	// Dying halfway would leave the members frozen.
 	tethered.add(t.mark)

@@ -45,6 +45,42 @@ func (g group) Kill() {
 	_ = windows.TerminateJobObject(*g.job, 1)
 }
 
+var suspendProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtSuspendProcess")
+
+// Suspend freezes every member, or with false lets them go on. Windows counts, so the two must come in pairs.
+func (g group) Suspend(frozen bool) {
+	change := resumeProcess
+	if frozen {
+		change = suspendProcess
+	}
+	// A member can start another until it is frozen itself.
+	changed := map[uintptr]bool{}
+	for found := true; found; {
+		found = false
+		for _, pid := range g.members() {
+			if changed[pid] {
+				continue
+			}
+			changed[pid], found = true, frozen
+			if process, err := windows.OpenProcess(windows.PROCESS_SUSPEND_RESUME, false, uint32(pid)); err == nil {
+				_, _, _ = change.Call(uintptr(process))
+				_ = windows.CloseHandle(process)
+			}
+		}
+	}
+}
+
+func (g group) members() []uintptr {
+	defer runtime.KeepAlive(g.job)
+	// This is JOBOBJECT_BASIC_PROCESS_ID_LIST.
+	list := new(struct {
+		assigned, listed uint32
+		ids              [1 << 14]uintptr
+	})
+	_ = windows.QueryInformationJobObject(*g.job, windows.JobObjectBasicProcessIdList, uintptr(unsafe.Pointer(list)), uint32(unsafe.Sizeof(*list)), nil)
+	return list.ids[:list.listed]
+}
+
 // start holds the command suspended until it is in its jobs, so that no child can slip out first.
 func (t *Tree) start(family *Family) error {
 	if t.cmd.SysProcAttr == nil {

@@ -83,7 +83,7 @@ func (l *Link) Foreground(ctx context.Context, request ForegroundRequest, show f
 		return nil
 	}
 	report(tunnel.Status{})
-	return l.whileResumed(ctx, door.caller, func(ctx context.Context) error {
+	return l.whileResumed(ctx, func(ctx context.Context) error {
 		_, hide := l.expose(ctx, entrance, settings.Route, report)
 		<-ctx.Done()
 		hide()

@@ -96,7 +96,7 @@ func (l *Link) adopt(p pairing) {
 	stopped := make(chan struct{})
 	l.disconnect = func() { stop(); <-stopped }
 	l.running.Go(func() {
-		err := l.whileResumed(ctx, caller, func(ctx context.Context) error { return l.connect(ctx, p.service, caller) })
+		err := l.whileResumed(ctx, func(ctx context.Context) error { return l.connect(ctx, p.service, caller) })
 		close(stopped)
 		if errors.Is(err, account.ErrRevoked) {
 			l.revoked(p)
@@ -140,48 +140,27 @@ func (l *Link) pairedCaller() *gate.Caller {
 	return l.caller
 }
 
-// whileResumed runs work whenever Bridge is not paused, until ctx ends, the caller goes or work fails.
+// whileResumed runs work whenever Bridge is not paused, until ctx ends or work fails.
 // A pause ends work's context with gate.ErrPaused.
-func (l *Link) whileResumed(ctx context.Context, caller *gate.Caller, work func(context.Context) error) error {
+func (l *Link) whileResumed(ctx context.Context, work func(context.Context) error) error {
 	for ctx.Err() == nil {
 		changed := l.NextChange()
-		access, err := l.Gate.Access(caller)
-		if errors.Is(err, gate.ErrPaused) {
+		untilPause, err := l.Gate.UntilPause()
+		if err != nil {
 			select {
 			case <-changed:
 			case <-ctx.Done():
 			}
 			continue
-		} else if err != nil {
-			return err
 		}
 		resumed, cut := context.WithCancelCause(ctx)
-		go func() { cut(l.awaitCutOff(resumed, access, caller)) }()
+		stop := context.AfterFunc(untilPause, func() { cut(gate.ErrPaused) })
 		err = work(resumed)
+		stop()
 		cut(nil)
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// awaitCutOff lets the revocation of a grant pass, which ends the caller's access but is no reason to close its door.
-func (l *Link) awaitCutOff(ctx, access context.Context, caller *gate.Caller) (err error) {
-	for err == nil {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-access.Done():
-		}
-		switch cause := context.Cause(access); {
-		case errors.Is(cause, gate.ErrRevoked):
-			access, err = l.Gate.Access(caller)
-		case errors.Is(cause, gate.ErrStopped):
-			err = gate.ErrPaused
-		default:
-			err = cause
-		}
-	}
-	return err
 }

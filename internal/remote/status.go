@@ -51,11 +51,6 @@ type ForegroundDoor struct {
 	FullAccess bool   `json:"fullAccess"`
 }
 
-// AnyFullAccess reports whether some remote caller acts without asking.
-func (s Status) AnyFullAccess() bool {
-	return s.FullAccess || slices.ContainsFunc(s.Foreground, func(door ForegroundDoor) bool { return door.FullAccess })
-}
-
 // Status returns how things stand now.
 func (l *Link) Status() Status {
 	keepAwake := l.awake.state()

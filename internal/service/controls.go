@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
+	"bridge/internal/agent/jobs"
 	"bridge/internal/audit"
 	"bridge/internal/browser/lease"
 	"bridge/internal/browser/metrics"
@@ -21,6 +23,10 @@ func (s surface) State(context.Context) (owner.State, error) {
 		Browsers: []lease.Browser{}, Callers: []gate.CallerInfo{}, Leases: []lease.Info{},
 	}
 	state.Program, _ = os.Executable()
+	if state.Paused {
+		recent, _ := s.jobs.Recent()
+		state.RunningJobs = len(slices.DeleteFunc(recent, func(job jobs.Job) bool { return job.State.Ended() || job.CancelRequested }))
+	}
 	if fault := s.gate.Fault(); fault != nil {
 		state.Fault = fault.Error()
 	}
@@ -61,20 +67,16 @@ func (s surface) Metrics(ctx context.Context) ([]metrics.Site, error) {
 }
 
 func (s surface) Pause(context.Context) error {
-	return s.halt(s.gate.Pause, "pause", owner.PauseSummary)
+	defer s.narrow("pause", "", owner.PauseSummary)
+	return s.gate.Pause()
 }
 
 func (s surface) Stop(context.Context) error {
-	s.dashboard.Close()
-	return s.halt(s.stopEverything, "stop", owner.StopSummary)
-}
-
-func (s surface) halt(halt func() error, action, summary string) error {
-	err := halt()
+	defer s.narrow("stop", "", owner.StopSummary)
 	// A tab that waits for a caller belongs to none, so the gate cannot reach it.
-	s.browser.DetachAll(gate.ErrPaused)
-	s.narrow(action, "", summary)
-	return err
+	defer s.browser.DetachAll(gate.ErrStopped)
+	s.dashboard.Close()
+	return s.stopEverything()
 }
 
 func (s surface) Resume(ctx context.Context) error {
@@ -110,9 +112,9 @@ func (s surface) Deny(_ context.Context, id string) error {
 }
 
 func (s surface) Revoke(_ context.Context, id string) error {
-	name, err := s.gate.Revoke(id)
-	if name != "" {
-		s.narrow("revoke", "", fmt.Sprintf("Revoke %s of %s, and end its leases and jobs", id, name))
+	summary, err := s.gate.Revoke(id)
+	if summary != "" {
+		s.narrow("revoke", "", summary)
 	}
 	return err
 }

@@ -34,6 +34,6 @@ type callerBackend struct {
 	caller *gate.Caller
 }
 
-func (b callerBackend) Call(ctx context.Context, action string, input json.RawMessage, waiting func(gate.Prompt)) (gate.Result, error) {
-	return b.gate.Call(gate.OnWaiting(ctx, waiting), b.caller, action, input)
+func (b callerBackend) Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
+	return b.gate.Call(gate.OnProgress(ctx, report), b.caller, action, input)
 }

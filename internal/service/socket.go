@@ -70,7 +70,10 @@ func (s *Service) serve(socket net.Conn) error {
 		if err := welcome(nil); err != nil {
 			return err
 		}
-		return wire.NewConn(socket, wire.MaxFrame).Serve(s.answerCaller(caller))
+		conn := wire.NewConn(socket, wire.MaxFrame)
+		// Its leases must not wait for a call that is slow to end.
+		context.AfterFunc(conn.Context(), func() { s.gate.Dismiss(caller) })
+		return conn.Serve(s.answerCaller(caller))
 	case wire.RoleRun:
 		return s.serveRun(socket, pid, hello.Key, welcome)
 	case wire.RoleOwner:
@@ -112,6 +115,7 @@ func (s *Service) answerCaller(caller *gate.Caller) wire.Handler {
 		if request.IsNotice() {
 			return nil, errors.New("a call needs an id")
 		}
-		return s.gate.Call(owner.ReportWaiting(ctx, request), caller, request.Method, request.Body)
+		ctx = gate.OnProgress(ctx, func(progress gate.Progress) { _ = request.Progress(progress) })
+		return s.gate.Call(ctx, caller, request.Method, request.Body)
 	}
 }

@@ -43,7 +43,7 @@ func openAccess(_ context.Context, a *app) screen {
 			)
 		})
 	}
-	return screen{headed("Access", kit.Hint("Revoking takes effect at once, and also ends that agent's tabs, requests and jobs."), body.Container), update}
+	return screen{headed("Access", kit.Hint("Revoking a grant ends what runs under it. Revoking an agent ends all its tabs, commands and jobs."), body.Container), update}
 }
 
 func describeCaller(caller gate.CallerInfo, state owner.State) string {

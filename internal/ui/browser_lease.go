@@ -17,6 +17,7 @@ var standings = map[lease.State]struct {
 	tone fyne.ThemeColorName
 }{
 	lease.Active:    {"Active", kit.Good},
+	lease.Paused:    {"Paused", kit.Muted},
 	lease.Offered:   {"Offered", kit.Accent},
 	lease.TakenOver: {"In your hands", kit.Accent},
 	lease.Flagged:   {"Held for review", kit.Caution},

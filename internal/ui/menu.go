@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bridge/internal/browser/lease"
+	"bridge/internal/gate"
 	"bridge/internal/owner"
 	"bridge/internal/remote"
 )
@@ -20,6 +21,7 @@ const (
 	review
 	watch
 	steer
+	revoke
 	openWindow
 	showRemote
 	quit
@@ -29,7 +31,7 @@ const (
 type entry struct {
 	label   string
 	command command
-	// id is that of the request or the lease.
+	// id is that of the request, the lease or the grant.
 	id       string
 	step     lease.Step
 	children []entry
@@ -45,6 +47,11 @@ func menuOf(state owner.State) []entry {
 	for _, prompt := range state.Approvals {
 		menu = append(menu, entry{label: "Review: " + shorten(prompt.Summary, 72), command: review, id: prompt.ID})
 	}
+	for _, grant := range state.Grants {
+		if grant.FullControl() {
+			menu = append(menu, fullControlEntry(grant))
+		}
+	}
 	for _, l := range state.Leases {
 		menu = append(menu, leaseEntry(l))
 	}
@@ -53,6 +60,14 @@ func menuOf(state owner.State) []entry {
 		menu = append(menu, entry{})
 	}
 	return append(menu, entry{label: "Open Bridge", command: openWindow}, entry{label: "Quit", command: quit})
+}
+
+func fullControlEntry(grant gate.Grant) entry {
+	label := "Full control: " + shorten(grant.HolderName, 32)
+	if !grant.Expires.IsZero() {
+		label += " · until " + grant.Expires.Format("15:04")
+	}
+	return entry{label: label, children: []entry{{label: "Revoke", command: revoke, id: grant.ID}}}
 }
 
 func remoteEntries(status remote.Status) (entries []entry) {

@@ -21,6 +21,7 @@ func leased(state lease.State) owner.State {
 func TestMenuAndIconFollowTheState(t *testing.T) {
 	asking := leased(lease.Active)
 	asking.Approvals = []gate.Prompt{{ID: "a", Summary: "Click Pay"}}
+	anyCommand := []gate.Grant{{Kind: gate.KindAnyCommand, HolderName: "Codex", Expires: time.Date(2030, 1, 1, 9, 30, 0, 0, time.Local)}}
 	for _, c := range []struct {
 		state  owner.State
 		icon   fyne.Resource
@@ -28,6 +29,12 @@ func TestMenuAndIconFollowTheState(t *testing.T) {
 	}{
 		{owner.State{}, idleIcon, []string{"Bridge: Ready", "Pause", "Stop everything", "Open Bridge", "Quit"}},
 		{owner.State{Paused: true}, pausedIcon, []string{"Bridge: Paused", "Resume", "Stop everything", "Open Bridge", "Quit"}},
+		{owner.State{Grants: []gate.Grant{{Kind: "machine.read"}}}, idleIcon, []string{"Bridge: Ready", "Pause", "Stop everything", "Open Bridge", "Quit"}},
+		{owner.State{Grants: anyCommand}, activeIcon, []string{"Bridge: Full control is on", "Pause", "Stop everything", "Full control: Codex · until 09:30", "Open Bridge", "Quit"}},
+		{
+			owner.State{Paused: true, RunningJobs: 2, Grants: anyCommand}, pausedIcon,
+			[]string{"Bridge: Paused · 2 jobs running · full control is on", "Resume", "Stop everything", "Full control: Codex · until 09:30", "Open Bridge", "Quit"},
+		},
 		{owner.State{Fault: "disk full"}, waitingIcon, []string{"Bridge: Refusing all actions", "Pause", "Stop everything", "Open Bridge", "Quit"}},
 		{leased(lease.Active), activeIcon, []string{"Bridge: 1 tab attached", "Pause", "Stop everything", "shop.example · Codex · 30 min left", "Open Bridge", "Quit"}},
 		{leased(lease.Flagged), waitingIcon, []string{"Bridge: A tab needs you", "Pause", "Stop everything", "shop.example · Codex · 30 min left · Held for review", "Open Bridge", "Quit"}},

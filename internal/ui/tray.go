@@ -73,6 +73,8 @@ func (t *tray) choose(e entry) {
 		t.send(api.Stop)
 	case steer:
 		t.send(func(ctx context.Context) error { return api.Steer(ctx, e.id, e.step) })
+	case revoke:
+		t.send(func(ctx context.Context) error { return api.Revoke(ctx, e.id) })
 	case review:
 		t.app.dialog.raise(e.id)
 	case watch:

@@ -159,12 +159,12 @@ func (w *window) update(state owner.State) {
 		w.toggle.Hold(guard)
 	}
 	w.toggle.Label.Set(label)
-	w.notice.Follow([]any{state.Fault, state.Paused}, func() fyne.CanvasObject {
+	w.notice.Follow([]any{state.Fault, state.Paused, state.RunningJobs}, func() fyne.CanvasObject {
 		switch {
 		case state.Fault != "":
 			return problem(kit.Bad, "Bridge is refusing all actions", sentence(state.Fault))
 		case state.Paused:
-			return problem(kit.Caution, "Bridge is paused", "No agent can see or do anything through it until you choose Resume.")
+			return problem(kit.Caution, "Bridge is paused", "Tabs are on hold and commands are suspended until you choose Resume. "+state.JobsNote())
 		}
 		return nil
 	})

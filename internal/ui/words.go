@@ -32,19 +32,32 @@ var (
 	pausedIcon  = fyne.NewStaticResource("paused.png", assets.Paused)
 )
 
+// statusOf always tells of full control, whatever else goes on.
 func statusOf(state owner.State) status {
+	now := activityOf(state)
+	switch {
+	case !slices.ContainsFunc(state.Grants, gate.Grant.FullControl):
+	case now.icon == idleIcon || now.icon == activeIcon:
+		now = status{"Full control is on", kit.Caution, activeIcon}
+	default:
+		now.line += " · full control is on"
+	}
+	return now
+}
+
+func activityOf(state owner.State) status {
 	halted := func(l lease.Info) bool { return l.State == lease.Flagged || l.State == lease.Outside }
 	switch {
 	case len(state.Approvals) > 0:
 		return status{count(len(state.Approvals), "request") + " waiting", kit.Caution, waitingIcon}
+	case state.Paused && state.RunningJobs > 0:
+		return status{"Paused · " + count(state.RunningJobs, "job") + " running", kit.Caution, pausedIcon}
 	case state.Paused:
 		return status{"Paused", kit.Muted, pausedIcon}
 	case state.Fault != "":
 		return status{"Refusing all actions", kit.Bad, waitingIcon}
 	case slices.ContainsFunc(state.Leases, halted):
 		return status{"A tab needs you", kit.Caution, waitingIcon}
-	case state.Remote.AnyFullAccess():
-		return status{"Full access is on", kit.Caution, activeIcon}
 	case len(state.Leases) > 0:
 		return status{count(len(state.Leases), "tab") + " attached", kit.Good, activeIcon}
 	case state.Remote.State.Paired():

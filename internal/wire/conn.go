@@ -70,6 +70,7 @@ type Conn struct {
 	idPrefix string
 	lastID   atomic.Uint64
 
+	handlers sync.WaitGroup
 	writing  sync.Mutex
 	mu       sync.Mutex
 	outgoing map[string]outgoing
@@ -168,9 +169,10 @@ func (c *Conn) send(m message[any]) error {
 	return err
 }
 
-// Serve reads until the link drops, and returns why. A frame that breaks the protocol is answered
-// with the reason and drops this link alone. handle may be nil.
+// Serve reads until the link drops, and returns why once every handler has returned. A frame that breaks
+// the protocol is answered with the reason and drops this link alone. handle may be nil.
 func (c *Conn) Serve(handle Handler) error {
+	defer c.handlers.Wait()
 	reader := bufio.NewReaderSize(c.socket, 64<<10)
 	for c.ctx.Err() == nil {
 		frame, err := ReadFrame(reader, MaxFrame)
@@ -246,14 +248,14 @@ func (c *Conn) dispatch(request *Request, handle Handler) {
 		c.reply(request.id, nil, fmt.Errorf("%d requests are already under way; wait for one to finish", maxInFlight))
 		return
 	}
-	go func() {
+	c.handlers.Go(func() {
 		defer cancel()
 		result, err := handle(ctx, request)
 		c.mu.Lock()
 		delete(c.incoming, request.id)
 		c.mu.Unlock()
 		c.reply(request.id, result, err)
-	}()
+	})
 }
 
 func (c *Conn) reply(id string, result any, failure error) {

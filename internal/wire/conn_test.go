@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 var errSentinel = &Error{Code: "sentinel", Message: "a sentinel"}
@@ -89,4 +90,22 @@ func TestBadFramesAreAnsweredWithTheReason(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestServeWaitsForItsHandlers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		client, finished := NewConn(far, MaxFrame), false
+		go func() { _ = client.Call(t.Context(), "slow", nil, nil) }()
+		_ = NewConn(near, MaxFrame).Serve(func(ctx context.Context, _ *Request) (any, error) {
+			client.Close()
+			<-ctx.Done()
+			time.Sleep(time.Second)
+			finished = true
+			return nil, nil
+		})
+		if !finished {
+			t.Fatal("Serve returned while a handler ran")
+		}
+	})
 }

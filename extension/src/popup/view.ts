@@ -32,6 +32,7 @@ const brokenLinks: Record<Exclude<PopupState["link"], "up">, Obstacle> = {
 const standings: Record<PopupLease["state"], string> = {
   active: "An agent has this tab",
   offered: "This tab is on offer",
+  paused: "This tab is on hold",
   "taken-over": "This tab is in your hands",
   flagged: "This tab is held for review",
   outside: "This tab left the site",

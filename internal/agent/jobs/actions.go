@@ -98,17 +98,17 @@ func (p *Power) planStart(ctx context.Context, caller *gate.Caller, in startInpu
 	}
 	// The API's clients expect Claude never to wait for them.
 	plan.Interactive = plan.Interactive && plan.agent.ID != claudeID
-	work, err := p.gate.Work(caller)
-	if err != nil {
-		return nil, err
-	}
 	shown := len(plan.manifest.FolderSettings(plan.Folder)) > 0
 	request := replying(runs.Describe(plan.agent.Name, plan.mode(), plan.Folder), plan.Folder, func(_ context.Context, consent gate.Consent) (Receipt, error) {
 		plan.TrustFolder = shown && (consent.Asked || consent.Grant.Kind == kindStart)
-		job, err := p.Start(plan, Starter{Name: caller.Name, Door: caller.Door, Client: caller.Client}, p.Settle)
+		starter := Starter{Name: caller.Name, Door: caller.Door, Client: caller.Client}
+		if consent.Grant != nil {
+			starter.Grant = consent.Grant.ID
+		}
+		job, err := p.Start(plan, starter, p.Settle)
 		if err == nil {
 			p.keep(job.ID, caller)
-			p.tie(work, job.ID)
+			p.tie(consent.Work, job.ID)
 		}
 		return job.Receipt(), err
 	})
@@ -122,12 +122,9 @@ func (p *Power) planStatus(only string) func(context.Context, *gate.Caller, stat
 		if err != nil {
 			return nil, err
 		}
-		access, err := p.gate.Access(caller)
-		request := replying("Check on job "+job.Short(), job.Folder, func(ctx context.Context, _ gate.Consent) (Status, error) {
+		return replying("Check on job "+job.Short(), job.Folder, func(ctx context.Context, _ gate.Consent) (Status, error) {
 			return p.await(ctx, job.ID, in.Wait == nil || *in.Wait)
-		})
-		request.Scope = access
-		return request, err
+		}), nil
 	}
 }
 

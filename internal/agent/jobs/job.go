@@ -84,6 +84,8 @@ type Starter struct {
 	Name   string `json:"name"`
 	Door   string `json:"door,omitempty"`
 	Client string `json:"client,omitempty"`
+	// Grant is the id of the grant that the job runs under, if any.
+	Grant string `json:"grant,omitempty"`
 }
 
 // Step is one tool call.

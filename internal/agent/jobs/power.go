@@ -35,7 +35,7 @@ func New(table Table, g *gate.Gate, desk *runs.Desk, changed func(), next func()
 	running, err := table.settled(active)
 	for _, job := range running {
 		if job.Starter.Client != "" {
-			p.tie(g.WorkOf(job.Starter.Client), job.ID)
+			p.tie(g.WorkOf(job.Starter.Client, job.Starter.Grant), job.ID)
 		}
 	}
 	return p, err

@@ -85,8 +85,8 @@ type ended struct{ cause error }
 
 func (e ended) Error() string {
 	cause := e.cause.Error()
-	if errors.Is(e.cause, gate.ErrPaused) || errors.Is(e.cause, gate.ErrStopped) {
-		cause = "the owner paused Bridge"
+	if errors.Is(e.cause, gate.ErrStopped) {
+		cause = "the owner stopped everything"
 	}
 	return "your lease has ended (" + cause + "); call browser_open to ask the owner for a tab"
 }
@@ -113,6 +113,8 @@ func (l *Lease) Capability() (Capability, error) {
 // refusal tells the holder what the lease's state means for a call made under an earlier one.
 func (l *Lease) refusal() error {
 	switch l.state {
+	case Paused:
+		return gate.ErrPaused
 	case TakenOver:
 		return ErrTakenOver
 	case Flagged:

@@ -46,6 +46,8 @@ func (l *Lease) cause() string {
 	switch {
 	case l.state == Active:
 		return ""
+	case l.state == Paused:
+		return "Bridge is paused. The agent gets nothing from the tab until you resume."
 	case l.state == Offered:
 		return "The next agent to ask is offered this tab."
 	case l.state == TakenOver:
@@ -62,7 +64,7 @@ func (l *Lease) cause() string {
 
 func (l *Lease) continueLabel() string {
 	switch {
-	case l.state == Active, l.state == Offered, l.origin == "":
+	case l.state == Active, l.state == Paused, l.state == Offered, l.origin == "":
 		return ""
 	case l.state == TakenOver:
 		return "Hand back"

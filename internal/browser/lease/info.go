@@ -46,6 +46,8 @@ type State string
 // The states.
 const (
 	Active State = "active"
+	// Paused is an Active lease while Bridge is paused. Its clock runs, and its token stays good.
+	Paused State = "paused"
 	// Offered waits for a caller to ask for it.
 	Offered State = "offered"
 	// TakenOver is in the person's hands until they Continue.

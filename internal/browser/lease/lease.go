@@ -148,6 +148,9 @@ func (l *Lease) enter(state State) {
 	if state == Active {
 		l.table.serial++
 		l.token, l.activated = "lease_"+rand.Text()[:16], l.table.serial
+		if l.table.gate.Paused() {
+			l.state = Paused
+		}
 	}
 	l.scope.renew(l.ctx, l.refusal())
 }

@@ -87,7 +87,7 @@ func (l *Lease) TakeOver(ctx context.Context, reason string) error {
 }
 
 func (l *Lease) takeOver(reason string) {
-	if l.state == Active {
+	if l.state == Active || l.state == Paused {
 		l.enter(TakenOver)
 		l.reason = reason
 		l.countIntervention()

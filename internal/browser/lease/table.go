@@ -21,6 +21,8 @@ import (
 // A page must not be able to fill the owner's list with popups.
 const mostPopups = 5
 
+const applyPatience = 2 * time.Second
+
 // Table holds the live leases.
 type Table struct {
 	gate     *gate.Gate
@@ -45,7 +47,34 @@ type ending struct {
 
 // NewTable returns an empty table, which calls changed after anything in an Info has changed.
 func NewTable(g *gate.Gate, settings *settings.File, counter *metrics.Counter, changed func()) *Table {
-	return &Table{gate: g, settings: settings, counter: counter, changed: changed, endings: map[*gate.Caller]*ending{}}
+	t := &Table{gate: g, settings: settings, counter: counter, changed: changed, endings: map[*gate.Caller]*ending{}}
+	g.OnPause(t.followPause)
+	return t
+}
+
+// followPause holds the active leases during a pause, and lets them go on after it.
+func (t *Table) followPause() {
+	t.mu.Lock()
+	from, to := Paused, Active
+	if t.gate.Paused() {
+		from, to = to, from
+	}
+	leases := slices.DeleteFunc(t.live(), func(l *Lease) bool { return l.state != from })
+	applied := make(chan error, len(leases))
+	for _, l := range leases {
+		l.state = to
+		l.scope.renew(l.ctx, gate.ErrPaused)
+		go func() { applied <- l.apply(l.ctx) }()
+	}
+	t.mu.Unlock()
+	// A browser that hangs must not hold up the owner.
+	for late := time.After(applyPatience); len(leases) > 0; leases = leases[1:] {
+		select {
+		case <-applied:
+		case <-late:
+			return
+		}
+	}
 }
 
 // Terms are what the owner grants on a tab.

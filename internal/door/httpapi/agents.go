@@ -38,7 +38,7 @@ func (s *Server) wholeBody(action string, success int) handler {
 			fail(w, http.StatusBadRequest, "invalid JSON body")
 			return
 		}
-		switch result, err := s.Call(r.Context(), action, body, func(gate.Prompt) {}); {
+		switch result, err := s.Call(r.Context(), action, body, func(gate.Progress) {}); {
 		case err == nil:
 			reply(w, success, result.Data)
 		case errors.Is(err, gate.ErrConflict) && result.Data != nil:

@@ -14,7 +14,7 @@ import (
 
 type noting func(action string, input json.RawMessage)
 
-func (n noting) Call(_ context.Context, action string, input json.RawMessage, _ func(gate.Prompt)) (gate.Result, error) {
+func (n noting) Call(_ context.Context, action string, input json.RawMessage, _ func(gate.Progress)) (gate.Result, error) {
 	n(action, input)
 	return gate.Result{}, nil
 }

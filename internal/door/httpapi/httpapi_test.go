@@ -25,12 +25,15 @@ type backend struct {
 	calls  int
 }
 
-func (b *backend) Call(ctx context.Context, action string, input json.RawMessage, waiting func(gate.Prompt)) (gate.Result, error) {
+func (b *backend) Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
+	if action == gate.CollectAction {
+		return gate.Result{}, nil
+	}
 	b.mu.Lock()
 	b.calls++
 	b.mu.Unlock()
 	if b.before != nil {
-		waiting(gate.Prompt{Summary: "Run it"})
+		report(gate.Progress{Waiting: "Run it"})
 		if err := b.before(ctx); err != nil {
 			return gate.Result{}, err
 		}

@@ -27,6 +27,21 @@ func TestMCPNeedsNoStream(t *testing.T) {
 	})
 }
 
+func TestOnlyItsOwnSessionCanRetryACall(t *testing.T) {
+	withDoor(t, func(d *door) {
+		waiting := d.waitForOwner(time.Hour)
+		for i, c := range []struct {
+			session string
+			calls   int
+		}{{"a", 1}, {"a", 1}, {"b", 2}, {"", 3}, {"", 4}} {
+			d.want(d.sendMCP(c.session, runTool), 200, "Pending")
+			if got := waiting(); got != c.calls {
+				d.Errorf("after request %d, of session %q, %d calls wait; want %d", i, c.session, got, c.calls)
+			}
+		}
+	})
+}
+
 func TestAnMCPCallCanBeWithdrawn(t *testing.T) {
 	withDoor(t, func(d *door) {
 		const cancel = `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`

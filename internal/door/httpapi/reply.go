@@ -18,7 +18,7 @@ var takenBack = []error{gate.ErrStopped, gate.ErrRevoked, gate.ErrVoid}
 
 // answer calls an action and replies with its data. The call ends if the connection closes.
 func (s *Server) answer(w http.ResponseWriter, r *http.Request, action string, input json.RawMessage) {
-	result, err := s.Call(r.Context(), action, input, func(gate.Prompt) {})
+	result, err := s.Call(r.Context(), action, input, func(gate.Progress) {})
 	if err == nil || result.Data != nil {
 		reply(w, http.StatusOK, result.Data)
 		return

@@ -100,11 +100,11 @@ func (s *Server) Close() error {
 }
 
 // Call is the backend's Call, for as long as the door is open.
-func (s *Server) Call(ctx context.Context, action string, input json.RawMessage, waiting func(gate.Prompt)) (gate.Result, error) {
+func (s *Server) Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
 	s.calling.RLock()
 	defer s.calling.RUnlock()
 	if s.lifetime.Err() != nil {
 		return gate.Result{}, errClosed
 	}
-	return s.options.Backend.Call(ctx, action, input, waiting)
+	return s.options.Backend.Call(ctx, action, input, report)
 }

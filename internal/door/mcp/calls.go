@@ -4,12 +4,14 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"bridge/internal/gate"
@@ -24,16 +26,20 @@ const (
 	maxKeptResults = 16
 )
 
+// sessionKey holds what tells apart the clients that share one caller.
+type sessionKey struct{}
+
 // call is one run of an action. It may outlive the request that began it.
 type call struct {
 	id       string
+	session  any
 	action   string
 	input    json.RawMessage
 	withdraw context.CancelFunc
 
-	// prompted closes once summary is set, and done once result and err are.
+	// prompted closes at the first prompt, and done once result and err are set.
 	prompted, done chan struct{}
-	summary        string
+	progress       atomic.Pointer[gate.Progress]
 	result         gate.Result
 	err            error
 
@@ -53,20 +59,21 @@ type calls struct {
 	open []*call
 }
 
-// run starts a call, unless it is a retry of one that the owner was asked about or that is parked.
+// run starts a call, unless it is the same client's retry of one that the owner was asked about or that is parked.
 func (cs *calls) run(ctx context.Context, action string, input json.RawMessage, report reporter) (gate.Result, error) {
+	session := ctx.Value(sessionKey{})
 	earlier := cs.join(func(c *call) bool {
-		return (c.parked || closed(c.prompted)) && c.action == action && sameInput(c.input, input)
+		return (c.parked || closed(c.prompted)) && c.session == session && c.action == action && sameInput(c.input, input)
 	})
 	if earlier == nil {
-		return cs.await(ctx, cs.start(action, input), report)
+		return cs.await(ctx, cs.start(session, action, input), report)
 	}
 	if !closed(earlier.done) {
-		return cs.await(ctx, earlier, report)
+		return cs.collect(ctx, earlier, report)
 	}
 	// The caller may have meant a second action, so it must learn that there was none.
 	const note = "This is the result of your identical earlier call. It was not run again.\n"
-	result, err := cs.await(ctx, earlier, report)
+	result, err := cs.collect(ctx, earlier, report)
 	if err != nil {
 		return result, fmt.Errorf(note+"%w", err)
 	}
@@ -81,7 +88,27 @@ func (cs *calls) resume(ctx context.Context, id string, report reporter) (gate.R
 		return gate.Result{}, fmt.Errorf("no call %.40q is pending: its result was collected or has been dropped, "+
 			"or it was cancelled; check whether it took effect before you call again", id)
 	}
-	return cs.await(ctx, parked, report)
+	return cs.collect(ctx, parked, report)
+}
+
+// collect is await for an earlier call. The gate has its say again, since the owner may have paused or revoked meanwhile.
+func (cs *calls) collect(ctx context.Context, c *call, report reporter) (gate.Result, error) {
+	done, ticket := closed(c.done), c.progress.Load().Ticket
+	if done && ticket == "" {
+		// This is a refusal, or a result that came a moment ago.
+		return cs.await(ctx, c, report)
+	}
+	input, _ := json.Marshal(gate.CollectInput{Ticket: ticket})
+	withheld, err := cs.backend.Call(ctx, gate.CollectAction, input, func(gate.Progress) {})
+	switch {
+	case err != nil:
+		cs.park(c)
+		return gate.Result{}, fmt.Errorf(`the result of %s is kept for a later bridge_wait {"id":%q}, since this wait was refused: %w`, c.action, c.id, err)
+	case withheld.Text != "":
+		cs.abandon(c)
+		return gate.Result{}, errors.New(withheld.Text)
+	}
+	return cs.await(ctx, c, report)
 }
 
 func (cs *calls) join(matches func(*call) bool) *call {
@@ -95,23 +122,23 @@ func (cs *calls) join(matches func(*call) bool) *call {
 	return cs.open[i]
 }
 
-func (cs *calls) start(action string, input json.RawMessage) *call {
+func (cs *calls) start(session any, action string, input json.RawMessage) *call {
 	ctx, withdraw := context.WithCancel(cs.lifetime)
 	c := &call{
-		id: "w" + strings.ToLower(rand.Text()[:6]), action: action, input: input, withdraw: withdraw,
+		id: "w" + strings.ToLower(rand.Text()[:6]), session: session, action: action, input: input, withdraw: withdraw,
 		prompted: make(chan struct{}), done: make(chan struct{}), requests: 1,
 	}
+	c.progress.Store(&gate.Progress{})
 	cs.mu.Lock()
 	cs.open = append(cs.open, c)
 	cs.mu.Unlock()
 	go func() {
 		defer withdraw()
 		var first sync.Once
-		c.result, c.err = cs.backend.Call(ctx, action, input, func(prompt gate.Prompt) {
-			first.Do(func() {
-				c.summary = prompt.Summary
-				close(c.prompted)
-			})
+		c.result, c.err = cs.backend.Call(ctx, action, input, func(progress gate.Progress) {
+			if c.progress.Store(&progress); progress.Waiting != "" {
+				first.Do(func() { close(c.prompted) })
+			}
 		})
 		cs.mu.Lock()
 		defer cs.mu.Unlock()
@@ -124,7 +151,7 @@ func (cs *calls) start(action string, input json.RawMessage) *call {
 // await holds a request until its call ends, its client cancels it, or patience runs out.
 func (cs *calls) await(ctx context.Context, c *call, report reporter) (gate.Result, error) {
 	outOfPatience, tick := time.After(patience), time.Tick(progressEvery)
-	prompted, status := c.prompted, "Working"
+	prompted := c.prompted
 	for {
 		select {
 		case <-c.done:
@@ -133,10 +160,10 @@ func (cs *calls) await(ctx context.Context, c *call, report reporter) (gate.Resu
 			cs.mu.Unlock()
 			return c.result, c.err
 		case <-prompted:
-			prompted, status = nil, "Waiting for the owner: "+c.summary
-			report(status)
+			prompted = nil
+			report(c.status())
 		case <-tick:
-			report(status)
+			report(c.status())
 		case <-outOfPatience:
 			cs.park(c)
 			return pending(c), nil
@@ -147,9 +174,16 @@ func (cs *calls) await(ctx context.Context, c *call, report reporter) (gate.Resu
 	}
 }
 
+func (c *call) status() string {
+	if summary := c.progress.Load().Waiting; summary != "" {
+		return "Waiting for the owner: " + summary
+	}
+	return "Working"
+}
+
 func pending(c *call) gate.Result {
 	state := "is still running"
-	if closed(c.prompted) {
+	if c.progress.Load().Waiting != "" {
 		state = "needs the owner's approval in Bridge, and has not finished"
 	}
 	return gate.Result{Text: fmt.Sprintf(`Pending: %s %s. Call bridge_wait {"id":%q} for its result.`, c.action, state, c.id)}

@@ -34,15 +34,17 @@ type slowOwner struct {
 	prompts, withdrawn, actions atomic.Int32
 }
 
-func (o *slowOwner) Call(ctx context.Context, action string, _ json.RawMessage, waiting func(gate.Prompt)) (gate.Result, error) {
+func (o *slowOwner) Call(ctx context.Context, action string, _ json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
 	switch action {
+	case gate.CollectAction:
+		return gate.Result{}, nil
 	case "look":
 		return gate.Result{Text: "a page", Image: &gate.Image{MediaType: "image/webp", Data: []byte{0, 1, 255}}}, nil
 	case "scroll":
 		time.Sleep(time.Second)
 	case "click":
 		o.prompts.Add(1)
-		waiting(gate.Prompt{Summary: "Click Pay"})
+		report(gate.Progress{Waiting: "Click Pay"})
 		select {
 		case <-ctx.Done():
 			o.withdrawn.Add(1)

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -66,7 +67,9 @@ func (h *HTTP) Serve(w http.ResponseWriter, r *http.Request, body []byte) {
 		h.cancels.Store(key, &cancel)
 		defer h.cancels.CompareAndDelete(key, &cancel)
 	}
-	r = r.WithContext(context.WithValue(r.Context(), wantedKey{}, wanted))
+	// Nothing ties the requests of a client that has no session together.
+	ctx := context.WithValue(r.Context(), sessionKey{}, cmp.Or(session, rand.Text()))
+	r = r.WithContext(context.WithValue(ctx, wantedKey{}, wanted))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	h.handler.ServeHTTP(w, r)
 }

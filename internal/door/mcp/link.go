@@ -98,16 +98,16 @@ func (l *link) connect() (*wire.Conn, error) {
 	return conn, nil
 }
 
-func (l *link) Call(ctx context.Context, action string, input json.RawMessage, waiting func(gate.Prompt)) (gate.Result, error) {
+func (l *link) Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
 	conn, err := l.connect()
 	if err != nil {
 		return gate.Result{}, err
 	}
 	var result gate.Result
-	err = conn.Stream(ctx, action, input, &result, func(report json.RawMessage) {
-		var prompt gate.Prompt
-		if json.Unmarshal(report, &prompt) == nil {
-			waiting(prompt)
+	err = conn.Stream(ctx, action, input, &result, func(raw json.RawMessage) {
+		var progress gate.Progress
+		if json.Unmarshal(raw, &progress) == nil {
+			report(progress)
 		}
 	})
 	if errors.Is(err, wire.ErrClosed) {

@@ -20,9 +20,9 @@ const instructions = `Bridge acts on its owner's computer, with their consent. `
 
 // Backend takes one caller's calls to the gate.
 type Backend interface {
-	// Call runs an action at most once. It tells waiting, which does not block, of each prompt
-	// that the call starts to wait on. Ending ctx withdraws the call.
-	Call(ctx context.Context, action string, input json.RawMessage, waiting func(gate.Prompt)) (gate.Result, error)
+	// Call runs an action at most once. It tells report, which does not block, of its progress.
+	// Ending ctx withdraws the call.
+	Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error)
 }
 
 // NewServer returns the MCP server of one caller. Ending ctx withdraws the calls that are still pending.
@@ -55,7 +55,7 @@ func NewServer(ctx context.Context, backend Backend, actions []gate.Action, vers
 
 func waitTool() *sdk.Tool {
 	return &sdk.Tool{
-		Name:        "bridge_wait",
+		Name:        gate.CollectAction,
 		Description: "Keep waiting for a call that returned a pending id, and get its result.",
 		InputSchema: &jsonschema.Schema{
 			Type: "object", Required: []string{"id"},

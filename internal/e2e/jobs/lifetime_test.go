@@ -119,7 +119,9 @@ func TestPauseSparesJobsAndRevocationEndsThem(t *testing.T) {
 	}
 
 	work, id, _ := start("until [ -e go ]; do sleep 0.1; done; " + finish)
-	c.Bridge(t, "pause").OK(t)
+	if said := c.Bridge(t, "pause").OK(t); !strings.Contains(said, "1 job is still running") {
+		t.Errorf("the pause said %q", said)
+	}
 	must(t, os.WriteFile(work.path("go"), nil, 0o600))
 	c.ended(t, id, jobs.Completed)
 	c.BridgeAsOwner(t, "resume").OK(t)

@@ -77,7 +77,7 @@ func (p *Power) planInput(_ context.Context, _ *gate.Caller, in input) (*gate.Re
 	if err != nil {
 		return nil, err
 	}
-	ask := question("screen-input", "Use the mouse and keyboard",
+	ask := question(gate.KindDesktopInput, "Use the mouse and keyboard",
 		"With the mouse and keyboard, an agent can do all that you can, such as pay, send or run commands.", g.details...)
 	ask.Recheck = func(context.Context) error {
 		return p.use(func(d desktop) error {
