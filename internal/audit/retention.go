@@ -20,10 +20,10 @@ func noteDay(ctx context.Context, db *store.DB, now time.Time) error {
 }
 
 // expired returns the id of the newest entry that has been kept for so many whole days, or zero if none is left to delete.
-func expired(ctx context.Context, db *store.DB, days int) (id int64, err error) {
+func expired(ctx context.Context, db *store.DB, days settings.Days) (id int64, err error) {
 	err = db.QueryRowContext(ctx, `SELECT coalesce((SELECT id FROM audit
 		WHERE id <= (SELECT newest FROM audit_days ORDER BY position DESC LIMIT 1 OFFSET ?) AND NOT `+isOpen+` ORDER BY id DESC LIMIT 1), 0)`,
-		days+1).Scan(&id)
+		int(days)+1).Scan(&id)
 	return id, err
 }
 
@@ -55,7 +55,7 @@ func (k *keeper) prune(ctx context.Context) error {
 }
 
 // keptDays is Forever while the settings file is faulty.
-func (k *keeper) keptDays() int {
+func (k *keeper) keptDays() settings.Days {
 	settings, _ := k.settings.Load()
 	return settings.ActivityDays
 }

@@ -15,6 +15,7 @@ import (
 	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
+	"bridge/internal/settings"
 	"bridge/internal/setup/autostart"
 	"bridge/internal/store"
 )
@@ -63,7 +64,7 @@ func (i *installer) run(ctx context.Context, cmd *cobra.Command) error {
 		return err
 	}
 	if i.noAwake {
-		if err := i.setAwake(false); err != nil {
+		if err := settings.NewFile(i.home).Set("keep_awake", false); err != nil {
 			return err
 		}
 	}

@@ -122,21 +122,12 @@ func (a *app) awake() *cobra.Command {
 			if args[0] != "on" && args[0] != "off" {
 				return misused(cmd, fmt.Errorf("%q is neither on nor off", args[0]))
 			}
-			if err := a.setAwake(args[0] == "on"); err != nil {
+			if err := settings.NewFile(a.home).Set("keep_awake", args[0] == "on"); err != nil {
 				return err
 			}
 			return a.confirm("Keep-awake is " + args[0] + ".")
 		},
 	})
-}
-
-func (a *app) setAwake(on bool) error {
-	file := settings.NewFile(a.home)
-	settings, err := file.Load()
-	if settings.KeepAwake = on; err != nil {
-		return err
-	}
-	return file.Save(settings)
 }
 
 func (a *app) permissions() *cobra.Command {

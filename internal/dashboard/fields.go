@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"bridge/internal/settings"
 )
 
-// field is a property of a manifest's schema that a form can show.
+// field is a setting as forms and scripts see it.
 type field struct {
 	Key         string   `json:"key"`
 	Type        string   `json:"type"`
@@ -23,38 +22,20 @@ type field struct {
 	Secret      bool     `json:"secret"`
 }
 
+// fieldsOf leaves out the settings that no control fits, such as lists.
 func fieldsOf(section settings.Section) []field {
 	fields := []field{}
-	for _, declared := range section.Fields {
-		f := field{
-			Key: declared.Key, Type: declared.Type(), Title: cmp.Or(declared.Title, titleOf(declared.Key)), Description: declared.Description,
-			Required: declared.Required, Secret: declared.Secret,
+	for _, f := range section.Fields {
+		schema := f.Schema()
+		if len(f.Choices) == 0 && !slices.Contains([]string{"string", "number", "integer", "boolean"}, schema.Type) {
+			continue
 		}
-		if f.Minimum, f.Maximum = declared.Range(); !f.Secret {
-			f.Enum, f.Default = declared.Choices, declared.Default
+		if f.Secret {
+			f.Default, f.Choices = nil, nil
 		}
-		if len(declared.Choices) > 0 || slices.Contains([]string{"string", "number", "integer", "boolean"}, f.Type) {
-			fields = append(fields, f)
-		}
+		fields = append(fields, field{f.Key, schema.Type, f.Label(), f.Description, f.Default, f.Choices, schema.Minimum, schema.Maximum, f.Required, f.Secret})
 	}
 	return fields
-}
-
-// titleOf turns "permissionMode" into "Permission mode".
-func titleOf(key string) string {
-	var title []rune
-	for i, r := range key {
-		switch {
-		case i == 0:
-			r = unicode.ToUpper(r)
-		case r == '_':
-			r = ' '
-		case unicode.IsUpper(r) && unicode.IsLower(rune(key[i-1])):
-			title, r = append(title, ' '), unicode.ToLower(r)
-		}
-		title = append(title, r)
-	}
-	return string(title)
 }
 
 // control is a field as the page shows it.

@@ -9,12 +9,6 @@ import (
 	"strings"
 )
 
-// Browsing says where browser_open may send an agent. Each route still asks the owner.
-type Browsing struct {
-	Sites         []Site        `toml:"site"`
-	RemoteBrowser RemoteBrowser `toml:"remote_browser"`
-}
-
 // Site names an MCP server or API that serves a host, and those under it, better than a browser.
 type Site struct {
 	Host string `toml:"host"`
@@ -32,28 +26,27 @@ type RemoteBrowser struct {
 	KeyHeader   string `toml:"key_header"`
 }
 
-func (b Browsing) parse() (parsed Browsing, err error) {
-	for _, site := range b.Sites {
+func parseSites(value any) (any, error) {
+	var sites []Site
+	for _, site := range value.([]Site) {
 		host := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(site.Host)), "*.")
 		if !strings.Contains(host, "://") {
 			host = "https://" + host
 		}
 		address, err := url.Parse(host)
 		if err != nil || address.Hostname() == "" || strings.Trim(address.Path, "/") != "" {
-			return parsed, fmt.Errorf(`the site %q needs a host with no path, like "github.com"`, site.Host)
+			return nil, fmt.Errorf(`%q needs a host with no path, like "github.com"`, site.Host)
 		}
 		if strings.TrimSpace(site.Use) == "" {
-			return parsed, fmt.Errorf(`the site %q needs a "use", which says what to use for it`, site.Host)
+			return nil, fmt.Errorf(`%q needs a "use", which says what to use for it`, site.Host)
 		}
-		parsed.Sites = append(parsed.Sites, Site{Host: address.Host, Use: strings.TrimSpace(site.Use)})
+		sites = append(sites, Site{Host: address.Host, Use: strings.TrimSpace(site.Use)})
 	}
-	if parsed.RemoteBrowser, err = b.RemoteBrowser.parse(); err != nil {
-		return parsed, fmt.Errorf("remote_browser: %w", err)
-	}
-	return parsed, nil
+	return sites, nil
 }
 
-func (r RemoteBrowser) parse() (RemoteBrowser, error) {
+func parseRemoteBrowser(value any) (any, error) {
+	r := value.(RemoteBrowser)
 	for _, field := range []*string{&r.URL, &r.Body, &r.KeyVariable, &r.KeyQuery, &r.KeyHeader} {
 		*field = strings.TrimSpace(*field)
 	}
@@ -63,15 +56,15 @@ func (r RemoteBrowser) parse() (RemoteBrowser, error) {
 	address, err := url.Parse(r.URL)
 	switch {
 	case err != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "wss":
-		return r, errors.New("url must start with https:// or wss://")
+		return r, errors.New("needs a url that starts with https:// or wss://")
 	case address.User != nil || regexp.MustCompile(`(?i)(^|&)[^=&]*(key|token|secret|password|jwt)=`).MatchString(address.RawQuery):
-		return r, errors.New("url holds a credential; put that in an environment variable, and name it in key_variable")
+		return r, errors.New("has a url that holds a credential; put that in an environment variable, and name it in key_variable")
 	case !regexp.MustCompile(`^([A-Za-z_]\w*)?$`).MatchString(r.KeyVariable):
-		return r, errors.New("key_variable must be the name of an environment variable, not the key")
+		return r, errors.New("needs in key_variable the name of an environment variable, not the key")
 	case r.KeyVariable == "" && r.KeyQuery+r.KeyHeader != "", r.KeyQuery != "" && r.KeyHeader != "":
-		return r, errors.New("give key_variable, and at most one of key_query and key_header")
+		return r, errors.New("must give key_variable, and at most one of key_query and key_header")
 	case r.Body != "" && !json.Valid([]byte(r.Body)):
-		return r, errors.New("body is not JSON")
+		return r, errors.New("has a body that is not JSON")
 	}
 	r.URL = address.String()
 	return r, nil

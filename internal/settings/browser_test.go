@@ -1,32 +1,16 @@
 package settings
 
 import (
-	"os"
 	"strings"
 	"testing"
-
-	"bridge/internal/store"
 )
 
-func browsingFile(t *testing.T, text string) *File {
-	t.Helper()
-	file := NewFile(store.Home(t.TempDir()))
-	if err := os.WriteFile(file.Path(), []byte(text), 0o600); err != nil {
+func TestSavingKeepsTheTablesApart(t *testing.T) {
+	file := settingsFrom(t, "\ufeff# Code\r\n[[site]]\r\nhost = ' HTTPS://GitHub.com/ '\r\nuse = 'gh'\r\n\r\n[remote_browser]\r\nurl = 'WSS://b.example.com'")
+	if err := file.Set("theme", "dark"); err != nil {
 		t.Fatal(err)
 	}
-	return file
-}
-
-func TestSavingKeepsTheTablesApart(t *testing.T) {
-	file := browsingFile(t, "\ufeff# Code\r\n[[site]]\r\nhost = ' HTTPS://GitHub.com/ '\r\nuse = 'gh'\r\n\r\n[remote_browser]\r\nurl = 'WSS://b.example.com'")
 	settings, err := file.Load()
-	if err == nil {
-		settings.Theme = "dark"
-		err = file.Save(settings)
-	}
-	if err == nil {
-		settings, err = file.Load()
-	}
 	if err != nil || settings.Theme != "dark" || settings.Sites[0] != (Site{"github.com", "gh"}) || settings.RemoteBrowser.URL != "wss://b.example.com" {
 		t.Fatalf("got %+v, %v", settings, err)
 	}
@@ -40,7 +24,7 @@ func TestFaultyBrowsingSettingsAreNamed(t *testing.T) {
 		"[remote_browser]\nurl = 'wss://b.example.com'\nkey_query = 'token'":      "give key_variable",
 		"[[site]]\nhost = 'github.com/me'\nuse = 'gh'":                            "no path",
 	} {
-		if _, err := browsingFile(t, text).Load(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
+		if _, err := settingsFrom(t, text).Load(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}

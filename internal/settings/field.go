@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -17,6 +18,8 @@ const (
 // Field declares one setting. Validation, forms and the reference page all come from it.
 type Field struct {
 	Key, Title, Description string
+	// Help is Markdown that only the reference page shows.
+	Help string
 	// Default gives the type: bool, int (from 1 up), or else text.
 	Default any
 	Choices []any
@@ -29,15 +32,17 @@ type Field struct {
 
 	// property is set if the field was read from a JSON Schema, which may hold any rule.
 	property *jsonschema.Schema
+	// parse checks and converts a value of settings.toml. Its error continues a sentence that starts with the key.
+	parse func(any) (any, error)
 }
 
-// Type is the field's type in JSON Schema.
-func (f Field) Type() string { return f.schema().Type }
+// Label is the title, or else one made from the key.
+func (f Field) Label() string {
+	return cmp.Or(f.Title, firstLetter.ReplaceAllStringFunc(words(f.Key), strings.ToUpper))
+}
 
-// Range gives the bounds of a number. Either may be nil.
-func (f Field) Range() (least, most *float64) { return f.schema().Minimum, f.schema().Maximum }
-
-func (f Field) schema() *jsonschema.Schema {
+// Schema gives the field as JSON Schema.
+func (f Field) Schema() *jsonschema.Schema {
 	if f.property != nil {
 		return f.property
 	}
@@ -67,7 +72,7 @@ func (f Field) schema() *jsonschema.Schema {
 func Schema(fields []Field) *jsonschema.Schema {
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, f := range fields {
-		schema.Properties[f.Key], schema.PropertyOrder = f.schema(), append(schema.PropertyOrder, f.Key)
+		schema.Properties[f.Key], schema.PropertyOrder = f.Schema(), append(schema.PropertyOrder, f.Key)
 	}
 	return schema
 }

@@ -1,16 +1,15 @@
 package settings
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"reflect"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -18,24 +17,8 @@ import (
 	"bridge/internal/textfile"
 )
 
-// Themes are the values of the theme setting.
-var Themes = []string{"system", "light", "dark"}
-
-// Preferences are the owner's preferences. None of them grants anything.
-type Preferences struct {
-	ApprovalTimeout time.Duration
-	LeaseDuration   time.Duration
-	Theme           string
-	Notifications   bool
-	KeepAwake       bool
-	// ActivityDays is how long the audit record keeps an entry.
-	ActivityDays int
-	Route
-	Browsing
-}
-
-// Defaults apply to whatever settings.toml leaves out.
-var Defaults = Preferences{ApprovalTimeout: 5 * time.Minute, LeaseDuration: 30 * time.Minute, Theme: "system", Notifications: true, KeepAwake: true}
+// Defaults are the preferences of an empty file.
+var Defaults, _ = parseFile("")
 
 // File is settings.toml. People edit it while Bridge runs, so each Load looks for a change.
 type File struct {
@@ -63,42 +46,87 @@ func (f *File) Load() (Preferences, error) {
 	defer f.mu.Unlock()
 	if err != nil || f.read == nil || !os.SameFile(info, f.read) || !info.ModTime().Equal(f.read.ModTime()) || info.Size() != f.read.Size() {
 		f.read = info
-		if f.settings, f.err = readSettings(f.path); f.err != nil {
-			f.settings, f.err = Defaults, fmt.Errorf("%s: %w; correct the file or delete it", f.path, f.err)
+		if _, f.settings, f.err = f.parse(); f.err != nil {
+			f.settings = Defaults
 		}
 	}
 	return f.settings, f.err
 }
 
-type settingsText struct {
-	ApprovalTimeout string `toml:"approval_timeout"`
-	LeaseDuration   string `toml:"lease_duration"`
-	Theme           string `toml:"theme"`
-	Notifications   bool   `toml:"notifications"`
-	KeepAwake       bool   `toml:"keep_awake"`
-	KeepActivity    string `toml:"keep_activity"`
-	Route
-	Browsing
-}
-
-func (s Preferences) text() settingsText {
-	return settingsText{s.ApprovalTimeout.String(), s.LeaseDuration.String(), s.Theme, s.Notifications, s.KeepAwake, spellDays(s.ActivityDays), s.Route, s.Browsing}
-}
-
-func readSettings(path string) (Preferences, error) {
-	content, err := textfile.ReadFile(path)
-	if err != nil {
-		return Preferences{}, err
+// Set changes one setting and keeps the rest of the file, comments included.
+// It leaves a faulty file alone, since its owner may be halfway through an edit.
+func (f *File) Set(key string, value any) error {
+	text, current, err := f.parse()
+	if err != nil || current.Values[key] == value {
+		return err
 	}
-	return parseSettings(content)
+	literal := Text(value)
+	if _, isBool := value.(bool); !isBool {
+		literal = strconv.Quote(strings.Replace(literal, "m0s", "m", 1))
+	}
+	alone, err := parseFile(key + " = " + literal)
+	if err != nil {
+		return err
+	}
+	current.Values[key], text = alone.Values[key], assign(text, key, literal)
+	// The edit goes by lines, so a string of several lines can mislead it.
+	if edited, err := parseFile(text); err != nil || !reflect.DeepEqual(edited.Values, current.Values) {
+		return fmt.Errorf("%s is laid out in a way that Bridge cannot edit safely; make the change in an editor", f.path)
+	}
+	return store.WriteFile(f.path, []byte(text))
 }
 
-func parseSettings(content []byte) (Preferences, error) {
-	text := Defaults.text()
-	if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&text); err != nil {
+func (f *File) parse() (text string, preferences Preferences, err error) {
+	content, err := textfile.ReadFile(f.path)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		preferences, err = parseFile(string(content))
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w; correct the file or delete it", f.path, err)
+	}
+	return string(content), preferences, err
+}
+
+func parseFile(text string) (Preferences, error) {
+	// Only for a struct does the decoder ignore letter case, and give the line of an unknown key or a wrong type.
+	var members []reflect.StructField
+	for _, f := range FileSection.Fields {
+		members = append(members, reflect.StructField{Name: strings.ToUpper(f.Key), Type: reflect.TypeOf(f.Default)})
+	}
+	document := reflect.New(reflect.StructOf(members))
+	for i, f := range FileSection.Fields {
+		document.Elem().Field(i).Set(reflect.ValueOf(f.Default))
+	}
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(document.Interface())
+	if err != nil {
 		return Preferences{}, ExplainTOML(err)
 	}
-	return text.parse()
+	values := Values{}
+	for i, f := range FileSection.Fields {
+		if values[f.Key] = document.Elem().Field(i).Interface(); f.parse == nil {
+			continue
+		}
+		if values[f.Key], err = f.parse(values[f.Key]); err != nil {
+			return Preferences{}, fmt.Errorf("%s %w", f.Key, err)
+		}
+	}
+	return newPreferences(values), nil
+}
+
+// assign sets a top-level key in TOML text.
+func assign(text, key, literal string) string {
+	line := regexp.MustCompile(`(?im)^([ \t]*["']?` + key + `["']?[ \t]*=[ \t]*)[^#\r\n]*[^#\s]`)
+	if line.MatchString(text) {
+		return line.ReplaceAllString(text, "${1}"+strings.ReplaceAll(literal, "$", "$$"))
+	}
+	// Below a table's heading the key would belong to that table. The comments above the heading are the table's too.
+	if table := regexp.MustCompile(`(?m)(^[ \t]*#.*\n)*^[ \t]*\[`).FindStringIndex(text); table != nil {
+		return assign(text[:table[0]], key, literal) + text[table[0]:]
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return text + key + " = " + literal + "\n"
 }
 
 // ExplainTOML words a TOML error for a person, with its line.
@@ -120,35 +148,4 @@ func ExplainTOML(err error) error {
 		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(malformed.Error(), "toml: "))
 	}
 	return err
-}
-
-func (t settingsText) parse() (Preferences, error) {
-	settings := Preferences{Theme: strings.ToLower(strings.TrimSpace(t.Theme)), Notifications: t.Notifications, KeepAwake: t.KeepAwake}
-	if !slices.Contains(Themes, settings.Theme) {
-		return settings, fmt.Errorf("theme is %q, not one of %s", t.Theme, strings.Join(Themes, ", "))
-	}
-	var err error
-	if settings.Route, err = t.Route.parse(); err != nil {
-		return settings, err
-	}
-	if settings.Browsing, err = t.Browsing.parse(); err != nil {
-		return settings, err
-	}
-	if settings.ActivityDays, err = parseDays(t.KeepActivity); err != nil {
-		return settings, err
-	}
-	if settings.ApprovalTimeout, err = parseDuration("approval_timeout", t.ApprovalTimeout, time.Hour); err != nil {
-		return settings, err
-	}
-	// Editing a file must not widen access, so a lease can only be made shorter here.
-	settings.LeaseDuration, err = parseDuration("lease_duration", t.LeaseDuration, Defaults.LeaseDuration)
-	return settings, err
-}
-
-func parseDuration(name, text string, longest time.Duration) (time.Duration, error) {
-	duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-	if err != nil || duration < time.Second || duration > longest {
-		return 0, fmt.Errorf(`%s is %q, not a time from "1s" to "%.0fm"`, name, text, longest.Minutes())
-	}
-	return duration, nil
 }

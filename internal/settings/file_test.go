@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -50,7 +51,7 @@ func TestFaultySettingsNameTheCause(t *testing.T) {
 }
 
 func TestActivityIsKeptForeverUnlessTheFileSaysOtherwise(t *testing.T) {
-	for content, want := range map[string]int{
+	for content, want := range map[string]Days{
 		"": Forever, `keep_activity = "Forever"`: Forever, `keep_activity = "90d"`: 90, `keep_activity = " 30 Days"`: 30,
 	} {
 		if got, err := settingsFrom(t, content).Load(); err != nil || got.ActivityDays != want {
@@ -61,14 +62,34 @@ func TestActivityIsKeptForeverUnlessTheFileSaysOtherwise(t *testing.T) {
 
 func TestSavingKeepsWhatThePersonWrote(t *testing.T) {
 	file := settingsFrom(t, "# mine\nTheme = 'dark' # at night\napproval_timeout = \"90s\"")
-	settings, _ := file.Load()
-	settings.Theme, settings.Notifications = "light", false
-	if err := file.Save(settings); err != nil {
+	if err := errors.Join(file.Set("theme", "light"), file.Set("notifications", false), file.Set("keep_awake", true)); err != nil {
 		t.Fatal(err)
 	}
 	const want = "# mine\nTheme = \"light\" # at night\napproval_timeout = \"90s\"\nnotifications = false\n"
 	content, _ := os.ReadFile(file.Path())
 	if loaded, err := file.Load(); string(content) != want || err != nil || loaded.Theme != "light" {
 		t.Fatalf("the file holds %q, which loads as %+v, %v", content, loaded, err)
+	}
+}
+
+func TestSetWritesWhatAPersonWouldAndChecksIt(t *testing.T) {
+	file := NewFile(store.Home(t.TempDir()))
+	if err := errors.Join(file.Set("lease_duration", 10*time.Minute), file.Set("keep_activity", Days(30)), file.Set("approval_timeout", time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	for key, value := range map[string]any{"lease_duration": time.Hour, "keep_activity": Days(1), "theme": "mauve", "grants": true} {
+		if err := file.Set(key, value); err == nil || !strings.Contains(err.Error(), key) {
+			t.Errorf("%s = %v gave %v", key, value, err)
+		}
+	}
+	if content, _ := os.ReadFile(file.Path()); string(content) != "lease_duration = \"10m\"\nkeep_activity = \"30d\"\napproval_timeout = \"1h0m\"\n" {
+		t.Errorf("the file holds %q", content)
+	}
+}
+
+func TestTheEnvironmentDoesNotReachTheFile(t *testing.T) {
+	t.Setenv(FileSection.Variable("theme"), "dark")
+	if got, err := settingsFrom(t, "").Load(); err != nil || got.Theme != "system" {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"maps"
 	"os"
 	"reflect"
 	"testing"
@@ -30,13 +31,20 @@ func FuzzSettings(f *testing.F) {
 		if want.LeaseDuration > Defaults.LeaseDuration || want.ApprovalTimeout > time.Hour {
 			t.Fatalf("the file widened access: %+v", want)
 		}
-		want.Theme, want.KeepAwake, want.ApprovalTimeout = "light", !want.KeepAwake, 90*time.Second
-		if err := file.Save(want); err != nil {
-			if now, _ := os.ReadFile(file.Path()); string(now) != content {
-				t.Fatalf("Save gave %v, and left %q", err, now)
+		for key, value := range (Values{"theme": "light", "keep_awake": !want.KeepAwake, "approval_timeout": 90 * time.Second}) {
+			before, _ := os.ReadFile(file.Path())
+			if err := file.Set(key, value); err != nil {
+				if now, _ := os.ReadFile(file.Path()); string(now) != string(before) {
+					t.Fatalf("Set gave %v, and left %q", err, now)
+				}
+				continue
 			}
-		} else if got, err := file.Load(); err != nil || !reflect.DeepEqual(got, want) {
-			t.Fatalf("got %+v, %v; want %+v", got, err, want)
+			values := maps.Clone(want.Values)
+			values[key] = value
+			want = newPreferences(values)
+			if got, err := file.Load(); err != nil || !reflect.DeepEqual(got, want) {
+				t.Fatalf("got %+v, %v; want %+v", got, err, want)
+			}
 		}
 	})
 }

@@ -5,11 +5,10 @@ package settings
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // Channel is the Kind of a chat channel's section. An agent's has the kind of its manifest.
@@ -29,20 +28,20 @@ func (s Section) Field(key string) (Field, bool) {
 	return Field{}, false
 }
 
+var (
+	wordStart   = regexp.MustCompile(`([\p{Ll}\p{Nd}])(\p{Lu})`)
+	firstLetter = regexp.MustCompile(`^.`)
+	separator   = regexp.MustCompile(`[^\pL\p{Nd}]`)
+)
+
+// words splits a key: "maxTurns" gives "max turns".
+func words(key string) string {
+	return strings.ToLower(separator.ReplaceAllString(wordStart.ReplaceAllString(key, "$1 $2"), " "))
+}
+
 // Variable names the environment variable that pins a setting: AGENT_BRIDGE_CLAUDE_CODE__MAX_TURNS.
 func (s Section) Variable(key string) string {
-	var name strings.Builder
-	previous := '_'
-	for _, r := range "AGENT_BRIDGE_" + strings.ToUpper(s.ID) + "__" + key {
-		if unicode.IsUpper(r) && (unicode.IsLower(previous) || unicode.IsDigit(previous) && name.Len() > len("AGENT_BRIDGE_"+s.ID)) {
-			name.WriteByte('_')
-		}
-		if previous = r; !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			r = '_'
-		}
-		name.WriteRune(unicode.ToUpper(r))
-	}
-	return name.String()
+	return strings.ToUpper(separator.ReplaceAllString("AGENT_BRIDGE_"+s.ID+"__"+words(key), "_"))
 }
 
 // Pinned names, for each setting that the environment sets, the variable that does.
@@ -121,13 +120,12 @@ func (s Section) Check(changes Values) (Values, error) {
 // takeSecrets moves the secrets out of values.
 func (s Section) takeSecrets(values Values) map[string]string {
 	secrets := map[string]string{}
-	maps.DeleteFunc(values, func(key string, value any) bool {
-		f, _ := s.Field(key)
-		if f.Secret {
-			secrets[key] = Text(value)
+	for _, f := range s.Fields {
+		if _, set := values[f.Key]; set && f.Secret {
+			secrets[f.Key] = values.String(f.Key)
+			delete(values, f.Key)
 		}
-		return f.Secret
-	})
+	}
 	return secrets
 }
 

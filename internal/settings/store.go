@@ -92,10 +92,11 @@ func (s *Store) Preview(ctx context.Context, section Section, changes Values) (R
 		}
 	}
 	complete, failure := section.Complete(given)
-	if resolved.Values = complete; failure != nil {
-		resolved.Values = given
+	resolved.Values, resolved.Secrets = given, section.takeSecrets(given)
+	if failure == nil {
+		section.takeSecrets(complete)
+		resolved.Values = complete
 	}
-	resolved.Secrets = section.takeSecrets(resolved.Values)
 	return resolved, cmp.Or(err, failure)
 }
 

@@ -12,8 +12,9 @@ import (
 
 // check gives a value the field's type, and validates it.
 func (s Section) check(f Field, value any) (any, error) {
-	value = typed(value, f.Type())
-	switch err := validate(f.schema(), value); {
+	schema := f.Schema()
+	value = typed(value, schema.Type)
+	switch err := validate(schema, value); {
 	case err == nil:
 		return value, nil
 	case f.Secret:
@@ -24,26 +25,22 @@ func (s Section) check(f Field, value any) (any, error) {
 	}
 }
 
-// typed leaves text that does not parse for validation to name.
+// typed converts text to a JSON Schema type. What does not parse is left for validate to name.
 func typed(value any, kind string) any {
-	if number, isInt := value.(int); isInt {
-		return float64(number)
-	}
-	text, isText := value.(string)
-	switch {
-	case isText && kind == "boolean":
-		if truth, err := strconv.ParseBool(text); err == nil {
+	switch kind {
+	case "boolean":
+		if truth, err := strconv.ParseBool(Text(value)); err == nil {
 			return truth
 		}
-	case isText && (kind == "integer" || kind == "number"):
-		if number, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
+	case "integer", "number":
+		if number, err := strconv.ParseFloat(Text(value), 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
 			return number
 		}
 	}
 	return value
 }
 
-// validate words the usual faults itself, since the validator's words are for programmers.
+// validate rewords the usual faults, since the validator's messages are for programmers.
 func validate(schema *jsonschema.Schema, value any) error {
 	resolved, err := schema.Resolve(nil)
 	if err != nil {
@@ -56,11 +53,7 @@ func validate(schema *jsonschema.Schema, value any) error {
 	number, isNumber := value.(float64)
 	switch numeric := schema.Type == "integer" || schema.Type == "number"; {
 	case len(schema.Enum) > 0:
-		names := make([]string, len(schema.Enum))
-		for i, name := range schema.Enum {
-			names[i] = fmt.Sprint(name)
-		}
-		return fmt.Errorf("%.80q is not one of %s", shown, strings.Join(names, ", "))
+		return fmt.Errorf("%.80q is not one of %s", shown, list(schema.Enum))
 	case schema.Type == "boolean":
 		return fmt.Errorf("%.80q is not true or false", shown)
 	case numeric && !isNumber:
@@ -75,4 +68,12 @@ func validate(schema *jsonschema.Schema, value any) error {
 		return errors.New("it must start with http:// or https://")
 	}
 	return errors.New(strings.TrimPrefix(err.Error(), "validating root: "))
+}
+
+func list(choices []any) string {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = fmt.Sprint(choice)
+	}
+	return strings.Join(names, ", ")
 }

@@ -41,7 +41,7 @@ func TestKeepingLessActivityHasToBeConfirmed(t *testing.T) {
 		selects := findAll[*widget.Select](b.window.Content())
 		for _, step := range []struct {
 			choice, button string
-			want           int
+			want           settings.Days
 		}{
 			{"For 30 days", "", settings.Forever}, {"For 30 days", "Cancel", settings.Forever}, {"For 30 days", "Delete", 30},
 			{"For 7 days", "", 30}, {"For 90 days", "", 90}, {"Forever", "", settings.Forever},

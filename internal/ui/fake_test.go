@@ -84,9 +84,7 @@ type bench struct {
 func onBench(t *testing.T, play func(*bench)) {
 	t.Helper()
 	home := store.Home(t.TempDir())
-	quiet := settings.Defaults
-	quiet.Notifications = false
-	if err := settings.NewFile(home).Save(quiet); err != nil {
+	if err := settings.NewFile(home).Set("notifications", false); err != nil {
 		t.Fatal(err)
 	}
 	host := test.NewTempApp(t)

@@ -12,7 +12,6 @@ import (
 	"bridge/internal/owner"
 	"bridge/internal/platform"
 	"bridge/internal/remote"
-	"bridge/internal/settings"
 	"bridge/internal/setup/autostart"
 	"bridge/internal/ui/kit"
 )
@@ -39,15 +38,14 @@ type remoteScreen struct {
 func openRemote(ctx context.Context, a *app) screen {
 	r := &remoteScreen{ctx: ctx, app: a, link: kit.NewSlot(), access: kit.NewSlot(), doors: kit.NewSlot(), permissions: kit.NewSlot()}
 	r.pairing = newPairingForm(ctx, a)
-	form := &settingsForm{app: a}
+	form := newSettingsForm(a)
 	body := scrolling(r.link.Container, r.pairing.slot.Container, r.access.Container, r.doors.Container, ruled(
-		explained("Keep awake", "While remote access is on, this computer does not sleep when idle.",
-			form.toggle(func(s *settings.Preferences) *bool { return &s.KeepAwake })),
+		form.row("keep_awake"),
 		explained("Start at sign-in", "Runs a private copy of Bridge, kept in its state folder.", r.autostartToggle()),
 	), r.permissions.Container)
 	r.checkPermissions()
 	return screen{headed("Remote", kit.Hint("Let your chats use this computer from anywhere."), body), func(state owner.State) {
-		form.refreshers[0](a.settings())
+		_ = form.refresh()
 		r.update(state.Remote)
 	}}
 }

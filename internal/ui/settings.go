@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -18,42 +19,27 @@ import (
 // settingsForm edits settings.toml. Each change is saved at once, and a change to the file shows up here.
 type settingsForm struct {
 	app *app
-	// refreshers each bring one control up to date.
-	refreshers []func(settings.Preferences)
-	controls   []fyne.Disableable
+	// controls are by the key of their setting.
+	controls map[string]fyne.Disableable
 }
 
+func newSettingsForm(a *app) *settingsForm { return &settingsForm{a, map[string]fyne.Disableable{}} }
+
 func openSettings(ctx context.Context, a *app) screen {
-	f := &settingsForm{app: a}
-	themes := map[string]string{"system": "Follow the system", "light": "Light", "dark": "Dark"}
-	fault := kit.NewSlot()
-	path := a.service.Settings().Path()
-	body := scrolling(fault.Container, ruled(
-		explained("Appearance", "For the window and the approval dialog.",
-			pick(f, settings.Themes, func(theme string) string { return themes[theme] }, func(s *settings.Preferences) *string { return &s.Theme })),
-		explained("Notifications", "Announce each request that waits for you.",
-			f.toggle(func(s *settings.Preferences) *bool { return &s.Notifications })),
-	), ruled(
-		explained("Time to answer", "A request that you leave alone for this long is denied.",
-			pick(f, minutes(1, 2, 5, 10, 30), span, func(s *settings.Preferences) *time.Duration { return &s.ApprovalTimeout })),
-		explained("Time on a tab", "An agent loses a tab after this long, unless you extend it.",
-			pick(f, minutes(5, 10, 15, 30), span, func(s *settings.Preferences) *time.Duration { return &s.LeaseDuration })),
+	f, fault := newSettingsForm(a), kit.NewSlot()
+	body := scrolling(fault.Container, ruled(f.row("theme"), f.row("notifications")), ruled(
+		f.row("approval_timeout", time.Minute, 2*time.Minute, 5*time.Minute, 10*time.Minute, 30*time.Minute),
+		f.row("lease_duration", 5*time.Minute, 10*time.Minute, 15*time.Minute, 30*time.Minute),
 	), f.retention(), ruled(
 		explained("Agents and chat", "Models, permissions and channels are set in your browser.",
 			kit.NewButton(kit.Plain, "Dashboard", func() { a.do(a.openDashboard) })),
 	), kit.Card(
 		kit.Column(1, kit.Body("Settings file").Bold(), kit.Hint("You can edit it while Bridge runs. Nothing in it grants access.")),
-		a.copyable(path),
+		a.copyable(a.service.Settings().Path()),
 	), kit.Caption("Bridge "+a.state.Version))
 
 	update := func(state owner.State) {
-		settings, err := a.service.Settings().Load()
-		for i, refresh := range f.refreshers {
-			refresh(settings)
-			if f.controls[i].Disabled() != (err != nil) {
-				enable(f.controls[i], err == nil)
-			}
-		}
+		err := f.refresh()
 		fault.Follow([]any{err, state.Fault}, func() fyne.CanvasObject {
 			if err == nil || err.Error() == state.Fault {
 				return nil
@@ -83,56 +69,65 @@ func (a *app) openDashboard(ctx context.Context) error {
 	return err
 }
 
-func minutes(counts ...int) (durations []time.Duration) {
-	for _, n := range counts {
-		durations = append(durations, time.Duration(n)*time.Minute)
-	}
-	return durations
+// row draws a setting as a check box, or as a list of its choices and the suggested values.
+func (f *settingsForm) row(key string, suggested ...any) fyne.CanvasObject {
+	return f.rowWith(key, func(value any) { f.save(key, value) }, suggested...)
 }
 
-func span(d time.Duration) string {
-	if d%time.Minute != 0 {
-		return d.String()
+// rowWith is row with a handler in place of saving.
+func (f *settingsForm) rowWith(key string, choose func(any), suggested ...any) fyne.CanvasObject {
+	field, _ := settings.FileSection.Field(key)
+	if _, isBool := field.Default.(bool); isBool {
+		check := widget.NewCheck("", func(on bool) { choose(on) })
+		f.controls[key] = check
+		return explained(field.Title, field.Description, check)
 	}
-	return count(int(d/time.Minute), "minute")
+	values, names := slices.Concat(field.Choices, suggested), []string{}
+	for _, value := range values {
+		names = append(names, valueName(value))
+	}
+	list := widget.NewSelect(names, func(name string) { choose(values[slices.Index(names, name)]) })
+	f.controls[key] = list
+	return explained(field.Title, field.Description, kit.AtLeast(180, 0, kit.Outlined(list)))
 }
 
-func (f *settingsForm) save(change func(*settings.Preferences)) {
-	settings := f.app.settings()
-	change(&settings)
-	if err := f.app.service.Settings().Save(settings); err != nil {
+func valueName(value any) string {
+	name := settings.Text(value)
+	if days, ok := value.(settings.Days); ok {
+		name = keptFor(days)
+	} else if d, ok := value.(time.Duration); ok && d%time.Minute == 0 {
+		name = count(int(d/time.Minute), "minute")
+	} else if name == "system" {
+		name = "follow the system"
+	}
+	return strings.TrimSuffix(sentence(name), ".")
+}
+
+func (f *settingsForm) save(key string, value any) {
+	if err := f.app.service.Settings().Set(key, value); err != nil {
 		f.app.fail(fmt.Errorf("the setting was not saved: %w", err))
 	}
 	f.app.redraw()
 }
 
-func (f *settingsForm) toggle(field func(*settings.Preferences) *bool) fyne.CanvasObject {
-	check := widget.NewCheck("", func(on bool) { f.save(func(s *settings.Preferences) { *field(s) = on }) })
-	f.controls = append(f.controls, check)
-	f.refreshers = append(f.refreshers, func(s settings.Preferences) { setCheck(check, *field(&s)) })
-	return check
-}
-
-// pick offers the usual values of a setting. It also shows an unusual one that the file holds.
-func pick[T comparable](f *settingsForm, values []T, name func(T) string, field func(*settings.Preferences) *T) fyne.CanvasObject {
-	return selector(f, values, name, field, func(value T) { f.save(func(s *settings.Preferences) { *field(s) = value }) })
-}
-
-// selector is pick that leaves it to choose whether to save the value.
-func selector[T comparable](f *settingsForm, values []T, name func(T) string, field func(*settings.Preferences) *T, choose func(T)) fyne.CanvasObject {
-	names := make([]string, len(values))
-	for i, value := range values {
-		names[i] = name(value)
-	}
-	choice := widget.NewSelect(names, func(chosen string) { choose(values[slices.Index(names, chosen)]) })
-	f.controls = append(f.controls, choice)
-	f.refreshers = append(f.refreshers, func(s settings.Preferences) {
-		if now := name(*field(&s)); now != choice.Selected {
-			choice.Selected = now
-			choice.Refresh()
+// refresh shows what the file holds, even a value that no list offers. A fault in the file disables the controls.
+func (f *settingsForm) refresh() error {
+	current, err := f.app.service.Settings().Load()
+	for key, control := range f.controls {
+		switch control := control.(type) {
+		case *widget.Check:
+			setCheck(control, current.Values.Bool(key))
+		case *widget.Select:
+			if name := valueName(current.Values[key]); name != control.Selected {
+				control.Selected = name
+				control.Refresh()
+			}
 		}
-	})
-	return kit.AtLeast(180, 0, kit.Outlined(choice))
+		if control.Disabled() != (err != nil) {
+			enable(control, err == nil)
+		}
+	}
+	return err
 }
 
 // copyable shows text that the person has to paste somewhere else.

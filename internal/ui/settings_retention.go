@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"strings"
-
 	"fyne.io/fyne/v2"
 
 	"bridge/internal/settings"
@@ -13,32 +11,30 @@ import (
 func (f *settingsForm) retention() fyne.CanvasObject {
 	question := kit.NewSlot()
 	withdraw := func() { question.Follow(settings.Forever, func() fyne.CanvasObject { return nil }) }
-	keep := func(days int) {
+	keep := func(days settings.Days) {
 		withdraw()
-		f.save(func(s *settings.Preferences) { s.ActivityDays = days })
+		f.save("keep_activity", days)
 	}
-	choose := func(days int) {
+	choose := func(value any) {
+		days := value.(settings.Days)
 		if now := f.app.settings().ActivityDays; days == settings.Forever || now != settings.Forever && days >= now {
 			keep(days)
 			return
 		}
 		question.Follow(days, func() fyne.CanvasObject {
 			return kit.Notice(kit.Caution,
-				kit.Grow(kit.Body("Delete activity that is older than "+count(days, "day")+", now and from now on? This cannot be undone.")),
+				kit.Grow(kit.Body("Delete activity that is older than "+count(int(days), "day")+", now and from now on? This cannot be undone.")),
 				kit.NewButton(kit.Plain, "Cancel", withdraw), kit.NewButton(kit.Danger, "Delete", func() { keep(days) }))
 		})
 		f.app.redraw()
 	}
 	withdraw()
-	name := func(days int) string { return strings.TrimSuffix(sentence(keptFor(days)), ".") }
-	return kit.Card(explained("Keep activity", "Older entries are deleted. Only days on which Bridge runs count.",
-		selector(f, []int{settings.Forever, 365, 90, 30, 7}, name, func(s *settings.Preferences) *int { return &s.ActivityDays }, choose),
-	), question.Container)
+	return kit.Card(f.rowWith("keep_activity", choose, settings.Forever, settings.Days(365), settings.Days(90), settings.Days(30), settings.Days(7)), question.Container)
 }
 
-func keptFor(days int) string {
+func keptFor(days settings.Days) string {
 	if days == settings.Forever {
 		return "forever"
 	}
-	return "for " + count(days, "day")
+	return "for " + count(int(days), "day")
 }
