@@ -69,7 +69,8 @@ func (c *Conversation) answer(prompt *shown, r reply) error {
 	}
 	// The lock keeps the prompt from being taken for one that lapsed.
 	c.inbox.locked(func() {
-		err = c.backend.Answer(prompt.ID, answer)
+		answer.Surface = c.channel.Place()
+		err = c.backend.Gate.Answer(prompt.ID, answer)
 		prompt.answeredHere = prompt.answeredHere || err == nil
 	})
 	if r.intent == abort && prompt.own {

@@ -1,5 +1,5 @@
 // Package chat is the owner's own chat: the queue, threads, commands and prompts, written once for every channel.
-// A channel is only a Transport, and the service supplies the Backend.
+// A Channel supplies only a Transport, and package manager the Backend.
 package chat
 
 import (
@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"bridge/internal/gate"
+	"bridge/internal/store"
 )
 
 // MaxFile bounds a file in either direction.
 const MaxFile = 10 << 20
 
 // ErrMaybeSent marks a send that may have gone out. It is never repeated.
-var ErrMaybeSent = errors.New("the message may or may not have been sent")
+var ErrMaybeSent = gate.Mark(errors.New("the message may or may not have been sent"), gate.ErrUnknown)
 
 // Message is something that the owner wrote. A transport passes on nobody else's, and none of Bridge's own.
 type Message struct {
@@ -35,6 +36,7 @@ type Message struct {
 }
 
 // File is an attachment. In a Message, its Data may be left for Transport.Fetch to get by Ref.
+// In an Outgoing, Ref is the path that it was read from, if any.
 type File struct {
 	Name, Mime, Ref string
 	Size            int64
@@ -54,47 +56,18 @@ type Outgoing struct {
 // Button sends a command when it is pressed. A channel without buttons leaves them out.
 type Button struct{ Label, Command string }
 
-// Transport carries messages to and from the owner.
-type Transport interface {
-	// Listen hands over each message until ctx ends, and acknowledges it only once receive has returned nil.
-	Listen(ctx context.Context, receive func(Message) error)
-	// Trigger is what the owner puts before a message to address Bridge. It may be empty.
-	Trigger() string
-	// Render puts Bridge's label on plain text, and keeps the channel from reading anything into that text.
-	Render(harness, text string) string
-	Send(ctx context.Context, message Outgoing) (id string, err error)
-	Edit(ctx context.Context, id string, message Outgoing) error
-	Fetch(ctx context.Context, message Message) ([]byte, error)
-	// React and Typing are courtesies, which may fail unnoticed.
-	React(ctx context.Context, message Message)
-	Typing(ctx context.Context, on bool)
-	// Linked reports whether the channel knows its owner well enough to need no code.
-	Linked() bool
-	// Ping makes one round trip.
-	Ping(ctx context.Context) error
-	// Check tries each link between Bridge and the owner's phone, in order.
-	Check(ctx context.Context) []Check
-}
-
-// Check is the state of one link.
-type Check struct {
-	Link   string `json:"link"`
-	OK     bool   `json:"ok"`
-	Detail string `json:"detail"`
-}
-
-// Checked words the state of a link. An error names its cause and the next step.
-func Checked(link, works string, err error) Check {
-	if err != nil {
-		return Check{Link: link, Detail: gate.Legible(err.Error())}
-	}
-	return Check{Link: link, OK: true, Detail: gate.Legible(works)}
-}
-
 // Backend is the rest of Bridge, as one channel sees it.
-type Backend interface {
+type Backend struct {
 	Agents
 	Controls
+	DB       *store.DB
+	Sessions *Sessions
+	Gate     *gate.Gate
+	// Caller is who the chat's runs are.
+	Caller *gate.Caller
+	HasTab func(*gate.Caller) bool
+	// NextChange returns a channel that closes when the waiting prompts may have changed.
+	NextChange func() <-chan struct{}
 }
 
 // Agents runs and configures the harnesses.
@@ -111,19 +84,8 @@ type Agents interface {
 	Choose(ctx context.Context, choice Choice, value string) error
 }
 
-// Controls is the chat as an owner surface.
+// Controls is the part of the owner API that a chat offers.
 type Controls interface {
-	// Prompts returns what waits, and a channel that closes when that may have changed.
-	Prompts() ([]gate.Prompt, <-chan struct{})
-	// Owns reports whether a prompt comes from this chat's own run.
-	Owns(prompt gate.Prompt) bool
-	Answer(id string, answer gate.Answer) error
-	// Verdict says how a prompt was answered, and is empty if it was not.
-	Verdict(id string) string
-	// Confirm raises a prompt of this chat's own, and fails unless the owner allows it.
-	Confirm(ctx context.Context, summary string, details ...gate.Detail) error
-	Screenshot(ctx context.Context) (*gate.Image, error)
-	Paused() bool
 	Pause(ctx context.Context) error
 	Resume(ctx context.Context) error
 	Stop(ctx context.Context) error

@@ -77,10 +77,15 @@ var controls = map[string]func(context.Context, *Conversation, Message){
 }
 
 func (c *Conversation) screenshot(ctx context.Context) {
-	picture, err := c.backend.Screenshot(ctx)
+	caller := c.backend.Caller
+	if !c.backend.HasTab(caller) {
+		c.say(ctx, fmt.Sprintf("error: no tab is attached to this chat; attach one to %q in Bridge's window", caller.Name))
+		return
+	}
+	result, err := c.backend.Gate.Call(ctx, caller, "browser_screenshot", nil)
 	if err == nil {
-		file := &File{Name: "screenshot.jpg", Mime: picture.MediaType, Data: picture.Data}
-		_, err = c.post(ctx, Outgoing{Text: c.render("The attached tab, with its secrets painted out."), File: file})
+		file := &File{Name: "screenshot.jpg", Mime: result.Image.MediaType, Data: result.Image.Data}
+		err = c.postFile(ctx, "The attached tab, with its secrets painted out.", file)
 	}
 	if err != nil {
 		c.say(ctx, reported("", err))
@@ -102,9 +107,12 @@ func (c *Conversation) command(ctx context.Context, name, argument string) strin
 	case err != nil:
 		return reported("", err)
 	case name == "new" && argument == "":
-		return reported("The thread "+thread.name+" starts afresh with your next message.", c.threads.remember(thread, "", ""))
+		err := c.recorded(ctx, "chat-thread", "Start the thread "+thread.name+" afresh", func() error { return c.threads.remember(thread, "", "") })
+		return reported("The thread "+thread.name+" starts afresh with your next message.", err)
 	case name == "new", name == "use":
-		return reported("You are now in the thread "+argument+".", c.threads.use(harness, argument, name == "new"))
+		summary := fmt.Sprintf("%s the thread %.80s", map[string]string{"new": "Make", "use": "Select"}[name], argument)
+		err := c.recorded(ctx, "chat-thread", summary, func() error { return c.threads.use(harness, argument, name == "new") })
+		return reported("You are now in the thread "+argument+".", err)
 	case name == "threads":
 		return listed("Threads of "+harness, thread.all, thread.name)
 	case name == "session":

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"bridge/internal/store"
@@ -19,6 +20,7 @@ const (
 
 // Conversation is one channel's chat with the owner.
 type Conversation struct {
+	channel   Channel
 	transport Transport
 	backend   Backend
 	queue     queue
@@ -32,15 +34,15 @@ type Conversation struct {
 	// receiving keeps messages in the order in which they were stored.
 	receiving sync.Mutex
 
-	mu     sync.Mutex
-	cancel context.CancelFunc
+	// cancel is set while a queued message is being handled.
+	cancel atomic.Pointer[context.CancelFunc]
 }
 
 // New prepares a channel's conversation. Nothing happens until Serve.
-func New(channel string, transport Transport, backend Backend, db *store.DB, sessions Sessions) *Conversation {
+func New(channel Channel, transport Transport, backend Backend) *Conversation {
 	return &Conversation{
-		transport: transport, backend: backend, queue: queue{db, channel}, threads: threads{sessions, channel},
-		presence: presenceOf(db, channel), inbox: inbox{closed: map[string]time.Time{}},
+		channel: channel, transport: transport, backend: backend, queue: queue{backend.DB, channel.ID}, threads: threads{backend.Sessions, channel.ID},
+		presence: presenceOf(backend.DB, channel.ID), inbox: inbox{gate: backend.Gate, closed: map[string]time.Time{}},
 		answers: make(lane, laneSize), chores: make(lane, laneSize), queued: make(chan struct{}, 1), rewatch: make(chan struct{}, 1),
 	}
 }
@@ -67,8 +69,8 @@ func (c *Conversation) receive(ctx context.Context, message Message) error {
 	c.receiving.Lock()
 	defer c.receiving.Unlock()
 	command, _ := parseCommand(message)
-	reply, isReply := c.inbox.match(message, c.backend)
-	if command == "" && !isReply && message.Addressed && isCancel(message.Text) && c.running() {
+	reply, isReply := c.inbox.match(message)
+	if command == "" && !isReply && message.Addressed && isCancel(message.Text) && c.cancel.Load() != nil {
 		command = "cancel"
 	}
 	control, isControl := controls[command]
@@ -95,7 +97,7 @@ func (c *Conversation) receive(ctx context.Context, message Message) error {
 	case forQueue:
 		c.inbox.movedOn()
 		c.chores.add(func(ctx context.Context) { c.transport.React(ctx, message) })
-		Nudge(c.queued)
+		nudge(c.queued)
 	}
 	return nil
 }
@@ -103,7 +105,7 @@ func (c *Conversation) receive(ctx context.Context, message Message) error {
 // whyNotQueued is empty while the queue takes messages.
 func (c *Conversation) whyNotQueued() string {
 	switch {
-	case c.backend.Paused():
+	case c.backend.Gate.Paused():
 		return c.pausedNotice()
 	case c.queue.full():
 		return fmt.Sprintf("%d messages wait already, so that one was dropped. Send it again later, or %s/stop to drop them all.", mostQueued, c.transport.Trigger())
@@ -116,34 +118,13 @@ func (c *Conversation) tell(text string) {
 	c.chores.add(func(ctx context.Context) { c.say(ctx, text) })
 }
 
-func (c *Conversation) running() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.cancel != nil
-}
-
 // cancelRun reports whether there was anything to cancel.
 func (c *Conversation) cancelRun() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.cancel != nil {
-		c.cancel()
+	cancel := c.cancel.Load()
+	if cancel != nil {
+		(*cancel)()
 	}
-	return c.cancel != nil
-}
-
-// cancellable runs work so that cancelRun ends it.
-func (c *Conversation) cancellable(ctx context.Context, work func(context.Context)) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	set := func(cancel context.CancelFunc) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.cancel = cancel
-	}
-	set(cancel)
-	defer set(nil)
-	work(ctx)
+	return cancel != nil
 }
 
 // lane does small jobs one at a time, in order.
@@ -168,8 +149,7 @@ func (l lane) serve(ctx context.Context) {
 	}
 }
 
-// Nudge wakes whoever waits on a channel with room for one, and never blocks.
-func Nudge(signal chan struct{}) {
+func nudge(signal chan struct{}) {
 	select {
 	case signal <- struct{}{}:
 	default:

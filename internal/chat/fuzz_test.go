@@ -43,7 +43,7 @@ func FuzzSplit(f *testing.F) {
 	render := func(text string) string { return "Agent\n\n" + strings.ReplaceAll(text, ".", "[.]") }
 	f.Fuzz(func(t *testing.T, unit string, times uint16) {
 		text := strings.Repeat(head(string([]rune(unit)), 20), int(times%6000))
-		parts := split(text, render)
+		parts := split(text, maxMessage, render)
 		for _, part := range parts {
 			if len(utf16.Encode([]rune(render(part)))) > maxMessage || !utf8.ValidString(part) {
 				t.Fatalf("a part has %d bytes", len(part))

@@ -40,6 +40,7 @@ type shown struct {
 
 // inbox is the prompts that this chat shows.
 type inbox struct {
+	gate    *gate.Gate
 	forward atomic.Bool
 	posts   atomic.Int64
 	// posting keeps the parts of two prompts from mingling.
@@ -65,8 +66,9 @@ func (i *inbox) lapse(code string) {
 	i.locked(func() { i.closed[code], i.lapsed = time.Now(), time.Now() })
 }
 
-// sweep closes the prompts that no longer wait. The list must have been read under the lock.
-func (i *inbox) sweep(waiting []gate.Prompt) {
+// sweep closes the prompts that no longer wait, and returns those that do. The lock must be held.
+func (i *inbox) sweep() (waiting []gate.Prompt) {
+	waiting = i.gate.Prompts()
 	maps.DeleteFunc(i.closed, func(_ string, closed time.Time) bool { return time.Since(closed) > rememberFor })
 	lapsed := false
 	i.open = slices.DeleteFunc(i.open, func(s *shown) bool {
@@ -82,22 +84,21 @@ func (i *inbox) sweep(waiting []gate.Prompt) {
 	for _, s := range i.open {
 		s.needsCode = s.needsCode || lapsed
 	}
+	return waiting
 }
 
-// reconcile brings the inbox up to date. It returns the prompts that are new, and a channel that closes on the next change.
-func (i *inbox) reconcile(ctx context.Context, controls Controls) (added []*shown, changed <-chan struct{}) {
+// reconcile brings the inbox up to date. It returns the prompts that are new. caller is who this chat's runs are.
+func (i *inbox) reconcile(ctx context.Context, caller string) (added []*shown) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	waiting, changed := controls.Prompts()
-	i.sweep(waiting)
-	for _, prompt := range waiting {
-		if own := controls.Owns(prompt); i.byCode(prompt.ID) == nil && (own || i.forward.Load()) {
+	for _, prompt := range i.sweep() {
+		if own := prompt.Caller == caller; i.byCode(prompt.ID) == nil && (own || i.forward.Load()) {
 			s := &shown{Prompt: prompt, own: own, needsCode: time.Since(i.lapsed) < doubtFor, posted: make(chan struct{})}
 			s.open, s.close = context.WithCancel(ctx)
 			i.open, added = append(i.open, s), append(added, s)
 		}
 	}
-	return added, changed
+	return added
 }
 
 func (i *inbox) byCode(code string) *shown {

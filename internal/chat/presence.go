@@ -34,7 +34,7 @@ func (c *Conversation) note(change func(*presence)) {
 // watchPresence tells the owner of each long gap, in which their messages may have been lost.
 func (c *Conversation) watchPresence(ctx context.Context) {
 	for {
-		if c.transport.Ping(ctx) == nil {
+		if c.transport.Check(ctx)[0].OK {
 			var last time.Time
 			now := time.Now().Round(0)
 			c.note(func(p *presence) { last, p.Online = p.Online, now })

@@ -2,8 +2,11 @@ package chat
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"image/jpeg"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -22,15 +25,15 @@ const (
 // SendPrompts sets whether every waiting request comes to this chat, or only those of its own runs.
 func (c *Conversation) SendPrompts(all bool) {
 	c.inbox.forward.Store(all)
-	Nudge(c.rewatch)
+	nudge(c.rewatch)
 }
 
 func (c *Conversation) watchPrompts(ctx context.Context) {
 	var following sync.WaitGroup
 	defer following.Wait()
 	for {
-		added, changed := c.inbox.reconcile(ctx, c.backend)
-		for _, prompt := range added {
+		changed := c.backend.NextChange()
+		for _, prompt := range c.inbox.reconcile(ctx, c.backend.Caller.ID) {
 			following.Go(func() { c.follow(ctx, prompt) })
 		}
 		select {
@@ -47,14 +50,22 @@ func (c *Conversation) follow(ctx context.Context, prompt *shown) {
 	deadline := prompt.Expires
 	if settings, err := c.backend.Settings(ctx); err == nil && prompt.own && prompt.Created.Add(settings.AnswerWithin).Before(deadline) {
 		deadline = prompt.Created.Add(settings.AnswerWithin)
-		timing.AtDeadline(prompt.open, func() time.Time { return deadline }, func() { _ = c.backend.Answer(prompt.ID, gate.Answer{By: "silence"}) })
+		silence := gate.Answer{By: "silence", Surface: c.channel.Place()}
+		timing.AtDeadline(prompt.open, func() time.Time { return deadline }, func() { _ = c.backend.Gate.Answer(prompt.ID, silence) })
 	}
 	c.note(func(p *presence) { p.Waiting = append(p.Waiting, prompt.ID) })
-	last := c.show(ctx, prompt, deadline)
+	var last receipt
+	err := c.recorded(ctx, "chat_prompt", "Show request "+prompt.ID+" in the chat", func() (err error) {
+		last, err = c.show(ctx, prompt, deadline)
+		return err
+	})
+	if err != nil && !errors.Is(err, errNotWaiting) {
+		slog.Warn("a request was not shown in the chat", "error", gate.Legible(err.Error()))
+	}
 	close(prompt.posted)
 	<-prompt.open.Done()
 
-	verdict := c.backend.Verdict(prompt.ID)
+	verdict := c.backend.Gate.Verdict(prompt.ID)
 	switch {
 	case ctx.Err() != nil:
 		var cancel context.CancelFunc
@@ -77,18 +88,18 @@ func (c *Conversation) follow(ctx context.Context, prompt *shown) {
 }
 
 // show sends a prompt, and returns the message that asks for the answer.
-func (c *Conversation) show(ctx context.Context, prompt *shown, deadline time.Time) receipt {
+func (c *Conversation) show(ctx context.Context, prompt *shown, deadline time.Time) (last receipt, failure error) {
 	c.inbox.posting.Lock()
 	defer c.inbox.posting.Unlock()
 	if prompt.open.Err() != nil {
-		return receipt{}
+		return receipt{}, errNotWaiting
 	}
 	c.inbox.posts.Add(1)
 	obstacle := ""
 	post := func(message Outgoing) receipt {
 		sent, err := c.post(ctx, message)
 		if err != nil {
-			obstacle = "Part of it could not be sent"
+			obstacle, failure = "Part of it could not be sent", cmp.Or(failure, err)
 		}
 		prompt.messages = append(prompt.messages, sent.id)
 		return sent
@@ -113,7 +124,7 @@ func (c *Conversation) show(ctx context.Context, prompt *shown, deadline time.Ti
 		post(Outgoing{Text: c.render(part)})
 	}
 	c.inbox.locked(func() { prompt.visible = time.Now() })
-	last := post(Outgoing{Text: c.render(parts[len(parts)-1]), Buttons: buttons(prompt.Prompt, obstacle == "")})
+	last = post(Outgoing{Text: c.render(parts[len(parts)-1]), Buttons: buttons(prompt.Prompt, obstacle == "")})
 	prompt.whole = obstacle == ""
-	return last
+	return last, failure
 }

@@ -9,11 +9,6 @@ import (
 	"bridge/internal/store"
 )
 
-type running struct{ Backend }
-
-func (running) Paused() bool                              { return false }
-func (running) Prompts() ([]gate.Prompt, <-chan struct{}) { return nil, nil }
-
 type untriggered struct{ Transport }
 
 func (untriggered) Trigger() string { return "" }
@@ -26,7 +21,7 @@ func TestAFullQueueTakesNoMore(t *testing.T) {
 	defer db.Close()
 	_, err = db.Exec(`WITH n(i) AS (VALUES (2) UNION ALL SELECT i + 1 FROM n WHERE i < ?)
 INSERT INTO chat_messages (channel, key, content) SELECT 'test', i, CAST('{}' AS BLOB) FROM n`, mostQueued)
-	c := New("test", untriggered{}, running{}, db, Sessions{})
+	c := New(Channel{ID: "test"}, untriggered{}, Backend{DB: db, Gate: &gate.Gate{}})
 	for _, key := range []string{"last", "extra"} {
 		err = errors.Join(err, c.receive(t.Context(), Message{Key: key, Text: "hello", Addressed: true}))
 	}

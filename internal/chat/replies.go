@@ -84,11 +84,10 @@ func read(message Message, isCode func(string) bool) reply {
 }
 
 // match reports whether a message is about a prompt, rather than a new prompt, a command or a note.
-func (i *inbox) match(message Message, controls Controls) (reply, bool) {
+func (i *inbox) match(message Message) (reply, bool) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	waiting, _ := controls.Prompts()
-	i.sweep(waiting)
+	i.sweep()
 	r := read(message, func(word string) bool { return i.byCode(word) != nil || !i.closed[word].IsZero() })
 	r.candidates = slices.DeleteFunc(slices.Clone(i.open), func(s *shown) bool { return s.visible.IsZero() })
 	if len(i.open) == 1 && len(r.candidates) == 1 {

@@ -11,14 +11,8 @@ import (
 	"bridge/internal/gate"
 )
 
-// Lengths are in UTF-16 units, as both channels count them.
-const (
-	maxMessage = 4096
-	maxAnswer  = 20 * maxMessage
-)
-
-// editableFor stays under the quarter of an hour for which WhatsApp takes edits.
-const editableFor = 14 * time.Minute
+// maxAnswerParts bounds an answer, in whole messages.
+const maxAnswerParts = 20
 
 // receipt names a message that was sent. Its zero value stands for one that was not.
 type receipt struct {
@@ -38,14 +32,14 @@ func (c *Conversation) send(ctx context.Context, text string) (receipt, error) {
 func (c *Conversation) post(ctx context.Context, message Outgoing) (receipt, error) {
 	id, err := c.transport.Send(ctx, message)
 	if err != nil && ctx.Err() == nil {
-		slog.Warn("a chat message failed", "channel", c.queue.channel, "error", gate.Legible(err.Error()))
+		slog.Warn("a chat message failed", "channel", c.channel.ID, "error", gate.Legible(err.Error()))
 	}
 	return receipt{id, time.Now().Round(0)}, err
 }
 
 // edit reports whether the message now reads as given.
 func (c *Conversation) edit(ctx context.Context, old receipt, message Outgoing) bool {
-	return old.id != "" && time.Since(old.sent) < editableFor && c.transport.Edit(ctx, old.id, message) == nil
+	return old.id != "" && time.Since(old.sent) < c.channel.EditWindow && c.transport.Edit(ctx, old.id, message) == nil
 }
 
 // say sends a text of any length.
@@ -69,12 +63,12 @@ func (c *Conversation) deliver(ctx context.Context, placeholder receipt, text st
 
 func (c *Conversation) split(text string) []string {
 	harness := c.backend.Harness()
-	return split(text, func(part string) string { return c.transport.Render(harness, part) })
+	return split(text, c.channel.MaxMessage, func(part string) string { return c.transport.Render(harness, part) })
 }
 
 // split cuts text into parts that fit a message once they are rendered: at a line's end, else at a space,
 // either in the latter half of the part, else between any two characters.
-func split(text string, render func(string) string) (parts []string) {
+func split(text string, maxMessage int, render func(string) string) (parts []string) {
 	for text != "" {
 		room := maxMessage - units(render(""))
 		part, rest := cutPart(text, room)
@@ -104,8 +98,8 @@ func cutPart(text string, room int) (part, rest string) {
 }
 
 // cut bounds an answer, and says so.
-func cut(answer string) string {
-	if kept := head(answer, maxAnswer); len(kept) < len(answer) {
+func cut(answer string, limit int) string {
+	if kept := head(answer, limit); len(kept) < len(answer) {
 		return kept + "\n\n(The answer is cut here. Ask for it as a file, then use /send.)"
 	}
 	return answer

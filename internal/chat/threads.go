@@ -18,14 +18,12 @@ const (
 	threadsKey    = "__threads__"
 )
 
-// Sessions is the continuity of all channels: a record for each harness, channel and thread.
-type Sessions struct {
-	document *store.Document[map[string]record]
-}
+// Sessions holds the agent session for each harness, channel and thread.
+type Sessions = store.Document[map[string]record]
 
 // OpenSessions reads nothing yet.
-func OpenSessions(db *store.DB) Sessions {
-	return Sessions{store.NewDocument[map[string]record](db, "chat sessions", strings.TrimSpace(os.Getenv("AGENT_BRIDGE_SESSION_FILE")))}
+func OpenSessions(db *store.DB) *Sessions {
+	return store.NewDocument[map[string]record](db, "chat sessions", strings.TrimSpace(os.Getenv("AGENT_BRIDGE_SESSION_FILE")))
 }
 
 type record struct {
@@ -49,33 +47,22 @@ type thread struct {
 }
 
 type threads struct {
-	Sessions
-	channel string
+	sessions *Sessions
+	channel  string
 }
 
 func (t threads) scope(harness string) string { return harness + ":" + t.channel }
 
 func (t threads) current(harness string) (thread, error) {
-	records, err := t.document.Read()
+	records, err := t.sessions.Read()
 	list := records[threadsKey].Lists[t.scope(harness)]
 	name := cmp.Or(list.Current, defaultThread)
 	key := t.scope(harness) + ":" + name
 	return thread{records[key], key, name, append([]string{defaultThread}, list.Named...)}, err
 }
 
-func (t threads) change(key string, change func(*record)) error {
-	return t.document.Update(func(records *map[string]record) {
-		if *records == nil {
-			*records = map[string]record{}
-		}
-		changed := (*records)[key]
-		change(&changed)
-		(*records)[key] = changed
-	})
-}
-
 func (t threads) remember(of thread, session, model string) error {
-	return t.change(of.key, func(r *record) { *r = record{SessionID: session, Model: model, UpdatedAt: time.Now()} })
+	return store.UpdateEntry(t.sessions, of.key, func(r *record) { *r = record{SessionID: session, Model: model, UpdatedAt: time.Now()} })
 }
 
 // use selects a thread, which with create must be new, and otherwise must exist. Phones capitalise, so case is ignored.
@@ -96,7 +83,7 @@ func (t threads) use(harness, name string, create bool) error {
 	default:
 		name = now.all[known]
 	}
-	return t.change(threadsKey, func(r *record) {
+	return store.UpdateEntry(t.sessions, threadsKey, func(r *record) {
 		if r.Lists == nil {
 			r.Lists = map[string]threadList{}
 		}

@@ -5,9 +5,13 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"bridge/internal/mask"
 )
+
+// longRun is when the owner has surely put the phone away.
+const longRun = 14 * time.Minute
 
 // turn runs a prompt and delivers what comes of it. task ends on /cancel, and ctx only with the conversation.
 func (c *Conversation) turn(ctx, task context.Context, message Message) error {
@@ -41,8 +45,8 @@ func (c *Conversation) turn(ctx, task context.Context, message Message) error {
 		return nil
 	}
 	answer := c.conclude(thread, outcome)
-	// An answer that is edited in above a prompt would be out of sight.
-	if c.inbox.posts.Load() != prompts {
+	// An answer that is edited in above a prompt would be out of sight, and an edit does not ring the phone.
+	if c.inbox.posts.Load() != prompts || time.Since(placeholder.sent) > longRun {
 		c.edit(ctx, placeholder, Outgoing{Text: c.render("The answer follows below."), Fleeting: true})
 		placeholder = receipt{}
 	}
@@ -61,7 +65,7 @@ func (c *Conversation) turn(ctx, task context.Context, message Message) error {
 
 // conclude keeps the thread's session, and words the answer.
 func (c *Conversation) conclude(thread thread, outcome Outcome) string {
-	answer := cut(strings.TrimSpace(outcome.Answer))
+	answer := cut(strings.TrimSpace(outcome.Answer), maxAnswerParts*c.channel.MaxMessage)
 	if outcome.Failure != "" {
 		answer = strings.TrimSpace(answer + "\n\nerror: " + mask.Text(outcome.Failure))
 		if outcome.SessionInDoubt {

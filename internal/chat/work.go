@@ -46,23 +46,28 @@ func (c *Conversation) handle(ctx context.Context, next *entry, began time.Time)
 		c.say(ctx, fmt.Sprintf("Bridge was interrupted while working on %.80q. It may be partly done, and was not run again.", next.Text))
 		return
 	}
-	if c.backend.Paused() {
+	if c.backend.Gate.Paused() {
 		c.say(ctx, c.pausedNotice())
 		return
 	}
-	c.cancellable(ctx, func(task context.Context) {
-		if next.isOld(began) {
-			summary := "Run a chat message that was sent at " + clock(next.Sent)
-			if err := c.backend.Confirm(task, summary, gate.Detail{Label: "Message", Value: cmp.Or(next.Text, "(a file)"), Block: true}); err != nil {
-				return
-			}
+	task, cancel := context.WithCancel(ctx)
+	defer cancel()
+	c.cancel.Store(&cancel)
+	defer c.cancel.Store(nil)
+	if next.isOld(began) {
+		question := gate.Request{
+			Summary: "Run a chat message that was sent at " + clock(next.Sent),
+			Ask:     &gate.Question{Details: []gate.Detail{{Label: "Message", Value: cmp.Or(next.Text, "(a file)"), Block: true}}},
 		}
-		if name, argument := parseCommand(next.Message); name != "" {
-			c.say(ctx, c.command(task, name, argument))
-		} else if err := c.turn(ctx, task, next.Message); err != nil {
-			c.say(ctx, "error: "+err.Error())
+		if c.submit(task, "chat_message", question, func(context.Context) error { return nil }) != nil {
+			return
 		}
-	})
+	}
+	if name, argument := parseCommand(next.Message); name != "" {
+		c.say(ctx, c.command(task, name, argument))
+	} else if err := c.turn(ctx, task, next.Message); err != nil {
+		c.say(ctx, "error: "+err.Error())
+	}
 }
 
 func (c *Conversation) pausedNotice() string {

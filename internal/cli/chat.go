@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -14,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/chat"
-	"bridge/internal/config"
+	"bridge/internal/chat/channels"
 	"bridge/internal/owner"
 	"bridge/internal/timing"
 )
 
 func (a *app) chat() *cobra.Command {
-	return group("chat", "Drive your agents and answer requests from Telegram or WhatsApp", a.chatSetup(), a.chatStatus(), a.chatOff())
+	return group("chat", "Drive your agents and answer requests from your phone", a.chatSetup(), a.chatStatus(), a.chatOff())
 }
 
 func (a *app) chatStatus() *cobra.Command {
@@ -72,49 +71,56 @@ func (a *app) chatOff() *cobra.Command {
 }
 
 func (a *app) chatSetup() *cobra.Command {
-	var address, ids, webhook string
-	var port int
-	var sendPrompts bool
+	short := "Turn " + strings.Join(channels.IDs(), " or ") + " on, link it to you, and check each link"
 	command := a.printsData(&cobra.Command{
-		Use: "setup CHANNEL", Short: "Turn telegram or whatsapp on, link it to you, and check each link", Args: takes(1, 1),
-		Long: "Turn telegram or whatsapp on, link it to you, and check each link.\n" +
-			"It asks for the bot's token or the gateway's key, or reads it from standard input. An empty line keeps the saved one.",
+		Use: "setup CHANNEL", Short: short, Args: takes(1, 1),
+		Long: short + ".\nIt asks for the channel's token or key, or reads it from standard input. An empty line keeps the saved one.",
 	})
 	flags := command.Flags()
-	flags.BoolVar(&sendPrompts, "send-prompts", false, "send every waiting request to this chat")
-	flags.StringVar(&address, "address", "", "the `URL` of the OpenWA gateway, or of a Bot API server of your own")
-	flags.StringVar(&ids, "ids", "", "WhatsApp: your own `ids`, if you would rather not link with a code")
-	flags.IntVar(&port, "port", 0, "WhatsApp: the port that Bridge's webhook listens on")
-	flags.StringVar(&webhook, "webhook-url", "", "WhatsApp: the webhook's `URL` as the gateway sees it")
-	command.RunE = func(cmd *cobra.Command, args []string) error {
-		setup := owner.ChatSetup{Channel: strings.ToLower(args[0]), Settings: map[string]any{}}
-		secretKey, addressKey, question := "token", "apiUrl", "Bot token from @BotFather"
-		switch {
-		case setup.Channel == config.WhatsAppID:
-			secretKey, addressKey, question = "apiKey", "baseUrl", "OpenWA key"
-			tell("%s", owner.WhatsAppRisk)
-		case setup.Channel != config.TelegramID:
-			return misused(cmd, fmt.Errorf("there is no channel %q", args[0]))
-		case slices.ContainsFunc([]string{"ids", "port", "webhook-url"}, flags.Changed):
-			return misused(cmd, errors.New("--ids, --port and --webhook-url are for WhatsApp"))
-		}
-		for flag, key := range map[string]string{"send-prompts": "sendPrompts", "address": addressKey, "ids": "selfIds", "port": "port", "webhook-url": "webhookUrl"} {
-			if flags.Changed(flag) {
-				setup.Settings[key] = flags.Lookup(flag).Value.String()
+	sendPrompts := flags.Bool("send-prompts", false, "send every waiting request to this chat")
+	var names []string
+	for _, channel := range channels.All {
+		for _, flag := range channel.Flags {
+			if shared := flags.Lookup(flag.Name); shared != nil {
+				shared.Usage += "; " + channel.Name + ": " + strings.ReplaceAll(flag.Usage, "`", "")
+			} else {
+				flags.String(flag.Name, "", channel.Name+": "+flag.Usage)
+				names = append(names, flag.Name)
 			}
+		}
+	}
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		channel, err := channels.Find(args[0])
+		if err != nil {
+			return misused(cmd, err)
+		}
+		setup := owner.ChatSetup{Channel: channel.ID, Settings: map[string]any{}}
+		if flags.Changed("send-prompts") {
+			setup.Settings[chat.SendPromptsKey] = *sendPrompts
+		}
+		for _, name := range names {
+			at := slices.IndexFunc(channel.Flags, func(flag chat.Flag) bool { return flag.Name == name })
+			if flags.Changed(name) && at < 0 {
+				return misused(cmd, fmt.Errorf("--%s is not for %s", name, channel.Name))
+			} else if flags.Changed(name) {
+				setup.Settings[channel.Flags[at].Key] = flags.Lookup(name).Value.String()
+			}
+		}
+		if channel.Warning != "" {
+			tell("%s", channel.Warning)
 		}
 		// Nobody should fetch a token only to learn that Bridge is not running.
 		if _, err := fetch(a, cmd, owner.API.State); err != nil {
 			return err
 		}
-		secret, err := readSecret(question + " (Enter keeps the saved one): ")
+		secret, err := readSecret(channel.KeyPrompt + " (Enter keeps the saved one): ")
 		if err != nil {
 			return err
 		}
 		if secret != "" {
-			setup.Settings[secretKey] = secret
+			setup.Settings[channel.KeyField] = secret
 		}
-		return a.asOwner(cmd.Context(), func(api owner.API) error { return a.setUpChat(cmd.Context(), api, setup) })
+		return a.asOwner(cmd.Context(), func(api owner.API) error { return a.setUpChat(cmd.Context(), api, channel, setup) })
 	}
 	return command
 }
@@ -128,7 +134,7 @@ func readSecret(question string) (string, error) {
 	return strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")), nil
 }
 
-func (a *app) setUpChat(ctx context.Context, api owner.API, setup owner.ChatSetup) error {
+func (a *app) setUpChat(ctx context.Context, api owner.API, channel chat.Channel, setup owner.ChatSetup) error {
 	link, err := api.SetUpChat(ctx, setup)
 	if err != nil {
 		return err
@@ -152,7 +158,7 @@ func (a *app) setUpChat(ctx context.Context, api owner.API, setup owner.ChatSetu
 		noticed, _ = ask("Did your phone tell you about the test message? [y/N] ", false)
 	}
 	if !strings.HasPrefix(strings.ToLower(noticed), "y") {
-		tell("%s", owner.IfSilent(setup.Channel))
+		tell("%s", channel.IfSilent)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"bridge/internal/agent"
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/browser/lease"
+	"bridge/internal/chat/channels"
 	"bridge/internal/gate"
 	"bridge/internal/owner"
 	"bridge/internal/platform"
@@ -38,7 +39,7 @@ var flagChoices = map[string]choices{
 	"permission-mode": oneOf("read-only", "ask", "write"), "effort": oneOf("low", "medium", "high"), "date-order": oneOf("dmy", "mdy", "ymd"),
 }
 
-var channelChoices = oneOf("telegram", "whatsapp")
+var channelChoices = oneOf(channels.IDs()...)
 
 // addCompletions teaches the shells' completion the arguments and flags of a command and of those below it.
 func addCompletions(command *cobra.Command) {

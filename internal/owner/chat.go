@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"bridge/internal/chat"
-	"bridge/internal/config"
 )
 
 // Chat is the part of the API that sets up the owner's own chat.
@@ -20,7 +19,7 @@ type Chat interface {
 	TurnOffChat(ctx context.Context, channel string) error
 }
 
-// ChatSetup holds changes to a channel's settings, by the keys of its manifest.
+// ChatSetup holds changes to a channel's settings, by the keys of its fields.
 type ChatSetup struct {
 	Channel  string         `json:"channel"`
 	Settings map[string]any `json:"settings,omitempty"`
@@ -29,7 +28,7 @@ type ChatSetup struct {
 // ChatLink is how the owner proves who they are. Its code is empty if Bridge knows already.
 type ChatLink struct {
 	Code string `json:"code,omitempty"`
-	// To is where to send the code: "@my_bot on Telegram".
+	// To is where to send the code: "@my_bot", for instance.
 	To string `json:"to,omitempty"`
 	// Agent says which agent chat runs, or what keeps it from running one.
 	Agent string `json:"agent"`
@@ -57,17 +56,6 @@ func (s ChatStatus) Broken() *chat.Check {
 // LacksOnlyOwner reports whether all links work but the last, which the code from set-up mends.
 func (s ChatStatus) LacksOnlyOwner() bool {
 	return len(s.Checks) > 1 && s.Broken() == &s.Checks[len(s.Checks)-1]
-}
-
-// WhatsAppRisk is what the owner must know before they set WhatsApp up.
-const WhatsAppRisk = "OpenWA is an unofficial gateway, and WhatsApp may ban an account that uses one. Prefer Telegram, or a number that you can afford to lose."
-
-// IfSilent is the advice for an owner whose phone did not announce the test message.
-func IfSilent(channel string) string {
-	if channel == config.WhatsAppID {
-		return "A message to yourself often does not ring the phone. A request that you miss is denied, so keep that chat open, or use Telegram."
-	}
-	return "If your phone stays silent, turn on Telegram's notifications for this chat. A request that you miss is denied."
 }
 
 // Chats implements API.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bridge/internal/browser/lease"
+	"bridge/internal/chat"
 	"bridge/internal/chat/manager"
 	"bridge/internal/gate"
 	"bridge/internal/owner"
@@ -14,7 +15,7 @@ import (
 func (s *Service) startChats(dormant bool) {
 	s.chats = manager.New(s.ctx, manager.Host{
 		Home: s.home, DB: s.db, Config: s.config, Gate: s.gate, Runs: s.runs, NextChange: s.changes.wait, NextSave: s.reconfigured.wait,
-		Surface: func(from gate.CallerInfo, place string) owner.API { return s.surface(from.ID, from.Name, place) },
+		Surface: func(from gate.CallerInfo, place string) chat.Controls { return s.surface(from.ID, from.Name, place) },
 		HasTab: func(caller *gate.Caller) bool {
 			return slices.ContainsFunc(s.browser.Leases.All(), func(l *lease.Lease) bool { return l.Caller == caller })
 		},
@@ -33,7 +34,7 @@ func (s surface) SetUpChat(ctx context.Context, setup owner.ChatSetup) (owner.Ch
 }
 
 func (s surface) TestChat(ctx context.Context, channel string) error {
-	return s.chats.Test(ctx, channel)
+	return s.chats.Test(ctx, channel, s.from)
 }
 
 func (s surface) TurnOffChat(ctx context.Context, channel string) error {

@@ -5,7 +5,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/harnesses"
-	"bridge/internal/config"
+	"bridge/internal/chat/channels"
 	"bridge/internal/dashboard"
 	"bridge/internal/gate"
 )
@@ -13,7 +13,7 @@ import (
 func (s *Service) newDashboard() *dashboard.Dashboard {
 	signedIn := s.surface("dashboard", "The owner, in the dashboard", "the dashboard")
 	return dashboard.New(dashboard.Host{
-		Config: s.config, Channels: config.Channels(), Reserve: s.browser.Leases.Reserve, Paused: s.gate.Paused,
+		Config: s.config, Channels: channels.Sections(), Reserve: s.browser.Leases.Reserve, Paused: s.gate.Paused,
 		IsOn:      func(channel string) bool { return s.chats.IsOn(channel) },
 		Harnesses: func() (agent.Registry, error) { return harnesses.Load(s.home) },
 		Widen: func(ctx context.Context, change gate.Widening) error {

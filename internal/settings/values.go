@@ -3,6 +3,7 @@ package settings
 import (
 	"fmt"
 	"strconv"
+	"time"
 )
 
 // Values holds settings by key, as JSON decodes them.
@@ -27,4 +28,10 @@ func Text(value any) string {
 func (v Values) Bool(key string) bool {
 	on, _ := strconv.ParseBool(v.String(key))
 	return on
+}
+
+// Milliseconds gives a checked number as a duration.
+func (v Values) Milliseconds(key string) time.Duration {
+	count, _ := v[key].(float64)
+	return time.Duration(count) * time.Millisecond
 }

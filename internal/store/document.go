@@ -61,3 +61,15 @@ func (d *Document[T]) Update(change func(*T)) error {
 	_, err = d.db.Exec("REPLACE INTO documents (name, content) VALUES (?, ?)", d.name, string(content))
 	return err
 }
+
+// UpdateEntry changes one entry of a document that is a map.
+func UpdateEntry[V any](d *Document[map[string]V], key string, change func(*V)) error {
+	return d.Update(func(entries *map[string]V) {
+		if *entries == nil {
+			*entries = map[string]V{}
+		}
+		entry := (*entries)[key]
+		change(&entry)
+		(*entries)[key] = entry
+	})
+}

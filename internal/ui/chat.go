@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"bridge/internal/chat"
-	"bridge/internal/config"
+	"bridge/internal/chat/channels"
 	"bridge/internal/owner"
 	"bridge/internal/ui/kit"
 )
@@ -20,10 +21,11 @@ const chatRecheck = 3 * time.Second
 // chatCard is one channel on the Chat screen.
 type chatCard struct {
 	*kit.Slot
-	ctx    context.Context
-	app    *app
-	reload func()
-	status owner.ChatStatus
+	ctx     context.Context
+	app     *app
+	reload  func()
+	channel chat.Channel
+	status  owner.ChatStatus
 	chatProgress
 	// secret and address outlive the card's content, so that a refusal loses nothing that was typed.
 	secret, address *widget.Entry
@@ -47,17 +49,15 @@ func openChat(ctx context.Context, a *app) screen {
 		}
 	})
 	var slots []fyne.CanvasObject
-	for _, channel := range []string{config.TelegramID, config.WhatsAppID} {
-		cards[channel] = &chatCard{Slot: kit.NewSlot(), ctx: ctx, app: a, reload: reload, secret: widget.NewPasswordEntry(), address: widget.NewEntry()}
-		cards[channel].Follow(nil, func() fyne.CanvasObject { return kit.Card(kit.Hint("Checking…")) })
-		slots = append(slots, cards[channel].Container)
+	for _, channel := range channels.All {
+		cards[channel.ID] = &chatCard{Slot: kit.NewSlot(), ctx: ctx, app: a, reload: reload, channel: channel, secret: widget.NewPasswordEntry(), address: widget.NewEntry()}
+		cards[channel.ID].Follow(nil, func() fyne.CanvasObject { return kit.Card(kit.Hint("Checking…")) })
+		slots = append(slots, cards[channel.ID].Container)
 	}
 	reload()
 	every(ctx, chatRecheck, reload)
 	return screen{headed("Chat", kit.Hint("Drive your coding agents and answer requests from your phone."), scrolling(slots...)), func(owner.State) {}}
 }
-
-func (c *chatCard) isWhatsApp() bool { return c.status.Channel == config.WhatsAppID }
 
 func (c *chatCard) draw() {
 	c.Follow([]any{c.status, c.chatProgress}, func() fyne.CanvasObject {
@@ -93,7 +93,7 @@ func (c *chatCard) heading() fyne.CanvasObject {
 		}
 		row.Add(c.button(kit.Plain, "Set up again", func() { c.editing = true }))
 		row.Add(c.button(kit.Danger, "Turn off", func() {
-			c.attempt(func(ctx context.Context) error { return c.app.service.Window().TurnOffChat(ctx, c.status.Channel) }, func() {})
+			c.attempt(func(ctx context.Context) error { return c.app.service.Window().TurnOffChat(ctx, c.channel.ID) }, func() {})
 		}))
 	}
 	return row
@@ -124,7 +124,7 @@ func (c *chatCard) attempt(command func(context.Context) error, done func()) {
 
 func (c *chatCard) setUp(settings map[string]any) {
 	var link owner.ChatLink
-	setup := owner.ChatSetup{Channel: c.status.Channel, Settings: settings}
+	setup := owner.ChatSetup{Channel: c.channel.ID, Settings: settings}
 	c.attempt(func(ctx context.Context) (err error) {
 		link, err = c.app.service.Window().SetUpChat(ctx, setup)
 		return err
@@ -135,17 +135,16 @@ func (c *chatCard) setUp(settings map[string]any) {
 }
 
 func (c *chatCard) test() {
-	channel := c.status.Channel
-	c.attempt(func(ctx context.Context) error { return c.app.service.Window().TestChat(ctx, channel) }, func() { c.tested = true })
+	c.attempt(func(ctx context.Context) error { return c.app.service.Window().TestChat(ctx, c.channel.ID) }, func() { c.tested = true })
 }
 
 func (c *chatCard) form() fyne.CanvasObject {
-	secretKey, about := "token", "The official way, with no gateway and no public address. Send /newbot to @BotFather, and paste the token that it gives you."
-	c.secret.PlaceHolder, c.address.PlaceHolder = "Bot token", "Gateway address (http://127.0.0.1:2785)"
+	section := c.channel.Section()
+	key, _ := section.Field(c.channel.KeyField)
+	c.secret.PlaceHolder = key.Title
 	inputs := kit.Row(8, kit.Grow(c.secret))
-	if c.isWhatsApp() {
-		secretKey, about = "apiKey", "Talk to Bridge in your chat with yourself, through an OpenWA gateway that you run."
-		c.secret.PlaceHolder = "Gateway key"
+	if address, offered := section.Field(c.channel.AddressField); offered {
+		c.address.PlaceHolder = fmt.Sprintf("%s (%v)", address.Title, address.Default)
 		inputs.Add(kit.AtLeast(310, 0, c.address))
 	}
 	if c.editing {
@@ -153,7 +152,7 @@ func (c *chatCard) form() fyne.CanvasObject {
 	}
 	inputs.Add(c.button(kit.Primary, map[bool]string{false: "Connect", true: "Connecting…"}[c.busy], func() {
 		settings := map[string]any{}
-		for key, entry := range map[string]*widget.Entry{secretKey: c.secret, "baseUrl": c.address} {
+		for key, entry := range map[string]*widget.Entry{key.Key: c.secret, c.channel.AddressField: c.address} {
 			if strings.TrimSpace(entry.Text) != "" {
 				settings[key] = entry.Text
 			}
@@ -163,9 +162,9 @@ func (c *chatCard) form() fyne.CanvasObject {
 	if c.editing {
 		inputs.Add(c.button(kit.Plain, "Cancel", func() { c.editing, c.fault = false, "" }))
 	}
-	column := kit.Column(10, kit.Hint(about), inputs)
-	if c.isWhatsApp() {
-		column.Add(kit.Notice(kit.Caution, kit.Grow(kit.Body(owner.WhatsAppRisk))))
+	column := kit.Column(10, kit.Hint(c.channel.About), inputs)
+	if c.channel.Warning != "" {
+		column.Add(kit.Notice(kit.Caution, kit.Grow(kit.Body(c.channel.Warning))))
 	}
 	return column
 }
@@ -185,10 +184,10 @@ func (c *chatCard) links() (rows []fyne.CanvasObject) {
 		rows = append(rows, kit.Well(kit.Row(8, kit.Grow(kit.Body("A test message was sent. Did your phone tell you about it?")),
 			c.button(kit.Plain, "Yes", func() { c.tested = false }), c.button(kit.Plain, "No", func() { c.tested, c.unnoticed = false, true }))))
 	case c.unnoticed:
-		rows = append(rows, kit.Notice(kit.Caution, kit.Grow(kit.Body(owner.IfSilent(c.status.Channel)))))
+		rows = append(rows, kit.Notice(kit.Caution, kit.Grow(kit.Body(c.channel.IfSilent))))
 	}
 	forward := widget.NewCheck("", func(on bool) {
-		c.setUp(map[string]any{"sendPrompts": on})
+		c.setUp(map[string]any{chat.SendPromptsKey: on})
 		c.draw()
 	})
 	forward.Checked = c.status.SendPrompts

@@ -34,7 +34,7 @@ func (b backend) Settings(ctx context.Context) (chat.Settings, error) {
 	if err != nil {
 		return chat.Settings{}, err
 	}
-	settings := chat.Settings{AnswerWithin: milliseconds(shared.Values, "approvalTimeoutMs"), ProgressEvery: milliseconds(shared.Values, "progressMs")}
+	settings := chat.Settings{AnswerWithin: shared.Values.Milliseconds("approvalTimeoutMs"), ProgressEvery: shared.Values.Milliseconds("progressMs")}
 	if settings.Workspace, err = b.Config.Workspace(ctx); err == nil {
 		settings.Harness, _, err = b.Config.ActiveHarness()
 	}

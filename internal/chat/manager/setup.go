@@ -6,15 +6,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
-	"bridge/internal/agent"
 	"bridge/internal/chat"
-	"bridge/internal/chat/telegram"
-	"bridge/internal/chat/whatsapp"
-	"bridge/internal/config"
+	"bridge/internal/chat/channels"
 	"bridge/internal/gate"
 	"bridge/internal/mask"
 	"bridge/internal/owner"
@@ -22,40 +18,29 @@ import (
 	"bridge/internal/store"
 )
 
-// chatPatience bounds a check, which a person waits for.
-const chatPatience = 8 * time.Second
-
-func chatSection(id string) (settings.Section, error) {
-	for _, section := range chatSections() {
-		if strings.EqualFold(section.ID, id) {
-			return section, nil
-		}
-	}
-	return settings.Section{}, fmt.Errorf("there is no channel %.40q; choose telegram or whatsapp", id)
-}
+// checkTimeout bounds a request to a channel's server that a person waits for.
+const checkTimeout = 8 * time.Second
 
 // Statuses tries each link of each channel that is on.
 func (m *Manager) Statuses(ctx context.Context) []owner.ChatStatus {
-	ctx, cancel := context.WithTimeout(ctx, chatPatience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	sections := chatSections()
-	statuses := make([]owner.ChatStatus, len(sections))
+	statuses := make([]owner.ChatStatus, len(channels.All))
 	var checking sync.WaitGroup
-	for i, section := range sections {
-		checking.Go(func() { statuses[i] = m.status(ctx, section) })
+	for i, channel := range channels.All {
+		checking.Go(func() { statuses[i] = m.status(ctx, channel) })
 	}
 	checking.Wait()
 	return statuses
 }
 
-func (m *Manager) status(ctx context.Context, section settings.Section) owner.ChatStatus {
-	status := owner.ChatStatus{Channel: section.ID, Name: section.Name, Checks: []chat.Check{}}
-	status.Linking = m.codes.waits(section.ID)
-	ch := m.current(section.ID)
-	// A code may have been taken a moment ago.
-	if ch != nil && !status.Linking && !ch.linked() {
+func (m *Manager) status(ctx context.Context, channel chat.Channel) owner.ChatStatus {
+	status := owner.ChatStatus{Channel: channel.ID, Name: channel.Name, Linking: m.awaitsCode(channel.ID), Checks: []chat.Check{}}
+	ch := m.current(channel.ID)
+	// The code may have been taken, or the fault mended, a moment ago.
+	if link, _ := m.link(channel); ch != nil && (ch.link != link || ch.fault != nil) {
 		m.refresh()
-		ch = m.current(section.ID)
+		ch = m.current(channel.ID)
 	}
 	if ch == nil {
 		return status
@@ -69,147 +54,130 @@ func (m *Manager) status(ctx context.Context, section settings.Section) owner.Ch
 }
 
 // SetUp saves a channel's settings and turns it on, if widen allows it.
-func (m *Manager) SetUp(ctx context.Context, setup owner.ChatSetup, widen func(context.Context, gate.Widening, gate.Question) error) (link owner.ChatLink, err error) {
-	section, err := chatSection(setup.Channel)
+func (m *Manager) SetUp(ctx context.Context, setup owner.ChatSetup, widen func(context.Context, gate.Widening, gate.Question) error) (made owner.ChatLink, err error) {
+	channel, err := channels.Find(setup.Channel)
 	if err != nil {
-		return link, err
+		return made, err
 	}
 	details := []gate.Detail{{Label: "That chat can", Value: "run your coding agents, answer requests, and pause or resume Bridge"}}
-	for _, field := range section.Fields {
-		if value := agent.Config(setup.Settings).String(field.Key); value != "" && field.Secret {
+	for _, field := range channel.Section().Fields {
+		if value, given := setup.Settings[field.Key]; field.Secret && settings.Text(value) != "" {
 			details = append(details, gate.Detail{Label: field.Title, Value: mask.Hidden})
-		} else if _, given := setup.Settings[field.Key]; given {
-			details = append(details, gate.Detail{Label: field.Title, Value: cmp.Or(value, "(the default)")})
+		} else if given {
+			details = append(details, gate.Detail{Label: field.Title, Value: cmp.Or(settings.Text(value), "(the default)")})
 		}
 	}
-	command := gate.Widening{Action: "chat-setup", Target: section.ID, Summary: "Set up " + section.Name + " as your own chat with Bridge"}
+	command := gate.Widening{Action: "chat-setup", Target: channel.ID, Summary: "Set up " + channel.Name + " as your own chat with Bridge"}
 	command.Run = func(ctx context.Context) (err error) {
-		link, err = m.setUp(ctx, section, setup.Settings)
-		return err
+		made.To, err = m.turnOn(ctx, channel, setup.Settings)
+		if m.refresh(); err != nil {
+			return err
+		}
+		if made.Agent = m.settleAgent(ctx); made.To != "" {
+			made.Code = m.issueCode(channel.ID)
+		}
+		return nil
 	}
 	err = widen(ctx, command, gate.Question{Details: details})
-	return link, err
+	return made, err
 }
 
-func (m *Manager) setUp(ctx context.Context, section settings.Section, given agent.Config) (owner.ChatLink, error) {
+// turnOn tries the given settings against the channel's server, and keeps them if they work.
+func (m *Manager) turnOn(ctx context.Context, channel chat.Channel, given settings.Values) (codeTo string, err error) {
+	section := channel.Section()
 	changes, err := section.Check(given)
-	link, unread := m.link(section)
+	current, unread := m.link(channel)
 	if err = cmp.Or(err, unread); err != nil {
-		return owner.ChatLink{}, err
+		return "", err
 	}
-	settings, err := m.Config.Preview(ctx, section, changes)
-	if section.ID == config.WhatsAppID && settings.Secrets["webhookSecret"] == "" {
-		settings.Secrets["webhookSecret"] = rand.Text()
-		changes["webhookSecret"] = settings.Secrets["webhookSecret"]
+	resolved, err := m.Config.Preview(ctx, section, changes)
+	if key := channel.RandomField; key != "" && resolved.Secrets[key] == "" {
+		resolved.Secrets[key] = rand.Text()
+		changes[key] = resolved.Secrets[key]
 	}
 	// A first attempt keeps what was typed for the next. A channel that is on keeps what works until the new settings do.
-	if err == nil && !link.On {
+	if err == nil && !current.On {
 		err = m.Config.Save(ctx, section, changes)
 	}
-	var to string
-	if err == nil {
-		to, err = m.introduce(ctx, section, &channel{settings: settings, link: link}, changes)
-	}
-	if err == nil {
-		err = m.Config.Save(ctx, section, changes)
-	}
-	if err == nil {
-		err = m.changeLink(section.ID, func(link *chatLink) { link.On = true })
-	}
-	if m.refresh(); err != nil {
-		return owner.ChatLink{}, err
-	}
-	made := owner.ChatLink{To: to, Agent: m.settleAgent(ctx)}
-	if to != "" {
-		made.Code = m.codes.issue(section.ID)
-	}
-	return made, nil
-}
-
-// introduce makes first contact, and says where the owner is to send a code, if one is needed. It adds what it learns to changes.
-func (m *Manager) introduce(ctx context.Context, section settings.Section, trial *channel, changes agent.Config) (to string, err error) {
-	transport, err := m.transport(section, trial)
 	if err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, chatPatience)
-	defer cancel()
-	switch transport := transport.(type) {
-	case *telegram.Transport:
-		if to, err = transport.Name(ctx); err == nil && !transport.Linked() {
-			return "@" + to + " on Telegram", nil
-		}
-	case *whatsapp.Transport:
-		var phone string
-		if phone, err = transport.Register(ctx); err == nil && !transport.Linked() && trial.settings.Pinned["selfIds"] == "" {
-			changes["selfIds"] = cmp.Or(trial.settings.Values.String("selfIds"), phone)
-			return `yourself on WhatsApp ("Message yourself"), and to nobody else`, nil
-		}
+	transport, err := m.transport(channel, resolved, current.Owner)
+	if err != nil {
+		return "", err
 	}
-	return "", err
+	contact, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	if codeTo, err = transport.SetUp(contact, changes); err != nil {
+		return "", err
+	}
+	if err := m.Config.Save(ctx, section, changes); err != nil {
+		return "", err
+	}
+	return codeTo, store.UpdateEntry(m.links, channel.ID, func(link *link) { link.On = true })
 }
 
 // Test sends the owner a test message.
-func (m *Manager) Test(ctx context.Context, id string) error {
-	section, err := chatSection(id)
+func (m *Manager) Test(ctx context.Context, id string, from gate.CallerInfo) error {
+	channel, err := channels.Find(id)
 	if err != nil {
 		return err
 	}
-	ch := m.current(section.ID)
+	ch := m.current(channel.ID)
 	if ch == nil {
-		return fmt.Errorf(`%s is off; run "bridge chat setup %s"`, section.Name, section.ID)
+		return fmt.Errorf(`%s is off; run "bridge chat setup %s"`, channel.Name, channel.ID)
 	} else if ch.fault != nil {
 		return ch.fault
 	}
-	ctx, cancel := context.WithTimeout(ctx, chatPatience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	return ch.conversation.Test(ctx)
+	return m.Gate.Widen(ctx, gate.Widening{From: from, Action: "chat-test", Target: channel.ID, Summary: "Send a test message to " + channel.Name, Run: ch.conversation.Test})
 }
 
 // TurnOff disconnects a channel, and forgets its keys and its owner.
 func (m *Manager) TurnOff(ctx context.Context, id string, from gate.CallerInfo) error {
-	section, err := chatSection(id)
+	channel, err := channels.Find(id)
 	if err != nil {
 		return err
 	}
-	if variable := section.Pinned()["apiKey"]; variable != "" {
-		return fmt.Errorf("%s keeps %s on; unset it and restart Bridge", variable, section.Name)
+	if variable := channel.Section().Pinned()[channel.OnIfPinned]; variable != "" {
+		return fmt.Errorf("%s keeps %s on; unset it and restart Bridge", variable, channel.Name)
 	}
-	m.codes.withdraw(section.ID)
-	err = m.changeLink(section.ID, func(link *chatLink) { *link = chatLink{} })
+	err = m.unlink(channel.ID)
 	m.refresh()
-	m.Gate.Note(from, "chat-off", section.ID, "Turn "+section.Name+" off")
-	if err := errors.Join(err, chat.Forget(m.DB, section.ID)); err != nil {
+	m.Gate.Note(from, "chat-off", channel.ID, "Turn "+channel.Name+" off")
+	if err := errors.Join(err, chat.Forget(m.DB, channel.ID)); err != nil {
 		return err
 	}
-	return m.forget(ctx, section)
+	return m.forget(ctx, channel)
 }
 
 // forget takes back all that set-up gave a channel, but for its addresses.
-func (m *Manager) forget(ctx context.Context, section settings.Section) error {
-	settings, err := m.Config.Resolve(ctx, section)
-	// The key is the only means of removing the webhook, so it stays until it can be read.
+func (m *Manager) forget(ctx context.Context, channel chat.Channel) error {
+	section := channel.Section()
+	resolved, err := m.Config.Resolve(ctx, section)
+	// TearDown needs the key, so it stays until it can be read.
 	if errors.Is(err, store.ErrKeyringLocked) {
-		return fmt.Errorf("%s is off, but its key is still saved: %w, then do this again", section.Name, err)
+		return fmt.Errorf("%s is off, but its key is still saved: %w, then do this again", channel.Name, err)
 	}
 	var left error
-	// Settings that make no transport have registered nothing.
-	if transport, err := m.transport(section, &channel{settings: settings}); err == nil && section.ID == config.WhatsAppID {
-		ctx, cancel := context.WithTimeout(ctx, chatPatience)
+	// Settings that make no transport have set nothing up.
+	if transport, err := m.transport(channel, resolved, ""); err == nil {
+		ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 		defer cancel()
-		left = transport.(*whatsapp.Transport).Unregister(ctx)
+		left = transport.TearDown(ctx)
 	}
-	blanks := agent.Config{}
+	blanks := settings.Values{}
 	for _, field := range section.Fields {
-		if key := field.Key; (field.Secret || key == "selfIds" || key == "sendPrompts") && settings.Pinned[key] == "" {
+		if key := field.Key; (field.Secret || key == channel.OwnerField || key == chat.SendPromptsKey) && resolved.Pinned[key] == "" {
 			blanks[key] = nil
 		}
 	}
 	if err := m.Config.Save(ctx, section, blanks); err != nil {
-		return fmt.Errorf("%s is off, but its key is still saved: %w", section.Name, err)
+		return fmt.Errorf("%s is off, but its key is still saved: %w", channel.Name, err)
 	}
 	if left != nil {
-		return fmt.Errorf("%s is off and its key is forgotten, but %w", section.Name, left)
+		return fmt.Errorf("%s is off and its key is forgotten, but %w", channel.Name, left)
 	}
 	return nil
 }

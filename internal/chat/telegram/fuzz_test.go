@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"bridge/internal/chat"
+	"bridge/internal/settings"
 )
 
 type answering func(*http.Request) string
@@ -25,13 +26,15 @@ func FuzzUpdates(f *testing.F) {
 		if !json.Valid([]byte(update)) {
 			return
 		}
-		transport, err := New(Options{APIURL: "http://127.0.0.1", Token: "1:made-up", Owner: "4242"}, nil)
+		given := settings.Resolved{Values: settings.Values{"apiUrl": "http://127.0.0.1"}, Secrets: map[string]string{"token": "1:made-up"}}
+		opened, err := open(chat.Connection{Resolved: given, Owner: "4242"})
 		if err != nil {
 			t.Fatal(err)
 		}
-		transport.client.Transport = answering(func(*http.Request) string { return `{"ok":true,"result":[` + update + `,{"update_id":99}]}` })
+		poller := opened.(*transport)
+		poller.client.Transport = answering(func(*http.Request) string { return `{"ok":true,"result":[` + update + `,{"update_id":99}]}` })
 		var offset int64
-		err = transport.poll(t.Context(), &offset, func(message chat.Message) error {
+		err = poller.poll(t.Context(), &offset, func(message chat.Message) error {
 			if !strings.Contains(update, "4242") {
 				t.Errorf("received %+v", message)
 			}

@@ -25,8 +25,8 @@ const (
 	pollRetry = 5 * time.Second
 )
 
-// Listen implements chat.Transport. The library's own loop would confirm an update before it is stored.
-func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error) {
+// Listen polls by itself, since the library's loop would confirm an update before it is stored.
+func (t *transport) Listen(ctx context.Context, receive func(chat.Message) error) {
 	var offset int64
 	for wait := time.Duration(0); timing.Sleep(ctx, wait); {
 		err := t.poll(ctx, &offset, receive)
@@ -42,15 +42,15 @@ func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error
 	}
 }
 
-func (t *Transport) poll(ctx context.Context, offset *int64, receive func(chat.Message) error) error {
+func (t *transport) poll(ctx context.Context, offset *int64, receive func(chat.Message) error) error {
 	query := url.Values{"offset": {strconv.FormatInt(*offset, 10)}, "timeout": {pollSeconds}, "allowed_updates": {`["message","callback_query"]`}}
-	content, err := t.get(ctx, t.options.APIURL+"/bot"+t.options.Token+"/getUpdates?"+query.Encode())
+	content, err := t.get(ctx, t.apiURL+"/bot"+t.token+"/getUpdates?"+query.Encode())
 	if err != nil {
 		return err
 	}
 	var batch struct{ Result []json.RawMessage }
 	if err := json.Unmarshal(content, &batch); err != nil {
-		return fmt.Errorf("what answers at %s is not the Bot API; correct its address", t.options.APIURL)
+		return fmt.Errorf("what answers at %s is not the Bot API; correct its address", t.apiURL)
 	}
 	for _, raw := range batch.Result {
 		// An update that cannot be read must still be passed, or anyone could block the chat with one.
@@ -69,7 +69,7 @@ func (t *Transport) poll(ctx context.Context, offset *int64, receive func(chat.M
 	return nil
 }
 
-func (t *Transport) get(ctx context.Context, address string) ([]byte, error) {
+func (t *transport) get(ctx context.Context, address string) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, t.explain(err)
@@ -90,12 +90,12 @@ func (t *Transport) get(ctx context.Context, address string) ([]byte, error) {
 	return nil, &chat.Again{Cause: fmt.Errorf("Telegram answered %s; try again later", response.Status), After: time.Duration(seconds) * time.Second}
 }
 
-func (t *Transport) isOwner(id int64) bool { return strconv.FormatInt(id, 10) == t.options.Owner }
+func (t *transport) isOwner(id int64) bool { return strconv.FormatInt(id, 10) == t.Owner }
 
 // handle passes only what the owner wrote or pressed in their own chat with the bot. Nobody else gets a reply.
-func (t *Transport) handle(ctx context.Context, update *models.Update, receive func(chat.Message) error) error {
+func (t *transport) handle(ctx context.Context, update *models.Update, receive func(chat.Message) error) error {
 	if press := update.CallbackQuery; press != nil && t.isOwner(press.From.ID) {
-		defer t.courtesy(ctx, func() (bool, error) {
+		defer t.bestEffort(ctx, func() (bool, error) {
 			return t.bot.AnswerCallbackQuery(ctx, &bot.AnswerCallbackQueryParams{CallbackQueryID: press.ID})
 		})
 		return receive(chat.Message{Key: "press:" + press.ID, Text: press.Data, Addressed: true, Pressed: true, Sent: time.Now()})
@@ -104,7 +104,7 @@ func (t *Transport) handle(ctx context.Context, update *models.Update, receive f
 	if in == nil || in.From == nil || in.Chat.Type != models.ChatTypePrivate || in.Chat.ID != in.From.ID {
 		return nil
 	}
-	claimed := !t.Linked() && t.claim(in.Text, strconv.FormatInt(in.From.ID, 10))
+	claimed := t.Owner == "" && t.Claim(in.Text, strconv.FormatInt(in.From.ID, 10))
 	if !claimed && !t.isOwner(in.From.ID) {
 		return nil
 	}

@@ -24,21 +24,21 @@ type session struct{ ID, Name, Status, Phone string }
 func (s session) owner() string { return canonical(s.Phone) }
 
 // sessions lists those at the gateway that may be the owner's.
-func (t *Transport) sessions(ctx context.Context) ([]session, error) {
+func (t *transport) sessions(ctx context.Context) ([]session, error) {
 	var all []session
 	if err := t.do(ctx, request{method: http.MethodGet, path: "/api/sessions", reply: &all, fleeting: true}); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(all, func(s session) bool {
-		if t.options.Session != "" {
-			return s.ID != t.options.Session
+		if id := t.Values.String("sessionId"); id != "" {
+			return s.ID != id
 		}
 		return len(t.own) > 0 && s.Phone != "" && !t.isOwn(s.Phone)
 	}), nil
 }
 
 // session finds the owner's session, and fails unless it is ready.
-func (t *Transport) session(ctx context.Context) (session, error) {
+func (t *transport) session(ctx context.Context) (session, error) {
 	fitting, err := t.sessions(ctx)
 	if err != nil {
 		return session{}, err
@@ -55,14 +55,7 @@ func (t *Transport) session(ctx context.Context) (session, error) {
 	return session{}, fmt.Errorf("the session %.40q is %.40s, not ready; start it in OpenWA, and scan its QR code with your phone", fitting[0].Name, fitting[0].Status)
 }
 
-// Ping implements chat.Transport.
-func (t *Transport) Ping(ctx context.Context) error {
-	_, err := t.session(ctx)
-	return err
-}
-
-// Check implements chat.Transport.
-func (t *Transport) Check(ctx context.Context) []chat.Check {
+func (t *transport) Check(ctx context.Context) []chat.Check {
 	found, err := t.session(ctx)
 	checks := []chat.Check{chat.Checked("Gateway", fmt.Sprintf("The session %.40q is ready.", found.Name), err)}
 	if err != nil {
@@ -73,7 +66,7 @@ func (t *Transport) Check(ctx context.Context) []chat.Check {
 		chat.Checked("Own ids", "Bridge listens to your self-chat alone.", t.checkIDs()))
 }
 
-func (t *Transport) checkWebhook(ctx context.Context, of session) error {
+func (t *transport) checkWebhook(ctx context.Context, of session) error {
 	hooks, err := t.registered(ctx, of, t.webhookURL())
 	hook := append(hooks, webhook{})[0]
 	t.mu.Lock()
@@ -95,13 +88,14 @@ func (t *Transport) checkWebhook(ctx context.Context, of session) error {
 	return nil
 }
 
-// Linked reports whether Bridge knows how the phone addresses the self-chat, which is mostly by a privacy id.
-func (t *Transport) Linked() bool {
-	return t.options.Proven || slices.ContainsFunc(t.own, func(id string) bool { return strings.HasSuffix(id, privacyKind) })
+// linked reports whether Bridge knows how the phone addresses the self-chat, which is mostly by a privacy id.
+func (t *transport) linked() bool {
+	sentCode := t.Owner != "" && t.Owner == t.Values.String("selfIds")
+	return sentCode || slices.ContainsFunc(t.own, func(id string) bool { return strings.HasSuffix(id, privacyKind) })
 }
 
-func (t *Transport) checkIDs() error {
-	if !t.Linked() {
+func (t *transport) checkIDs() error {
+	if !t.linked() {
 		return errors.New("Bridge does not know your privacy id (…@lid), so it may miss what you type on your phone; set up again and send yourself the code, or add that id to OPENWA_SELF_JID")
 	}
 	return nil

@@ -23,7 +23,7 @@ func FuzzRender(f *testing.F) {
 	}
 	link := regexp.MustCompile(`://|(^|\s)\d+(\.\d+){3}/|[a-z]\.example\.com-*($|[^\pL\pN.-])`)
 	f.Fuzz(func(t *testing.T, text string) {
-		rendered := new(Transport).Render("mock", text)
+		rendered := new(transport).Render("mock", text)
 		if ticks := strings.Count(rendered, "`"); !labelled(rendered) || link.MatchString(rendered) || ticks != 0 && ticks != 6 {
 			t.Fatalf("%q became %q", text, rendered)
 		}
@@ -39,12 +39,13 @@ func FuzzWebhook(f *testing.F) {
 	f.Add(`{}`, false)
 	saved := store.NewDocument[route](nil, "", filepath.Join(f.TempDir(), "route"))
 	f.Fuzz(func(t *testing.T, body string, signed bool) {
-		transport := &Transport{options: Options{Secret: "made up"}, own: []string{own}, saved: saved, claim: func(string, string) bool { return false }}
+		webhook := &transport{own: []string{own}, saved: saved}
+		webhook.Secrets, webhook.Claim = map[string]string{"webhookSecret": "made up"}, func(string, string) bool { return false }
 		digest := hmac.New(sha256.New, []byte(map[bool]string{true: "made up"}[signed]))
 		digest.Write([]byte(body))
 		request := httptest.NewRequest(http.MethodPost, "/webhook", strings.NewReader(body))
 		request.Header.Set("X-OpenWA-Signature", "sha256="+hex.EncodeToString(digest.Sum(nil)))
-		status, _ := transport.delivered(httptest.NewRecorder(), request, func(message chat.Message) error {
+		status, _ := webhook.delivered(httptest.NewRecorder(), request, func(message chat.Message) error {
 			var delivery envelope
 			var in incoming
 			_ = json.Unmarshal([]byte(body), &delivery)

@@ -44,18 +44,18 @@ func (r *refusal) Error() string {
 
 func sessionPath(id string) string { return "/api/sessions/" + url.PathEscape(id) }
 
-func (t *Transport) do(ctx context.Context, call request) error {
+func (t *transport) do(ctx context.Context, call request) error {
 	var body []byte
 	if call.body != nil {
 		body, _ = json.Marshal(call.body)
 	}
 	key := rand.Text()
 	return t.retrier.Do(ctx, call.fleeting, func() error {
-		attempt, err := http.NewRequestWithContext(ctx, call.method, strings.TrimRight(t.options.BaseURL, "/")+call.path, bytes.NewReader(body))
+		attempt, err := http.NewRequestWithContext(ctx, call.method, strings.TrimRight(t.Values.String("baseUrl"), "/")+call.path, bytes.NewReader(body))
 		if err != nil {
 			return fmt.Errorf("the gateway's address is wrong: %w", err)
 		}
-		attempt.Header.Set("X-API-Key", t.options.APIKey)
+		attempt.Header.Set("X-API-Key", t.Secrets["apiKey"])
 		if body != nil {
 			attempt.Header.Set("Content-Type", "application/json")
 		}
@@ -64,7 +64,7 @@ func (t *Transport) do(ctx context.Context, call request) error {
 		}
 		response, err := t.client.Do(attempt)
 		if err != nil {
-			silence := fmt.Errorf("no gateway answers at %s; start OpenWA, or correct its address", t.options.BaseURL)
+			silence := fmt.Errorf("no gateway answers at %s; start OpenWA, or correct its address", t.Values.String("baseUrl"))
 			if chat.NeverSent(err) {
 				return &chat.Again{Cause: silence}
 			}

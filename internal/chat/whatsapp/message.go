@@ -72,10 +72,10 @@ func parseIDs(list string) (ids []string, err error) {
 	return ids, nil
 }
 
-func (t *Transport) isOwn(id string) bool { return slices.Contains(t.own, canonical(id)) }
+func (t *transport) isOwn(id string) bool { return slices.Contains(t.own, canonical(id)) }
 
 // admit passes only what the owner wrote to themselves.
-func (t *Transport) admit(delivery envelope) (chat.Message, bool) {
+func (t *transport) admit(delivery envelope) (chat.Message, bool) {
 	var in incoming
 	if !slices.Contains(events, delivery.Event) || json.Unmarshal(delivery.Data, &in) != nil || !in.FromMe || in.IsGroup || in.IsStatusBroadcast {
 		return chat.Message{}, false
@@ -89,7 +89,7 @@ func (t *Transport) admit(delivery envelope) (chat.Message, bool) {
 		return chat.Message{}, false
 	}
 	// The phone addresses the self-chat by a privacy id, which only such a message reveals.
-	if (slices.Contains(own, to) || strings.HasSuffix(to, privacyKind)) && t.claim(in.Body, strings.Join(slices.Compact(append(slices.Clone(own), to)), ",")) {
+	if (slices.Contains(own, to) || strings.HasSuffix(to, privacyKind)) && t.Claim(in.Body, strings.Join(slices.Compact(append(slices.Clone(own), to)), ",")) {
 		return chat.Message{}, false
 	}
 	if !slices.Contains(own, to) || in.ID == "" && delivery.IdempotencyKey == "" {
@@ -102,14 +102,14 @@ func (t *Transport) admit(delivery envelope) (chat.Message, bool) {
 	return in.message(delivery, own), true
 }
 
-func (t *Transport) isEcho(in incoming) bool {
+func (t *transport) isEcho(in incoming) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return labelled(in.Body) || in.ID != "" && slices.Contains(t.sent, in.ID)
 }
 
 // replyAt keeps to the first of the self-chat's two names, since an edit must name the chat that its message went to.
-func (t *Transport) replyAt(to route) {
+func (t *transport) replyAt(to route) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.route.Session == to.Session && (len(t.own) > 0 || t.route.Chat == to.Chat) {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+
+	"bridge/internal/settings"
 )
 
 type webhook struct {
@@ -19,22 +21,22 @@ type webhook struct {
 
 func hooksPath(of session) string { return sessionPath(of.ID) + "/webhooks" }
 
-func (t *Transport) webhookURL() string {
-	host, port, _ := net.SplitHostPort(t.options.Address)
+func (t *transport) webhookURL() string {
+	host, port := t.Values.String("host"), t.Values.String("port")
 	if net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
 	}
-	return cmp.Or(t.options.WebhookURL, "http://"+net.JoinHostPort(host, port)+"/webhook")
+	return cmp.Or(t.Values.String("webhookUrl"), "http://"+net.JoinHostPort(host, port)+"/webhook")
 }
 
 // registered returns a session's webhooks that deliver to one of the addresses.
-func (t *Transport) registered(ctx context.Context, of session, addresses ...string) (hooks []webhook, err error) {
+func (t *transport) registered(ctx context.Context, of session, addresses ...string) (hooks []webhook, err error) {
 	err = t.do(ctx, request{method: http.MethodGet, path: hooksPath(of), reply: &hooks, fleeting: true})
 	return slices.DeleteFunc(hooks, func(hook webhook) bool { return !slices.Contains(addresses, hook.URL) }), err
 }
 
 // ownHooks returns Bridge's webhooks, also under the address that it had when it registered.
-func (t *Transport) ownHooks(ctx context.Context, of session) ([]webhook, error) {
+func (t *transport) ownHooks(ctx context.Context, of session) ([]webhook, error) {
 	earlier, err := t.registration.Read()
 	if err != nil {
 		return nil, err
@@ -42,8 +44,8 @@ func (t *Transport) ownHooks(ctx context.Context, of session) ([]webhook, error)
 	return t.registered(ctx, of, t.webhookURL(), cmp.Or(earlier, t.webhookURL()))
 }
 
-// Register has the gateway deliver messages to Bridge, signed. It returns the phone id of the session's owner.
-func (t *Transport) Register(ctx context.Context) (owner string, err error) {
+// SetUp has the gateway deliver messages to Bridge, signed.
+func (t *transport) SetUp(ctx context.Context, changes settings.Values) (codeTo string, err error) {
 	found, err := t.session(ctx)
 	if err != nil {
 		return "", err
@@ -53,7 +55,7 @@ func (t *Transport) Register(ctx context.Context) (owner string, err error) {
 		return "", err
 	}
 	call := request{method: http.MethodPost, path: hooksPath(found), fleeting: true}
-	call.body = object{"url": t.webhookURL(), "events": events, "secret": t.options.Secret}
+	call.body = object{"url": t.webhookURL(), "events": events, "secret": t.Secrets["webhookSecret"]}
 	if len(hooks) > 0 {
 		call.method, call.path = http.MethodPut, call.path+"/"+url.PathEscape(hooks[0].ID)
 	}
@@ -63,12 +65,16 @@ func (t *Transport) Register(ctx context.Context) (owner string, err error) {
 	} else if err != nil {
 		return "", err
 	}
-	return found.owner(), t.registration.Update(func(address *string) { *address = t.webhookURL() })
+	if !t.linked() && t.Pinned["selfIds"] == "" {
+		changes["selfIds"] = cmp.Or(t.Values.String("selfIds"), found.owner())
+		codeTo = `yourself on WhatsApp ("Message yourself"), and to nobody else`
+	}
+	return codeTo, t.registration.Update(func(address *string) { *address = t.webhookURL() })
 }
 
-// Unregister stops the gateway from sending the owner's messages to a port that anything may take next.
+// TearDown stops the gateway from sending the owner's messages to a port that anything may take next.
 // It forgets where the self-chat is, too.
-func (t *Transport) Unregister(ctx context.Context) error {
+func (t *transport) TearDown(ctx context.Context) error {
 	if err := t.saved.Update(func(saved *route) { *saved = route{} }); err != nil {
 		return err
 	}

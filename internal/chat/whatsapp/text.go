@@ -25,12 +25,11 @@ var (
 // labelled knows Bridge's own text when it comes back, however it has been reformatted.
 func labelled(text string) bool { return label().MatchString(text) }
 
-// Trigger implements chat.Transport.
-func (*Transport) Trigger() string { return "@me " }
+func (*transport) Trigger() string { return "@me " }
 
-// Render implements chat.Transport. WhatsApp has no escapes, so text that it would restyle goes in a
-// monospaced block, with a look-alike for each backtick that could end the block.
-func (*Transport) Render(harness, text string) string {
+// Render puts text that WhatsApp would restyle in a monospaced block, since it has no escapes. It uses
+// a look-alike for each backtick that could end the block.
+func (*transport) Render(harness, text string) string {
 	if text = disarmLinks(text); markup().MatchString(text) {
 		text = "```" + strings.ReplaceAll(text, "`", "ˋ") + "```"
 	}

@@ -19,7 +19,7 @@ func TestRenderKeepsTextAsText(t *testing.T) {
 		if want == "" {
 			want = text
 		}
-		rendered := new(Transport).Render("mock", text)
+		rendered := new(transport).Render("mock", text)
 		if _, got, _ := strings.Cut(rendered, "\n\n"); got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
 		}

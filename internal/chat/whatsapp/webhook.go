@@ -30,8 +30,8 @@ const (
 	largeAtOnce = 4
 )
 
-// Listen implements chat.Transport. While its port is taken, it keeps trying.
-func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error) {
+// Listen keeps trying while its port is taken.
+func (t *transport) Listen(ctx context.Context, receive func(chat.Message) error) {
 	for {
 		if listener, err := t.bind(ctx); err == nil {
 			t.serve(ctx, listener, receive)
@@ -42,15 +42,16 @@ func (t *Transport) Listen(ctx context.Context, receive func(chat.Message) error
 	}
 }
 
-// bind gives the port a moment to come free, since a program that is being started holds a copy of the listener
-// before this one. The lock makes a check of the channel wait for the verdict.
-func (t *Transport) bind(ctx context.Context) (net.Listener, error) {
+// bind retries briefly: a child process holds a copy of the previous listener between fork and exec.
+// The lock makes Check wait for the result.
+func (t *transport) bind(ctx context.Context) (net.Listener, error) {
 	const tries, pause = 20, 25 * time.Millisecond
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	listener, err := net.Listen("tcp", t.options.Address)
+	address := net.JoinHostPort(t.Values.String("host"), t.Values.String("port"))
+	listener, err := net.Listen("tcp", address)
 	for try := 0; err != nil && try < tries && timing.Sleep(ctx, pause); try++ {
-		listener, err = net.Listen("tcp", t.options.Address)
+		listener, err = net.Listen("tcp", address)
 	}
 	if t.fault = nil; err != nil {
 		t.fault = fmt.Errorf("Bridge cannot listen for the gateway (%w); free that port, or choose another", err)
@@ -58,7 +59,7 @@ func (t *Transport) bind(ctx context.Context) (net.Listener, error) {
 	return listener, t.fault
 }
 
-func (t *Transport) serve(ctx context.Context, listener net.Listener, receive func(chat.Message) error) {
+func (t *transport) serve(ctx context.Context, listener net.Listener, receive func(chat.Message) error) {
 	// Shutdown closes it only once Serve has begun.
 	defer func() { _ = listener.Close() }()
 	routes := http.NewServeMux()
@@ -86,8 +87,8 @@ func (t *Transport) serve(ctx context.Context, listener net.Listener, receive fu
 }
 
 // expects refuses the names by which a web page could reach a loopback port.
-func (t *Transport) expects(host string, bound net.Addr) bool {
-	if known, err := url.Parse(t.options.WebhookURL); err == nil && known.Host != "" {
+func (t *transport) expects(host string, bound net.Addr) bool {
+	if known, err := url.Parse(t.Values.String("webhookUrl")); err == nil && known.Host != "" {
 		if strings.EqualFold(host, known.Hostname()) {
 			return true
 		}
@@ -107,7 +108,7 @@ func respond(w http.ResponseWriter, status int, fault string) {
 	_, _ = w.Write(body)
 }
 
-func (t *Transport) delivered(w http.ResponseWriter, r *http.Request, receive func(chat.Message) error) (status int, fault string) {
+func (t *transport) delivered(w http.ResponseWriter, r *http.Request, receive func(chat.Message) error) (status int, fault string) {
 	const tooLarge = "the body is larger than 16 MiB"
 	if r.ContentLength > maxBody {
 		return http.StatusRequestEntityTooLarge, tooLarge
@@ -125,7 +126,7 @@ func (t *Transport) delivered(w http.ResponseWriter, r *http.Request, receive fu
 		} else if err != nil {
 			return http.StatusBadRequest, "the body was cut short; deliver it again"
 		}
-		digest := hmac.New(sha256.New, []byte(t.options.Secret))
+		digest := hmac.New(sha256.New, []byte(t.Secrets["webhookSecret"]))
 		digest.Write(body)
 		signed = hmac.Equal([]byte(signature), hex.AppendEncode(nil, digest.Sum(nil)))
 	}

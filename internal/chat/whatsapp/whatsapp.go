@@ -1,4 +1,3 @@
-// Package whatsapp carries the owner's self-chat through an OpenWA gateway.
 package whatsapp
 
 import (
@@ -15,28 +14,13 @@ import (
 	"bridge/internal/store"
 )
 
-// Options are the channel's settings.
-type Options struct {
-	BaseURL, APIKey, Secret string
-	// SelfIDs are the owner's ids, with commas between. With none, a message to its own sender counts.
-	SelfIDs string
-	// Proven is true if the code from set-up came under those ids.
-	Proven bool
-	// Session, if set, sends in place of the session that a message came from.
-	Session string
-	// Address is where the webhook listens, and WebhookURL how the gateway reaches that, if not directly.
-	Address, WebhookURL string
-	Timeout             time.Duration
-}
-
 // route is where replies go.
 type route struct{ Session, Chat string }
 
-// Transport implements chat.Transport.
-type Transport struct {
-	options Options
+type transport struct {
+	chat.Connection
+	// own holds the owner's ids. With none, a message to its own sender counts.
 	own     []string
-	claim   func(text, owner string) bool
 	client  *http.Client
 	retrier chat.Retrier
 	// saved lets Bridge write first after a restart.
@@ -57,20 +41,19 @@ type Transport struct {
 	heard, unheard time.Time
 }
 
-// New connects nothing. claim is offered each message that might hold the code that links the owner's ids.
-func New(options Options, db *store.DB, claim func(text, owner string) bool) (*Transport, error) {
-	if options.APIKey == "" {
+func open(connection chat.Connection) (chat.Transport, error) {
+	if connection.Secrets["apiKey"] == "" {
 		return nil, errors.New("there is no gateway key; make one with the operator role in OpenWA, and set up again")
 	}
-	if options.Secret == "" {
+	if connection.Secrets["webhookSecret"] == "" {
 		return nil, errors.New(`there is no webhook secret, so nothing listens; set OPENWA_WEBHOOK_SECRET or run "bridge chat setup whatsapp"`)
 	}
-	own, err := parseIDs(options.SelfIDs)
+	own, err := parseIDs(connection.Values.String("selfIds"))
 	if err != nil {
 		return nil, err
 	}
-	t := &Transport{options: options, own: own, claim: claim, client: chat.Client(options.Timeout), large: make(chan struct{}, largeAtOnce)}
-	t.saved, t.registration = store.NewDocument[route](db, "whatsapp route", ""), store.NewDocument[string](db, "whatsapp webhook", "")
+	t := &transport{Connection: connection, own: own, client: chat.Client(connection.Values.Milliseconds("timeoutMs")), large: make(chan struct{}, largeAtOnce)}
+	t.saved, t.registration = store.NewDocument[route](t.DB, "whatsapp route", ""), store.NewDocument[string](t.DB, "whatsapp webhook", "")
 	if t.route, err = t.saved.Read(); len(own) > 0 && !t.isOwn(t.route.Chat) {
 		t.route = route{}
 	}
@@ -78,11 +61,11 @@ func New(options Options, db *store.DB, claim func(text, owner string) bool) (*T
 }
 
 // destination is the self-chat: where the owner last wrote, or else what the gateway says.
-func (t *Transport) destination(ctx context.Context) (route, error) {
+func (t *transport) destination(ctx context.Context) (route, error) {
 	t.mu.Lock()
 	to := t.route
 	t.mu.Unlock()
-	to.Session = cmp.Or(t.options.Session, to.Session)
+	to.Session = cmp.Or(t.Values.String("sessionId"), to.Session)
 	if len(t.own) > 0 {
 		to.Chat = cmp.Or(to.Chat, t.own[0])
 	}
@@ -97,7 +80,7 @@ func (t *Transport) destination(ctx context.Context) (route, error) {
 }
 
 // toChat makes a request about the self-chat.
-func (t *Transport) toChat(ctx context.Context, call request) error {
+func (t *transport) toChat(ctx context.Context, call request) error {
 	to, err := t.destination(ctx)
 	if err != nil {
 		return err
@@ -107,8 +90,7 @@ func (t *Transport) toChat(ctx context.Context, call request) error {
 	return t.do(ctx, call)
 }
 
-// Send implements chat.Transport.
-func (t *Transport) Send(ctx context.Context, message chat.Outgoing) (string, error) {
+func (t *transport) Send(ctx context.Context, message chat.Outgoing) (string, error) {
 	var sent struct{ MessageID string }
 	call := request{path: "/messages/send-text", body: object{"text": message.Text}, reply: &sent, once: true, fleeting: message.Fleeting}
 	if file := message.File; file != nil {
@@ -129,18 +111,15 @@ func (t *Transport) Send(ctx context.Context, message chat.Outgoing) (string, er
 	return sent.MessageID, err
 }
 
-// Edit implements chat.Transport.
-func (t *Transport) Edit(ctx context.Context, id string, message chat.Outgoing) error {
+func (t *transport) Edit(ctx context.Context, id string, message chat.Outgoing) error {
 	return t.toChat(ctx, request{path: "/messages/edit", body: object{"messageId": id, "body": message.Text}, fleeting: message.Fleeting})
 }
 
-// React implements chat.Transport.
-func (t *Transport) React(ctx context.Context, message chat.Message) {
+func (t *transport) React(ctx context.Context, message chat.Message) {
 	_ = t.toChat(ctx, request{path: "/messages/react", chat: message.Chat, body: object{"messageId": message.ID, "emoji": mark}, fleeting: true})
 }
 
-// Typing implements chat.Transport.
-func (t *Transport) Typing(ctx context.Context, on bool) {
+func (t *transport) Typing(ctx context.Context, on bool) {
 	state := "paused"
 	if on {
 		state = "typing"
@@ -149,7 +128,7 @@ func (t *Transport) Typing(ctx context.Context, on bool) {
 }
 
 // Fetch gets a file that was too large for the webhook.
-func (t *Transport) Fetch(ctx context.Context, message chat.Message) (data []byte, err error) {
+func (t *transport) Fetch(ctx context.Context, message chat.Message) (data []byte, err error) {
 	path := sessionPath(message.File.Ref) + "/messages/" + url.PathEscape(message.Chat) + "/" + url.PathEscape(message.ID) + "/media"
 	err = t.do(ctx, request{method: http.MethodGet, path: path, raw: &data})
 	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.status == http.StatusNotFound {

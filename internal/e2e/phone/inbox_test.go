@@ -174,4 +174,5 @@ func TestARealClickIsApprovedFromChat(t *testing.T) {
 			return nil
 		})
 	}
+	recorded(t, d.owner, "chat_send screenshot done")
 }

@@ -66,6 +66,9 @@ func (s *scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case <-s.release:
 		case <-r.Context().Done():
 		}
+		if filepath.Ext(rest) != "" {
+			emit(object{"type": "artifact", "path": rest, "mime": "text/plain"})
+		}
 	case verb == "long":
 		done["text"] = strings.Repeat("😀 line\n", 1500)
 	case verb == "artifact":

@@ -1,22 +1,17 @@
-// Package config declares the settings of the chat channels.
-package config
+// Package whatsapp carries the owner's self-chat through an OpenWA gateway.
+package whatsapp
 
-import "bridge/internal/settings"
+import (
+	"time"
 
-// The ids of the sections in Channels.
-const (
-	WhatsAppID = "whatsapp"
-	TelegramID = "telegram"
+	"bridge/internal/chat"
+	"bridge/internal/settings"
 )
 
-// Channels returns the settings that all chats share, then each channel's. Saving them turns no channel on.
-func Channels() []settings.Section {
-	return []settings.Section{settings.Chat(), WhatsApp(), Telegram()}
-}
-
-// WhatsApp describes the link to an OpenWA gateway.
-func WhatsApp() settings.Section {
-	return settings.Section{Kind: settings.Channel, ID: WhatsAppID, Name: "WhatsApp", Fields: []settings.Field{
+// Channel's edit window stays under the quarter of an hour that WhatsApp allows.
+var Channel = chat.Channel{
+	ID: "whatsapp", Name: "WhatsApp", Open: open, MaxMessage: 4096, EditWindow: 14 * time.Minute,
+	Fields: []settings.Field{
 		{Key: "baseUrl", Title: "Gateway address", Description: "Where OpenWA listens.", Default: "http://127.0.0.1:2785", Variable: "OPENWA_BASE_URL", Address: true},
 		{Key: "apiKey", Title: "Gateway key", Description: "An OpenWA key with the operator role.", Variable: "OPENWA_API_KEY", Secret: true},
 		{Key: "webhookSecret", Title: "Webhook secret", Description: "The gateway signs each delivery with it. Set-up makes one.", Variable: "OPENWA_WEBHOOK_SECRET", Secret: true},
@@ -26,22 +21,15 @@ func WhatsApp() settings.Section {
 		{Key: "port", Title: "Webhook port", Default: 8788, Variable: "WA_PORT", Max: 65535},
 		{Key: "webhookUrl", Title: "Webhook, as the gateway sees it", Description: "Needed only if the gateway reaches Bridge by another name, as from a container.", Address: true},
 		{Key: "timeoutMs", Title: "Request time limit (ms)", Default: 15_000, Variable: "OPENWA_TIMEOUT_MS"},
-		sendPrompts(),
-	}}
-}
-
-// Telegram describes the link to a bot. Its owner is no setting: only a one-time code links one.
-func Telegram() settings.Section {
-	return settings.Section{Kind: settings.Channel, ID: TelegramID, Name: "Telegram", Fields: []settings.Field{
-		{Key: "token", Title: "Bot token", Description: "From @BotFather.", Secret: true},
-		{Key: "apiUrl", Title: "Bot API address", Description: "Change it only for a Bot API server of your own.", Default: "https://api.telegram.org", Address: true},
-		sendPrompts(),
-	}}
-}
-
-func sendPrompts() settings.Field {
-	return settings.Field{
-		Key: "sendPrompts", Title: "Send prompts to my chat", Default: false,
-		Description: "Every waiting request reaches this chat too, with its picture or diff, and can be answered there.",
-	}
+	},
+	KeyField: "apiKey", KeyPrompt: "OpenWA key", AddressField: "baseUrl", RandomField: "webhookSecret", OwnerField: "selfIds", OnIfPinned: "apiKey",
+	Flags: []chat.Flag{
+		{Name: "address", Key: "baseUrl", Usage: "the `URL` of the OpenWA gateway"},
+		{Name: "ids", Key: "selfIds", Usage: "your own `ids`, if you would rather not link with a code"},
+		{Name: "port", Key: "port", Usage: "the `port` that Bridge's webhook listens on"},
+		{Name: "webhook-url", Key: "webhookUrl", Usage: "the webhook's `URL` as the gateway sees it"},
+	},
+	About:    "Talk to Bridge in your chat with yourself, through an OpenWA gateway that you run.",
+	Warning:  "OpenWA is an unofficial gateway, and WhatsApp may ban an account that uses one. Prefer Telegram, or a number that you can afford to lose.",
+	IfSilent: "A message to yourself often does not ring the phone. A request that you miss is denied, so keep that chat open, or use Telegram.",
 }
