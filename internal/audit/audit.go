@@ -40,7 +40,7 @@ type Entry struct {
 	DurationMS int64   `json:"durationMs"`
 }
 
-// Headline says what the entry is about. A call that was refused before it had a summary is known by the reason.
+// Headline says what the entry is about. A call that was refused early has a reason but no summary.
 func (e *Entry) Headline() string { return cmp.Or(e.Summary, e.Reason) }
 
 // Log is the record as the service writes it.
@@ -58,16 +58,16 @@ const insertion = `INSERT INTO audit
 // Open returns the record of a service that is starting, and closes the entries that a crash left open.
 func Open(db *store.DB) (log *Log, err error) {
 	log = &Log{db: db}
-	if log.insert, err = db.Prepare(insertion); err != nil {
+	if log.insert, err = db.Prepare(insertion); err == nil {
+		log.update, err = db.Prepare("UPDATE audit SET consent = ?, outcome = ?, reason = ?, duration_ms = ? WHERE id = ?")
+	}
+	if err == nil {
+		err = log.closeInterrupted()
+	}
+	if err != nil {
 		return nil, unwritable(db, err)
 	}
-	if log.update, err = db.Prepare("UPDATE audit SET consent = ?, outcome = ?, reason = ?, duration_ms = ? WHERE id = ?"); err != nil {
-		return nil, unwritable(db, err)
-	}
-	if err := log.settle(); err != nil {
-		return nil, unwritable(db, err)
-	}
-	return log, log.noteLoss()
+	return log, log.recordGap()
 }
 
 // Write adds a new entry and sets its ID, or stores the progress of one that it added before.
@@ -78,7 +78,7 @@ func (l *Log) Write(e *Entry) error {
 	}
 	err := add(e, l.insert.Exec)
 	if err == nil {
-		l.db.SetTally(e.ID)
+		l.db.SetLastEntry(e.ID)
 	}
 	return unwritable(l.db, err)
 }

@@ -1,15 +1,16 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 )
 
-// settle closes what the service before left open: what waited did not run, and what ran may have.
-func (l *Log) settle() error {
+// closeInterrupted closes the entries that the last service left open: a waiting one never ran, and a running one may have.
+func (l *Log) closeInterrupted() error {
 	rows, err := l.db.Query(`UPDATE audit SET reason = 'Bridge stopped before this finished',
 		outcome = iif(outcome = 'waiting', 'denied', 'unknown')
-		WHERE id > (SELECT id FROM audit_settled) AND outcome IN ('waiting', 'running') RETURNING action, target, outcome`)
+		WHERE id > (SELECT id FROM audit_settled) AND ` + isOpen + ` RETURNING action, target, outcome`)
 	if err != nil {
 		return err
 	}
@@ -30,15 +31,12 @@ func (l *Log) settle() error {
 	return err
 }
 
-// noteLoss says so if the record ends earlier than it did. SQLite drops the damaged part of its log in silence.
-func (l *Log) noteLoss() error {
-	var newest int64
-	if err := l.db.QueryRow("SELECT coalesce(max(id), 0) FROM audit").Scan(&newest); err != nil {
+// recordGap adds an entry if the latest ones are gone. SQLite drops a damaged write-ahead log without an error.
+func (l *Log) recordGap() error {
+	newest, err := newestID(context.Background(), l.db)
+	lost := l.db.LastEntry() - newest
+	if err != nil || lost <= 0 {
 		return unwritable(l.db, err)
-	}
-	lost := l.db.Tally() - newest
-	if lost <= 0 {
-		return nil
 	}
 	loss := Entry{
 		Caller: "bridge", CallerName: "Bridge", Action: "record_gap", Outcome: Unknown,

@@ -33,9 +33,9 @@ func Search(ctx context.Context, db *store.DB, query Query) ([]Entry, error) {
 	}
 	words := strings.FieldsFunc(query.Text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	s := search{words: words, limit: cmp.Or(max(query.Limit, 0), 100), found: []Entry{}}
-	before, pieces := cmp.Or(query.Before, math.MaxInt64), indexQuery(words)
+	before, trigrams := cmp.Or(query.Before, math.MaxInt64), indexQuery(words)
 	var indexed int64
-	if pieces != "" {
+	if trigrams != "" {
 		if err := db.Reader.QueryRowContext(ctx, "SELECT id FROM audit_indexed").Scan(&indexed); err != nil {
 			return nil, db.Explain(err)
 		}
@@ -43,7 +43,7 @@ func Search(ctx context.Context, db *store.DB, query Query) ([]Entry, error) {
 	err := s.collect(ctx, db.Reader, "audit WHERE id > ? AND id < ?", "id", indexed, before)
 	if err == nil && indexed > 0 && len(s.found) < s.limit {
 		err = s.collect(ctx, db.Reader, "audit_index CROSS JOIN audit ON id = audit_index.rowid WHERE audit_index MATCH ? AND audit_index.rowid < ?",
-			"audit_index.rowid", pieces, min(before, indexed+1))
+			"audit_index.rowid", trigrams, min(before, indexed+1))
 	}
 	return s.found, db.Explain(err)
 }

@@ -47,7 +47,7 @@ type world struct {
 func newWorld(t *testing.T, db *store.DB) *world {
 	w := &world{t: t, home: store.Home(t.TempDir()), db: db, model: model{leases: map[*Caller]*modelLease{}, targets: map[string]int{}}}
 	w.exec("DELETE FROM audit; DELETE FROM grants; UPDATE audit_settled SET id = 0")
-	db.SetTally(0)
+	db.SetLastEntry(0)
 	w.boot()
 	return w
 }

@@ -116,7 +116,7 @@ func Start(options Options) (*Service, error) {
 	}
 	s.startChats(options.Dormant)
 	s.connections.Go(s.accept)
-	s.connections.Go(func() { audit.Tend(s.ctx, s.db, s.settings) })
+	s.connections.Go(func() { audit.Maintain(s.ctx, s.db, s.settings) })
 	return s, nil
 }
 

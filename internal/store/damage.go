@@ -32,8 +32,8 @@ func (db *DB) Explain(err error) error {
 
 // Check reads the whole database, and reports the first damage that it finds.
 func (db *DB) Check() error {
-	var verdict string
-	if err := db.Reader.QueryRow("PRAGMA quick_check(1)").Scan(&verdict); err != nil || verdict == "ok" {
+	var result string
+	if err := db.Reader.QueryRow("PRAGMA quick_check(1)").Scan(&result); err != nil || result == "ok" {
 		return db.Explain(err)
 	}
 	return db.damaged(errors.New("a page does not hold what it should"))
@@ -44,8 +44,8 @@ func (db *DB) damaged(cause error) error {
 		"and start Bridge again, afresh or with a backup in its place", db.path, cause, filepath.Base(db.path))
 }
 
-// lostItsFile reports a log with no database, which SQLite would delete along with all that it holds.
-func (db *DB) lostItsFile() bool {
+// hasOrphanedWAL reports a write-ahead log with no database. SQLite would delete it, with all that it holds.
+func (db *DB) hasOrphanedWAL() bool {
 	filled := func(path string) bool {
 		info, err := os.Stat(path)
 		return err == nil && info.Size() > 0
@@ -53,12 +53,12 @@ func (db *DB) lostItsFile() bool {
 	return filled(db.path+"-wal") && !filled(db.path)
 }
 
-// SetTally keeps a number beside the database, by which a later start can tell that the database has gone back in time.
-func (db *DB) SetTally(n int64) { _, _ = db.tally.WriteAt(fmt.Appendf(nil, "%19d\n", n), 0) }
+// SetLastEntry keeps the id of the newest audit entry outside the database, so that a later start can detect lost writes.
+func (db *DB) SetLastEntry(n int64) { _, _ = db.lastEntry.WriteAt(fmt.Appendf(nil, "%19d\n", n), 0) }
 
-// Tally returns that number, or 0.
-func (db *DB) Tally() (n int64) {
-	content, _ := os.ReadFile(db.tally.Name())
+// LastEntry returns that id, or 0.
+func (db *DB) LastEntry() (n int64) {
+	content, _ := os.ReadFile(db.lastEntry.Name())
 	_, _ = fmt.Sscan(string(content), &n)
 	return n
 }

@@ -24,9 +24,9 @@ type DB struct {
 	// Reader is for long queries, which must not hold up the one connection that writes.
 	Reader *sql.DB
 
-	path   string
-	tally  *os.File
-	closed atomic.Bool
+	path      string
+	lastEntry *os.File
+	closed    atomic.Bool
 }
 
 // Open opens the folder's database, creating or migrating it as needed.
@@ -43,7 +43,7 @@ func open(home Home, steps fs.FS) (*DB, error) {
 		return nil, err
 	}
 	db := &DB{path: home.DatabasePath()}
-	if db.lostItsFile() {
+	if db.hasOrphanedWAL() {
 		return nil, db.damaged(errors.New("it is missing or empty, but its log is not"))
 	}
 	// SQLite gives its journal files the mode of the database, so make that private first.
@@ -61,7 +61,7 @@ func open(home Home, steps fs.FS) (*DB, error) {
 	// One connection queues writers in Go, which is far quicker than SQLite's sleep-and-retry.
 	db.SetMaxOpenConns(1)
 	db.Reader.SetMaxOpenConns(4)
-	if db.tally, err = os.OpenFile(db.path+".tally", os.O_CREATE|os.O_RDWR, 0o600); err == nil {
+	if db.lastEntry, err = os.OpenFile(db.path+".tally", os.O_CREATE|os.O_RDWR, 0o600); err == nil {
 		err = migrate(db.DB, steps)
 	}
 	if err != nil {
@@ -74,7 +74,7 @@ func open(home Home, steps fs.FS) (*DB, error) {
 // Close closes every connection.
 func (db *DB) Close() error {
 	db.closed.Store(true)
-	_ = db.tally.Close()
+	_ = db.lastEntry.Close()
 	return errors.Join(db.Reader.Close(), db.DB.Close())
 }
 

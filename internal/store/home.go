@@ -2,6 +2,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,19 +14,11 @@ const HomeVariable = "BRIDGE_HOME"
 // Home is the absolute path of a state folder.
 type Home string
 
-// FindHome returns the state folder that this process should use. It creates nothing.
-func FindHome() (Home, error) {
-	if dir := os.Getenv(HomeVariable); dir != "" {
-		absolute, err := filepath.Abs(dir)
-		return Home(absolute), err
-	}
-	return DefaultHome()
-}
-
-// ChooseHome is FindHome for a folder that a flag may name. Programs that this process starts then use it too.
+// ChooseHome returns the state folder that a flag names, or else BRIDGE_HOME, or else the default. It creates nothing.
+// Programs that this process starts use the same folder.
 func ChooseHome(dir string) (Home, error) {
-	if dir == "" {
-		return FindHome()
+	if dir = cmp.Or(dir, os.Getenv(HomeVariable)); dir == "" {
+		return DefaultHome()
 	}
 	absolute, err := filepath.Abs(dir)
 	if err == nil {

@@ -19,13 +19,13 @@ const (
 	keyringService = "Bridge"
 	keyringTimeout = 5 * time.Second
 	// Each call to a locked keyring raises the desktop's password dialog, so retries leave it alone for a while.
-	keyringRest = 2 * time.Minute
+	keyringBackoff = 2 * time.Minute
 )
 
-// keyringRestsUntil is in Unix seconds.
-var keyringRestsUntil atomic.Int64
+// backoffUntil is in Unix seconds.
+var backoffUntil atomic.Int64
 
-func restKeyring() { keyringRestsUntil.Store(time.Now().Add(keyringRest).Unix()) }
+func backOff() { backoffUntil.Store(time.Now().Add(keyringBackoff).Unix()) }
 
 // askKeyring bounds a call that takes no context, and that blocks for as long as the keyring is locked.
 func askKeyring(ctx context.Context, call func() (string, error)) (string, error) {
@@ -45,7 +45,7 @@ func askKeyring(ctx context.Context, call func() (string, error)) (string, error
 		return a.value, a.err
 	case <-ctx.Done():
 		if errors.Is(context.Cause(ctx), ErrKeyringLocked) {
-			restKeyring()
+			backOff()
 		}
 		return "", context.Cause(ctx)
 	}
@@ -56,7 +56,7 @@ func callKeyring(ctx context.Context, call func() (string, error)) (string, erro
 	if err != nil {
 		return "", err
 	}
-	if locked && time.Now().Unix() < keyringRestsUntil.Load() {
+	if locked && time.Now().Unix() < backoffUntil.Load() {
 		return "", ErrKeyringLocked
 	}
 	value, err := call()
@@ -66,9 +66,9 @@ func callKeyring(ctx context.Context, call func() (string, error)) (string, erro
 	case errors.Is(err, keyring.ErrSetDataTooBig):
 		err = errors.New("the secret is too long for the system keyring; check that it is the right one")
 	case err != nil:
-		restKeyring()
+		backOff()
 		return "", fmt.Errorf("%w (%w)", ErrKeyringLocked, err)
 	}
-	keyringRestsUntil.Store(0)
+	backoffUntil.Store(0)
 	return value, err
 }

@@ -28,14 +28,14 @@ func keyringLocked(ctx context.Context) (bool, error) {
 		if err == nil {
 			return locked, nil
 		}
-		if !isAbsence(err) {
+		if !isNotFound(err) {
 			return false, fmt.Errorf("%w (%w)", ErrKeyringLocked, err)
 		}
 	}
 	return false, errNoKeyring
 }
 
-func isAbsence(err error) bool {
+func isNotFound(err error) bool {
 	refusal, _ := errors.AsType[dbus.Error](err)
 	switch refusal.Name {
 	case "org.freedesktop.DBus.Error.ServiceUnknown", "org.freedesktop.DBus.Error.UnknownMethod",

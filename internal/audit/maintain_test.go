@@ -16,21 +16,21 @@ import (
 
 const day = 24 * time.Hour
 
-// desk is a record and its keeper, on a clock that the test sets.
-type desk struct {
+// fixture is a record and its maintainer, on a clock that the test sets.
+type fixture struct {
 	*testing.T
-	*keeper
+	maintainer
 	log *Log
 	now time.Time
 }
 
-func atDesk(t *testing.T, content string, work func(*desk)) {
+func withRecord(t *testing.T, content string, work func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		d, home := &desk{T: t, now: time.Now()}, store.Home(t.TempDir())
+		d, home := &fixture{T: t, now: time.Now()}, store.Home(t.TempDir())
 		db, err := store.Open(home)
 		d.must(err)
 		defer db.Close()
-		d.keeper = &keeper{db, settings.NewFile(home)}
+		d.maintainer = maintainer{db, settings.NewFile(home)}
 		d.must(os.WriteFile(d.settings.Path(), []byte(content), 0o600))
 		d.log, err = Open(db)
 		d.must(err)
@@ -39,32 +39,32 @@ func atDesk(t *testing.T, content string, work func(*desk)) {
 	})
 }
 
-func (d *desk) must(err error) {
+func (d *fixture) must(err error) {
 	d.Helper()
 	if err != nil {
 		d.Fatal(err)
 	}
 }
 
-func (d *desk) add(summary string, outcome Outcome) *Entry {
+func (d *fixture) add(summary string, outcome Outcome) *Entry {
 	e := &Entry{Summary: summary, Outcome: outcome}
 	d.must(d.log.Write(e))
 	return e
 }
 
 // pass moves the clock in one jump.
-func (d *desk) pass(span time.Duration) {
+func (d *fixture) pass(span time.Duration) {
 	d.now = d.now.Add(span)
-	d.must(d.tend(d.Context(), d.now))
+	d.must(d.run(d.Context(), d.now))
 }
 
-func (d *desk) passDays(count int) {
+func (d *fixture) passDays(count int) {
 	for range count {
 		d.pass(day)
 	}
 }
 
-func (d *desk) expect(words string, count int) {
+func (d *fixture) expect(words string, count int) {
 	d.Helper()
 	found, err := Search(d.Context(), d.db, Query{Text: words, Limit: 10000})
 	if err != nil || len(found) != count {
@@ -72,14 +72,14 @@ func (d *desk) expect(words string, count int) {
 	}
 }
 
-func (d *desk) number(query string) (number int) {
+func (d *fixture) number(query string) (number int) {
 	d.must(d.db.QueryRow(query).Scan(&number))
 	return number
 }
 
 func TestNothingIsDeletedUnlessTheOwnerSaysSo(t *testing.T) {
 	for _, settings := range []string{"", "keep_activity = \"7d\"\nfaulty"} {
-		atDesk(t, settings, func(d *desk) {
+		withRecord(t, settings, func(d *fixture) {
 			d.add("first", Done)
 			d.passDays(20)
 			d.expect("", 1)
@@ -88,7 +88,7 @@ func TestNothingIsDeletedUnlessTheOwnerSaysSo(t *testing.T) {
 }
 
 func TestAnEntryGoesOnceItsDaysAreOver(t *testing.T) {
-	atDesk(t, `keep_activity = "7d"`, func(d *desk) {
+	withRecord(t, `keep_activity = "7d"`, func(d *fixture) {
 		running := d.add("lengthy", Running)
 		for range pruneBatch + 1 {
 			d.add("first", Done)
@@ -116,7 +116,7 @@ func TestAnEntryGoesOnceItsDaysAreOver(t *testing.T) {
 }
 
 func TestNeitherAClockNorAFloodAgesEntries(t *testing.T) {
-	atDesk(t, `keep_activity = "7d"`, func(d *desk) {
+	withRecord(t, `keep_activity = "7d"`, func(d *fixture) {
 		d.add("trace", Done)
 		for range 20 {
 			d.pass(3650 * day)
@@ -135,7 +135,7 @@ func TestNeitherAClockNorAFloodAgesEntries(t *testing.T) {
 }
 
 func TestTheSpaceOfDeletedEntriesIsUsedAgain(t *testing.T) {
-	atDesk(t, `keep_activity = "7d"`, func(d *desk) {
+	withRecord(t, `keep_activity = "7d"`, func(d *fixture) {
 		var pages []int
 		for range 36 {
 			for range 10 {
@@ -150,8 +150,8 @@ func TestTheSpaceOfDeletedEntriesIsUsedAgain(t *testing.T) {
 	})
 }
 
-func TestAnEntryThatWasOpenDuringUpkeepIsStillFoundAndClosed(t *testing.T) {
-	atDesk(t, "", func(d *desk) {
+func TestAnEntryThatWasOpenDuringMaintenanceIsStillFoundAndClosed(t *testing.T) {
+	withRecord(t, "", func(d *fixture) {
 		before, ending := d.add("before", Done), d.add("ends", Waiting)
 		d.add("never ends", Running)
 		d.add("after", Done)
@@ -177,7 +177,7 @@ func TestSearchFindsExactlyTheEntriesThatHoldEveryWord(t *testing.T) {
 	for seed := range 150 {
 		summaries = append(summaries, text(40).Example(seed))
 	}
-	atDesk(t, "", func(d *desk) {
+	withRecord(t, "", func(d *fixture) {
 		for i, summary := range summaries {
 			if d.add(summary, ""); i == 120 {
 				d.pass(0)
