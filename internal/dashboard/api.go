@@ -9,24 +9,25 @@ import (
 	"slices"
 
 	"bridge/internal/agent"
+	"bridge/internal/settings"
 )
 
 const jsonType = "application/json"
 
 // sectionState names the secrets that are set, and holds none.
 type sectionState struct {
-	Manifest agent.Manifest `json:"manifest"`
-	Fields   []field        `json:"fields"`
-	Values   agent.Config   `json:"values"`
-	Pinned   []string       `json:"pinned"`
-	Secrets  []string       `json:"secrets"`
-	Errors   []string       `json:"errors,omitempty"`
+	Manifest agent.Manifest  `json:"manifest"`
+	Fields   []field         `json:"fields"`
+	Values   settings.Values `json:"values"`
+	Pinned   []string        `json:"pinned"`
+	Secrets  []string        `json:"secrets"`
+	Errors   []string        `json:"errors,omitempty"`
 }
 
 func (d *Dashboard) api() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /api/state", d.getState)
-	mux.HandleFunc("POST /api/active", d.postActive)
+	mux.HandleFunc("POST /api/active", jsonHandler(d.postActive))
 	mux.HandleFunc("PUT /api/harnesses/{id}/config", d.putConfig(harnessKind))
 	mux.HandleFunc("PUT /api/channels/{id}/config", d.putConfig(channelKind))
 	mux.HandleFunc("POST /api/restart", func(w http.ResponseWriter, _ *http.Request) {
@@ -40,8 +41,8 @@ func (d *Dashboard) api() http.Handler {
 
 func (d *Dashboard) statesOf(ctx context.Context, sections ...section) (states []sectionState) {
 	for _, s := range sections {
-		settings, err := d.host.Config.Resolve(ctx, s.Section)
-		states = append(states, sectionState{s.Manifest, fieldsOf(s.Section), settings.Values, keys(settings.Pinned), keys(settings.Secrets), lines(err)})
+		resolved, err := d.host.Config.Resolve(ctx, s.Section)
+		states = append(states, sectionState{s.Manifest, fieldsOf(s.Section), resolved.Values, keys(resolved.Pinned), keys(resolved.Secrets), lines(err)})
 	}
 	return states
 }
@@ -60,41 +61,38 @@ func (d *Dashboard) getState(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func (d *Dashboard) postActive(w http.ResponseWriter, r *http.Request) {
-	if body, valid := readObject(w, r); valid {
-		d.change(w, harnessKind, body.String("id"), func(s section) (map[string]any, error) {
-			return map[string]any{"ok": true, "activeHarness": s.ID}, d.use(r.Context(), s)
-		})
+func (d *Dashboard) postActive(r *http.Request, body settings.Values) (map[string]any, error) {
+	s, err := d.catalog().find(harnessKind, body.String("id"))
+	if err != nil {
+		return nil, err
 	}
+	return map[string]any{"ok": true, "activeHarness": s.ID}, d.use(r.Context(), s)
 }
 
 func (d *Dashboard) putConfig(kind string) http.HandlerFunc {
+	return jsonHandler(func(r *http.Request, changes settings.Values) (map[string]any, error) {
+		s, err := d.catalog().find(kind, r.PathValue("id"))
+		if err == nil {
+			err = d.save(r.Context(), s, changes)
+		}
+		return map[string]any{"ok": true, "values": d.statesOf(r.Context(), s)[0].Values}, err
+	})
+}
+
+func jsonHandler(handle func(*http.Request, settings.Values) (map[string]any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if changes, valid := readObject(w, r); valid {
-			d.change(w, kind, r.PathValue("id"), func(s section) (map[string]any, error) {
-				err := d.save(r.Context(), s, changes)
-				return map[string]any{"ok": true, "values": d.statesOf(r.Context(), s)[0].Values}, err
-			})
+		var body settings.Values
+		// The decoder's own error could quote a secret.
+		if json.NewDecoder(r.Body).Decode(&body) != nil {
+			writeError(w, http.StatusBadRequest, errors.New("the body must be one JSON object"))
+		} else if reply, err := handle(r, body); errors.Is(err, errNoSection) {
+			writeError(w, http.StatusNotFound, err)
+		} else if err != nil {
+			writeError(w, http.StatusBadRequest, err)
+		} else {
+			writeJSON(w, http.StatusOK, reply)
 		}
 	}
-}
-
-func (d *Dashboard) change(w http.ResponseWriter, kind, id string, apply func(section) (map[string]any, error)) {
-	if s, err := d.catalog().find(kind, id); err != nil {
-		writeError(w, http.StatusNotFound, err)
-	} else if reply, err := apply(s); err != nil {
-		writeError(w, http.StatusBadRequest, err)
-	} else {
-		writeJSON(w, http.StatusOK, reply)
-	}
-}
-
-func readObject(w http.ResponseWriter, r *http.Request) (object agent.Config, valid bool) {
-	// The decoder's own error could quote a secret.
-	if valid = json.NewDecoder(r.Body).Decode(&object) == nil; !valid {
-		writeError(w, http.StatusBadRequest, errors.New("the body must be one JSON object"))
-	}
-	return object, valid
 }
 
 func writeError(w http.ResponseWriter, status int, err error) {

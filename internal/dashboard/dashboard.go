@@ -24,9 +24,9 @@ const (
 	hostVariable, defaultHost = "DASHBOARD_HOST", "127.0.0.1"
 	portVariable, defaultPort = "DASHBOARD_PORT", "8789"
 
-	linkLife = 5 * time.Minute
-	idleLife = 30 * time.Minute
-	patience = 30 * time.Second
+	linkLifetime   = 5 * time.Minute
+	idleTimeout    = 30 * time.Minute
+	requestTimeout = 30 * time.Second
 )
 
 // Host is what the dashboard needs of the service.
@@ -60,8 +60,8 @@ type Dashboard struct {
 	origin        string
 	stop          func()
 	link, session credential
-	// place is the secret path under which the session's pages are.
-	place string
+	// basePath is the secret path under which the session's pages are.
+	basePath string
 }
 
 // New returns a dashboard that does not listen yet.
@@ -78,7 +78,7 @@ func (d *Dashboard) Open() (Link, error) {
 		}
 		d.serve(listener)
 	}
-	d.link = credential{rand.Text(), time.Now().Add(linkLife)}
+	d.link = credential{rand.Text(), time.Now().Add(linkLifetime)}
 	return Link{d.origin + signInPath + d.link.secret, d.link.expires}, nil
 }
 
@@ -120,7 +120,7 @@ func (d *Dashboard) serve(listener net.Listener) {
 	address := strings.TrimSuffix(listener.Addr().String(), ":80")
 	d.origin = "http://" + address
 	d.host.Reserve(d.origin)
-	server := &http.Server{Handler: guard(address, d.routes()), ReadTimeout: patience, WriteTimeout: patience, MaxHeaderBytes: 64 << 10}
+	server := &http.Server{Handler: checkOrigin(address, d.routes()), ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, MaxHeaderBytes: 64 << 10}
 	ctx, cancel := context.WithCancel(context.Background())
 	d.stop = func() {
 		cancel()

@@ -10,20 +10,20 @@ import (
 	"time"
 )
 
-// quiet is a listener that nothing connects to, so that time can be faked.
-type quiet struct{ closed chan struct{} }
+// idleListener is a listener that nothing connects to, so that time can be faked.
+type idleListener struct{ closed chan struct{} }
 
-func (q quiet) Accept() (net.Conn, error) { <-q.closed; return nil, net.ErrClosed }
-func (q quiet) Addr() net.Addr            { return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1} }
+func (q idleListener) Accept() (net.Conn, error) { <-q.closed; return nil, net.ErrClosed }
+func (q idleListener) Addr() net.Addr            { return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1} }
 
-func (q quiet) Close() error {
+func (q idleListener) Close() error {
 	if q.open() {
 		close(q.closed)
 	}
 	return nil
 }
 
-func (q quiet) open() bool {
+func (q idleListener) open() bool {
 	select {
 	case <-q.closed:
 		return false
@@ -36,11 +36,11 @@ func TestItListensOnlyWhileALinkOrASessionLives(t *testing.T) {
 	for name, c := range map[string]struct {
 		signInAfter time.Duration
 		status      int
-	}{"in time": {linkLife - time.Second, http.StatusSeeOther}, "too late": {linkLife + time.Second, http.StatusUnauthorized}} {
+	}{"in time": {linkLifetime - time.Second, http.StatusSeeOther}, "too late": {linkLifetime + time.Second, http.StatusUnauthorized}} {
 		synctest.Test(t, func(t *testing.T) {
-			d, listener := New(Host{Reserve: func(string) {}}), quiet{make(chan struct{})}
+			d, listener := New(Host{Reserve: func(string) {}}), idleListener{make(chan struct{})}
 			d.mu.Lock()
-			d.link.expires = time.Now().Add(linkLife)
+			d.link.expires = time.Now().Add(linkLifetime)
 			d.serve(listener)
 			d.mu.Unlock()
 			link, _ := d.Open()
@@ -50,7 +50,7 @@ func TestItListensOnlyWhileALinkOrASessionLives(t *testing.T) {
 			if reply.Code != c.status {
 				t.Fatalf("%s: got %d", name, reply.Code)
 			}
-			time.Sleep(idleLife - time.Second)
+			time.Sleep(idleTimeout - time.Second)
 			if listener.open() != (c.status == http.StatusSeeOther) {
 				t.Errorf("%s: listening is %t", name, listener.open())
 			}

@@ -59,14 +59,14 @@ func text(value any) string {
 	return strings.NewReplacer("\r", "", "\n", "").Replace(settings.Text(value))
 }
 
-func newControl(f field, settings settings.Resolved) control {
-	c := control{field: f, Widget: "text", Value: text(settings.Saved[f.Key]), Placeholder: text(f.Default), Variable: settings.Pinned[f.Key]}
+func newControl(f field, resolved settings.Resolved) control {
+	c := control{field: f, Widget: "text", Value: text(resolved.Saved[f.Key]), Placeholder: text(f.Default), Variable: resolved.Pinned[f.Key]}
 	if c.Variable != "" {
-		c.Value = text(settings.Values[f.Key])
+		c.Value = text(resolved.Values[f.Key])
 	}
 	switch {
 	case f.Secret:
-		c.Widget, c.Value, c.IsSet = "password", "", settings.Secrets[f.Key] != ""
+		c.Widget, c.Value, c.IsSet = "password", "", resolved.Secrets[f.Key] != ""
 	case f.Type == "boolean" && f.Default != nil:
 		c.Widget, c.Value = "switch", text(slices.Contains([]string{"true", "1"}, strings.ToLower(cmp.Or(c.Value, c.Placeholder))))
 	case f.Type == "boolean":

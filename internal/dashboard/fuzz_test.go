@@ -23,7 +23,7 @@ func FuzzControls(f *testing.F) {
 			return
 		}
 		for _, field := range fieldsOf(agent.Manifest{Config: &jsonschema.Schema{Properties: map[string]*jsonschema.Schema{"a": &schema}}}.Declared()) {
-			drawn := newControl(field, settings.Resolved{Saved: agent.Config{"a": saved}})
+			drawn := newControl(field, settings.Resolved{Saved: settings.Values{"a": saved}})
 			if drawn.Widget == "switch" {
 				return
 			}

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"bridge/assets"
-	"bridge/internal/agent"
 	"bridge/internal/settings"
 )
 
@@ -22,22 +21,21 @@ var (
 	styleSource string
 )
 
-// look is the template, and the policy that allows its style and icon and nothing else.
-var look = sync.OnceValue(func() (l struct {
-	template *template.Template
-	policy   string
-},
-) {
-	// A browser hashes the style after it has evened out the line ends.
-	style := strings.ReplaceAll(styleSource, "\r", "")
+// style has Unix line ends, as it has when a browser hashes it.
+var style = strings.ReplaceAll(styleSource, "\r", "")
+
+// contentPolicy allows the page's style and icon, and nothing else.
+func contentPolicy() string {
 	sum := sha256.Sum256([]byte(style))
+	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+}
+
+var pageTemplate = sync.OnceValue(func() *template.Template {
 	icon := template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(assets.Icon))
-	l.policy = "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-	l.template = template.Must(template.New("").Funcs(template.FuncMap{
+	return template.Must(template.New("").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(style) },
 		"icon":  func() template.URL { return icon },
 	}).Parse(pageSource))
-	return l
 })
 
 // page is a section's form or, if it has a Message, only that.
@@ -45,11 +43,11 @@ type page struct {
 	Title, Message, Theme string
 
 	catalog
-	// Place is the session's path.
-	Place, Status string
-	Paused        bool
-	Section       section
-	Controls      []control
+	// BasePath is the session's path.
+	BasePath, Status string
+	Paused           bool
+	Section          section
+	Controls         []control
 	// Done says what the last request did, Failure why it did nothing, and Warning what keeps the section from working.
 	Done, Failure, Warning string
 }
@@ -63,54 +61,43 @@ var outcomes = map[string]string{
 func render(w http.ResponseWriter, status int, p page) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_ = look().template.Execute(w, p)
+	_ = pageTemplate().Execute(w, p)
 }
 
-func (p page) path() string { return p.Place + p.Section.Kind + "/" + p.Section.ID }
-
-func (d *Dashboard) showFirst(w http.ResponseWriter, r *http.Request) {
-	http.Redirect(w, r, channelKind+"/"+settings.ChatID, http.StatusSeeOther)
-}
-
-// inSection draws up the page of the section that the path names. act returns one of the outcomes, or nothing if it only looks.
-func (d *Dashboard) inSection(act func(*http.Request, *page) (outcome string, err error)) http.HandlerFunc {
+// sectionPage serves the form of the section that the path names. submit handles a POST, and returns a key of outcomes.
+func (d *Dashboard) sectionPage(submit func(*http.Request, *page) (outcome string, err error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		p := page{catalog: d.catalog(), Place: "/" + r.PathValue("place") + "/", Theme: d.host.Theme(), Status: d.statusLine(), Paused: d.host.Paused()}
+		p := page{catalog: d.catalog(), BasePath: "/" + r.PathValue("base") + "/", Theme: d.host.Theme(), Status: d.statusLine(), Paused: d.host.Paused()}
 		var err error
 		if p.Section, err = p.find(r.PathValue("kind"), r.PathValue("id")); err != nil {
 			refuse(w, r, http.StatusNotFound, "No such page", "Go back, and choose from the list.")
 			return
 		}
-		settings, err := d.host.Config.Resolve(r.Context(), p.Section.Section)
+		resolved, err := d.host.Config.Resolve(r.Context(), p.Section.Section)
 		p.Title, p.Warning = p.Section.Name, strings.Join(lines(err), " ")
 		for _, f := range fieldsOf(p.Section.Section) {
-			p.Controls = append(p.Controls, newControl(f, settings))
+			p.Controls = append(p.Controls, newControl(f, resolved))
 		}
-		switch outcome, err := act(r, &p); {
-		case err != nil:
+		if r.Method != http.MethodPost {
+			p.Done = outcomes[r.URL.Query().Get("done")]
+			render(w, http.StatusOK, p)
+		} else if outcome, err := submit(r, &p); err != nil {
 			p.Failure = "Nothing was saved: " + err.Error() + "."
 			render(w, http.StatusBadRequest, p)
-		case outcome != "":
-			http.Redirect(w, r, p.path()+"?done="+outcome, http.StatusSeeOther)
-		default:
-			render(w, http.StatusOK, p)
+		} else {
+			http.Redirect(w, r, p.BasePath+p.Section.Kind+"/"+p.Section.ID+"?done="+outcome, http.StatusSeeOther)
 		}
 	}
 }
 
-func (*Dashboard) showSection(r *http.Request, p *page) (string, error) {
-	p.Done = outcomes[r.URL.Query().Get("done")]
-	return "", nil
-}
-
 func (d *Dashboard) saveSection(r *http.Request, p *page) (string, error) {
 	err := r.ParseForm()
-	changes := agent.Config{}
+	changes := settings.Values{}
 	for i := range p.Controls {
 		c := &p.Controls[i]
 		if value, changed := c.read(r.PostForm); changed {
 			changes[c.Key] = value
-			if _, fault := p.Section.Section.Check(agent.Config{c.Key: value}); fault != nil {
+			if _, fault := p.Section.Section.Check(settings.Values{c.Key: value}); fault != nil {
 				c.Fault, err = fault.Error(), errors.New("correct the marked fields, and type any new secret again")
 			}
 		}

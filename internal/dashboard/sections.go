@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ const (
 	harnessKind = "harness"
 )
 
-// section is the settings of one manifest.
+// section is one page of the dashboard.
 type section struct {
 	settings.Section
 	// Manifest describes the section to scripts.
@@ -58,13 +59,15 @@ func (d *Dashboard) catalog() (c catalog) {
 	return c
 }
 
+var errNoSection = errors.New("there is no")
+
 func (c catalog) find(kind, id string) (section, error) {
 	for _, s := range slices.Concat(c.Channels, c.Harnesses) {
 		if s.Kind == kind && s.ID == id {
 			return s, nil
 		}
 	}
-	return section{}, fmt.Errorf("there is no %.20s %.80q", kind, id)
+	return section{}, fmt.Errorf("%w %.20s %.80q", errNoSection, kind, id)
 }
 
 func lines(err error) []string {
@@ -75,20 +78,20 @@ func lines(err error) []string {
 }
 
 // save records and stores those of the changes that the section has a field for.
-func (d *Dashboard) save(ctx context.Context, s section, changes agent.Config) error {
-	known := agent.Config{}
-	var account []string
+func (d *Dashboard) save(ctx context.Context, s section, changes settings.Values) error {
+	known := settings.Values{}
+	var summary []string
 	for _, f := range fieldsOf(s.Section) {
 		value, changed := changes[f.Key]
 		switch shown := strings.TrimSpace(text(value)); {
 		case !changed:
 			continue
 		case shown == "":
-			account = append(account, f.Key+" unset")
+			summary = append(summary, f.Key+" unset")
 		case f.Secret:
-			account = append(account, f.Key+" set")
+			summary = append(summary, f.Key+" set")
 		default:
-			account = append(account, fmt.Sprintf("%.300s", mask.Text(f.Key+" = "+shown)))
+			summary = append(summary, fmt.Sprintf("%.300s", mask.Text(f.Key+" = "+shown)))
 		}
 		known[f.Key] = value
 	}
@@ -96,7 +99,7 @@ func (d *Dashboard) save(ctx context.Context, s section, changes agent.Config) e
 		return err
 	}
 	return d.host.Widen(ctx, gate.Widening{
-		Action: "settings", Target: s.ID, Summary: fmt.Sprintf("Change the settings of %s: %s", s.Name, strings.Join(account, ", ")),
+		Action: "settings", Target: s.ID, Summary: fmt.Sprintf("Change the settings of %s: %s", s.Name, strings.Join(summary, ", ")),
 		Run: func(ctx context.Context) error { return d.host.Config.Save(ctx, s.Section, known) },
 	})
 }

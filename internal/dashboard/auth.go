@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"bridge/internal/settings"
 	"bridge/internal/timing"
 )
 
@@ -29,29 +30,29 @@ type credential struct {
 
 func (c credential) live() bool { return !timing.Passed(c.expires) }
 
-func (c credential) accepts(secret string) bool { return c.live() && same(c.secret, secret) }
-
-func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+func (c credential) accepts(secret string) bool {
+	return c.live() && subtle.ConstantTimeCompare([]byte(c.secret), []byte(secret)) == 1
+}
 
 func (d *Dashboard) routes() http.Handler {
 	pages := http.NewServeMux()
-	pages.HandleFunc("GET /{place}/{$}", d.showFirst)
-	pages.HandleFunc("GET /{place}/{kind}/{id}", d.inSection(d.showSection))
-	pages.HandleFunc("POST /{place}/{kind}/{id}", d.inSection(d.saveSection))
-	pages.HandleFunc("POST /{place}/{kind}/{id}/use", d.inSection(d.useSection))
-	pages.HandleFunc("POST /{place}/sign-out", d.signOut)
+	pages.Handle("GET /{base}/{$}", http.RedirectHandler(channelKind+"/"+settings.ChatID, http.StatusSeeOther))
+	pages.HandleFunc("GET /{base}/{kind}/{id}", d.sectionPage(nil))
+	pages.HandleFunc("POST /{base}/{kind}/{id}", d.sectionPage(d.saveSection))
+	pages.HandleFunc("POST /{base}/{kind}/{id}/use", d.sectionPage(d.useSection))
+	pages.HandleFunc("POST /{base}/sign-out", d.signOut)
 	all := http.NewServeMux()
 	all.HandleFunc("GET "+signInPath+"{code}", d.signIn)
-	all.Handle("/api/", d.forScripts(d.api()))
-	all.Handle("/", d.forBrowser(pages))
+	all.Handle("/api/", d.requireToken(d.api()))
+	all.Handle("/", d.requireCookie(pages))
 	return all
 }
 
-// guard keeps out a page whose own name has been pointed at loopback, and a page of any other origin.
-func guard(address string, next http.Handler) http.Handler {
+// checkOrigin refuses requests from other origins, and DNS rebinding.
+func checkOrigin(address string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{
-			"Content-Security-Policy": look().policy, "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
+			"Content-Security-Policy": contentPolicy(), "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
 			// With no referrer at all, a form would be sent with the Origin "null".
 			"Referrer-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Resource-Policy": "same-origin",
 		} {
@@ -76,9 +77,9 @@ func (d *Dashboard) signIn(w http.ResponseWriter, r *http.Request) {
 	d.mu.Lock()
 	valid := d.link.accepts(r.PathValue("code"))
 	if valid {
-		d.link, d.session, d.place = credential{}, credential{rand.Text(), time.Now().Add(idleLife)}, "/"+strings.ToLower(rand.Text())+"/"
+		d.link, d.session, d.basePath = credential{}, credential{rand.Text(), time.Now().Add(idleTimeout)}, "/"+strings.ToLower(rand.Text())+"/"
 	}
-	token, place := d.session.secret, d.place
+	token, basePath := d.session.secret, d.basePath
 	d.mu.Unlock()
 	switch {
 	case !valid:
@@ -86,8 +87,8 @@ func (d *Dashboard) signIn(w http.ResponseWriter, r *http.Request) {
 	case wantsJSON(r):
 		writeJSON(w, http.StatusOK, map[string]string{"token": token})
 	default:
-		http.SetCookie(w, &http.Cookie{Name: cookieName, Value: token, Path: place, HttpOnly: true, SameSite: http.SameSiteLaxMode})
-		http.Redirect(w, r, place, http.StatusSeeOther)
+		http.SetCookie(w, &http.Cookie{Name: cookieName, Value: token, Path: basePath, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+		http.Redirect(w, r, basePath, http.StatusSeeOther)
 	}
 }
 
@@ -97,22 +98,22 @@ func (d *Dashboard) signOut(w http.ResponseWriter, _ *http.Request) {
 }
 
 // renew reports whether a token is the session's, and if so keeps the session alive.
-func (d *Dashboard) renew(token string) (place string, valid bool) {
+func (d *Dashboard) renew(token string) (basePath string, valid bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if valid = d.session.accepts(token); valid {
-		d.session.expires = time.Now().Add(idleLife)
+		d.session.expires = time.Now().Add(idleTimeout)
 	}
-	return d.place, valid
+	return d.basePath, valid
 }
 
-func (d *Dashboard) forBrowser(next http.Handler) http.Handler {
+func (d *Dashboard) requireCookie(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		signedIn := false
 		// Another port can set a cookie of the same name.
 		for _, cookie := range r.CookiesNamed(cookieName) {
-			place, valid := d.renew(cookie.Value)
-			signedIn = signedIn || valid && strings.HasPrefix(r.URL.Path, place)
+			basePath, valid := d.renew(cookie.Value)
+			signedIn = signedIn || valid && strings.HasPrefix(r.URL.Path, basePath)
 		}
 		switch {
 		case !signedIn:
@@ -125,7 +126,7 @@ func (d *Dashboard) forBrowser(next http.Handler) http.Handler {
 	})
 }
 
-func (d *Dashboard) forScripts(next http.Handler) http.Handler {
+func (d *Dashboard) requireToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch _, valid := d.renew(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")); {
 		case !valid:
@@ -138,7 +139,7 @@ func (d *Dashboard) forScripts(next http.Handler) http.Handler {
 	})
 }
 
-// withBody lets a request on once it has arrived whole.
+// withBody reads the whole body before it calls next.
 func withBody(w http.ResponseWriter, r *http.Request, next http.Handler) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
