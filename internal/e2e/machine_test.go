@@ -34,7 +34,11 @@ func TestMachine(t *testing.T) {
 		"the TypeScript SDK works over HTTP":    machineRig.typeScriptSDK,
 		"the Go SDK works over HTTP":            machineRig.goSDK,
 	} {
-		t.Run(name, func(t *testing.T) { test(newMachineRig(t), t) })
+		t.Run(name, func(t *testing.T) {
+			m := newMachineRig(t)
+			m.door = m.OpenDoor(t)
+			test(m, t)
+		})
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 func newMachineRig(t *testing.T) machineRig {
 	box := rig.NewSandbox(t)
 	box.Serve(t)
-	return machineRig{box, box.DialOwner(t), box.OpenDoor(t)}
+	return machineRig{Sandbox: box, owner: box.DialOwner(t)}
 }
 
 // allowed makes a call that the owner allows with an offer, or with "" once.
@@ -198,6 +198,7 @@ func TestAParkedResultObeysTheOwner(t *testing.T) {
 func TestTwoSessionsThatShareATokenEachGetTheirOwnRun(t *testing.T) {
 	t.Parallel()
 	m := newMachineRig(t)
+	m.door = m.OpenDoor(t)
 	args := rig.Args{"cmd": "echo line >>runs"}
 	first := m.connectOverHTTP(t).Go(t, "machine_run", args)
 	m.awaitPrompts(t, 1)
