@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 )
 
@@ -17,7 +18,7 @@ const mostShown = 1 << 20
 // fileRequest is the consent part of a read, a listing or a write.
 type fileRequest struct {
 	power *Power
-	location
+	fsguard.Path
 	kind string
 	// folder is where the action works, and what the prompt offers.
 	folder string
@@ -28,7 +29,7 @@ type fileRequest struct {
 }
 
 type fileState struct {
-	anchor anchor
+	anchor fsguard.Anchor
 	// file is nil unless there is an ordinary file that can be read.
 	file    fs.FileInfo
 	content []byte
@@ -36,14 +37,14 @@ type fileState struct {
 }
 
 func (p *Power) newFileRequest(path, kind string) (*fileRequest, error) {
-	at, err := p.locate(path)
-	return &fileRequest{power: p, location: at, kind: kind, folder: filepath.Dir(at.real)}, err
+	at, err := fsguard.Locate(p.home, path)
+	return &fileRequest{power: p, Path: at, kind: kind, folder: filepath.Dir(at.Real)}, err
 }
 
 // request builds the gate's request. Its summary reaches the caller before consent, so it has only the caller's own path.
 // exhibit, if set, adds to the prompt once shown is known.
 func (f *fileRequest) request(caller *gate.Caller, verb string, exhibit func() ([]gate.Detail, error),
-	run func(context.Context, anchor) (gate.Result, error),
+	run func(context.Context, fsguard.Anchor) (gate.Result, error),
 ) *gate.Request {
 	question := &gate.Question{CoveredBy: f.coveredBy, Recheck: f.recheck}
 	question.Exhibit = func(context.Context) (details []gate.Detail, err error) {
@@ -55,7 +56,7 @@ func (f *fileRequest) request(caller *gate.Caller, verb string, exhibit func() (
 		return details, err
 	}
 	return &gate.Request{
-		Summary: verb + " " + f.named, Target: f.real, Ask: question,
+		Summary: verb + " " + f.Named, Target: f.Real, Ask: question,
 		Run: func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
 			f.grant = consent.Grant
 			return run(ctx, f.anchor())
@@ -65,42 +66,48 @@ func (f *fileRequest) request(caller *gate.Caller, verb string, exhibit func() (
 
 // explain fills in what only a prompt needs, so that a call under a grant does not pay for it.
 func (f *fileRequest) explain(question *gate.Question, caller *gate.Caller) {
-	question.Warning = string(f.power.guard.reason(f.location, f.kind))
-	if f.real != f.named {
-		question.Details = []gate.Detail{{Label: "A link makes this", Value: f.real}}
+	question.Warning = string(f.power.guard.Reason(f.Path, f.access()))
+	if f.Real != f.Named {
+		question.Details = []gate.Detail{{Label: "A link makes this", Value: f.Real}}
 	}
-	if filepath.Dir(f.folder) != f.folder && f.power.guard.covers(f.folder, f.location, f.kind) {
+	if filepath.Dir(f.folder) != f.folder && f.power.guard.Covers(f.folder, f.Path, f.access()) {
 		question.Offers = folderOffers(caller, f.kind, f.folder)
 	}
 }
 
-func (f *fileRequest) coveredBy(grant gate.Grant) bool {
-	return IsFullAccess(grant) || grant.Kind == f.kind && f.power.guard.covers(grant.Scope, f.location, f.kind)
+func (f *fileRequest) access() fsguard.Access {
+	if f.kind == kindWrite {
+		return fsguard.Write
+	}
+	return fsguard.Read
 }
 
-func (f *fileRequest) anchor() anchor {
+func (f *fileRequest) coveredBy(grant gate.Grant) bool {
+	return IsFullAccess(grant) || grant.Kind == f.kind && f.power.guard.Covers(grant.Scope, f.Path, f.access())
+}
+
+func (f *fileRequest) anchor() fsguard.Anchor {
 	switch {
 	case f.grant == nil:
 		return f.shown.anchor
 	case IsFullAccess(*f.grant):
-		return nearestFolder(f.folder)
+		return fsguard.NearestFolder(f.folder)
 	}
 	// A granted folder that does not exist yet, or any more, is made like any other.
-	return nearestFolder(f.grant.Scope)
+	return fsguard.NearestFolder(f.grant.Scope)
 }
 
 func (f *fileRequest) look() (state fileState) {
-	state.anchor = nearestFolder(f.folder)
-	state.content, state.file, state.err = state.anchor.head(f.real, mostShown)
+	state.anchor = fsguard.NearestFolder(f.folder)
+	state.content, state.file, state.err = state.anchor.Head(f.Real, mostShown)
 	return state
 }
 
 func (f *fileRequest) recheck(context.Context) error {
-	folder, _ := os.Stat(f.shown.anchor.path)
 	switch {
-	case resolve(f.named) != f.real:
+	case fsguard.Resolve(f.Named) != f.Real:
 		return errors.New("the path came to lead elsewhere while the request waited; call again")
-	case !os.SameFile(folder, f.shown.anchor.identity):
+	case !f.shown.anchor.Stands():
 		return errors.New("the folder was replaced while the request waited; call again")
 	case !f.unchanged(f.look()):
 		return errors.New("the file changed while the request waited; read it again, then call again")

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 )
 
@@ -128,7 +129,7 @@ func TestWritesAreWholeOrNothing(t *testing.T) {
 	c.put("work/file", "before")
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := nearestFolder(c.user).replace(ended, c.path("work/file"), "after"); err == nil {
+	if err := replace(ended, fsguard.NearestFolder(c.user), c.path("work/file"), "after"); err == nil {
 		t.Error("a withdrawn write went through")
 	}
 	c.wantFile("work/file", "before")
@@ -196,9 +197,9 @@ func TestTheStateFolderIsOutOfReach(t *testing.T) {
 		for _, path := range []string{"state", "state/bridge.db", "work/../state/new/paused", "work/link/bridge.db", "work/dangling", "/proc/self/environ"} {
 			for action, input := range map[string]args{
 				"read": {"path": path}, "ls": {"path": path}, "write": {"path": path, "content": ""},
-				"open": {"target": "file://" + absolute(path, c.user)},
+				"open": {"target": "file://" + fsguard.Absolute(path, c.user)},
 			} {
-				if o := c.try(action, input); !errors.Is(o.err, errSealed) || o.prompt != nil {
+				if o := c.try(action, input); !errors.Is(o.err, fsguard.ErrSealed) || o.prompt != nil {
 					t.Errorf("%s %s gave %v", action, path, o.err)
 				}
 			}

@@ -3,7 +3,6 @@
 package machine
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,7 +11,7 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
-	"bridge/internal/store"
+	"bridge/internal/fsguard"
 )
 
 // However a shell lets a script's name be quoted, a remembered command knows the script.
@@ -21,7 +20,7 @@ func FuzzScriptsOf(f *testing.F) {
 		f.Add(name)
 	}
 	f.Fuzz(func(t *testing.T, name string) {
-		p := &Power{user: resolve(t.TempDir())}
+		p := &Power{user: fsguard.Resolve(t.TempDir())}
 		script := filepath.Join(p.user, name, name)
 		if !utf8.ValidString(name) || strings.ContainsAny(name, "/\n") || strings.Trim(name, ".") == "" ||
 			os.Mkdir(filepath.Dir(script), 0o700) != nil || os.WriteFile(script, nil, 0o600) != nil {
@@ -37,35 +36,6 @@ func FuzzScriptsOf(f *testing.F) {
 					t.Errorf("in %s, found only %q", command, found)
 				}
 			}
-		}
-	})
-}
-
-// A path leads where the system says that it does, and never into the state folder.
-func FuzzLocate(f *testing.F) {
-	user := resolve(f.TempDir())
-	p := &Power{user: user, home: store.Home(filepath.Join(user, "state"))}
-	err := errors.Join(os.Mkdir(string(p.home), 0o700), os.MkdirAll(filepath.Join(user, "a", "b"), 0o700))
-	for link, target := range map[string]string{"s": "state", "l": "a/b", "o": "o", "n": "state/new", "u": "l/../../state/new", "a/b/p": ".."} {
-		err = errors.Join(err, os.Symlink(target, filepath.Join(user, link)))
-	}
-	if err != nil {
-		f.Fatal(err)
-	}
-	for _, seed := range []string{"s/x", "l/p/b", "o/o", "n", "u", "a/../state/", "l/../x"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, path string) {
-		if !filepath.IsLocal(path) {
-			return
-		}
-		at, err := p.locate("~/" + path)
-		if err != nil {
-			return
-		}
-		real, err := filepath.EvalSymlinks(at.named)
-		if !filepath.IsAbs(at.real) || filepath.Clean(at.real) != at.real || inside(string(p.home), at.real) || err == nil && real != at.real {
-			t.Fatalf("%q leads to %q; the system says %q", path, at.real, real)
 		}
 	})
 }

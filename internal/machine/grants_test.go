@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 )
 
@@ -51,14 +52,14 @@ func TestALinkMadeAfterTheCheckIsRefusedAtOpen(t *testing.T) {
 	c.link("work/out", "outside")
 	c.must(os.Symlink(".ssh", c.path("work/in")))
 	c.must(os.Symlink(".ssh/file", c.path("work/file")))
-	granted := nearestFolder(c.path("work"))
+	granted := fsguard.NearestFolder(c.path("work"))
 	for _, path := range []string{"work/out/file", "work/in/file", "work/file", "outside/file"} {
-		_, _, readErr := granted.head(c.path(path), 100)
-		if writeErr := granted.replace(t.Context(), c.path(path), "x"); !errors.Is(readErr, errMoved) || !errors.Is(writeErr, errMoved) {
+		_, _, readErr := granted.Head(c.path(path), 100)
+		if writeErr := replace(t.Context(), granted, c.path(path), "x"); !errors.Is(readErr, fsguard.ErrMoved) || !errors.Is(writeErr, fsguard.ErrMoved) {
 			t.Errorf("%s: read gave %v, write gave %v", path, readErr, writeErr)
 		}
 	}
-	if content, _, err := granted.head(c.path("work/plain/file"), 100); string(content) != "plain" {
+	if content, _, err := granted.Head(c.path("work/plain/file"), 100); string(content) != "plain" {
 		t.Errorf("got %q, %v", content, err)
 	}
 }
@@ -117,8 +118,8 @@ func TestGuardedPathsAreGuardedInAnyCaseAtAnyDepth(t *testing.T) {
 		}, rapid.SampledFrom(guardedPaths).Draw(t, "path"))
 		above := "work/" + rapid.StringMatching(`(x[a-z]{1,4}/|\./){0,3}`).Draw(t, "above")
 		for path, want := range map[string]bool{above + spelled: false, above + "plain": true} {
-			at, err := c.locate(path)
-			if got := c.guard.covers(c.path("work"), at, rapid.SampledFrom([]string{kindRead, kindWrite}).Draw(t, "kind")); err != nil || got != want {
+			at, err := fsguard.Locate(c.home, path)
+			if got := c.guard.Covers(c.path("work"), at, rapid.SampledFrom([]fsguard.Access{fsguard.Read, fsguard.Write}).Draw(t, "kind")); err != nil || got != want {
 				t.Fatalf("%s is covered: %t, %v", path, got, err)
 			}
 		}
@@ -149,7 +150,7 @@ func TestNoPathLeavesTheGrantedFolder(t *testing.T) {
 			return
 		}
 		allowed++
-		if real, err := filepath.EvalSymlinks(c.path(path)); err == nil && !inside(c.path("work"), real) {
+		if real, err := filepath.EvalSymlinks(c.path(path)); err == nil && !fsguard.Inside(c.path("work"), real) {
 			t.Fatalf("wrote %s", real)
 		}
 		outside, _ := filepath.Glob(c.path("work-2/*"))

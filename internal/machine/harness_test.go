@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"bridge/internal/audit"
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/settings"
 	"bridge/internal/store"
@@ -29,7 +30,7 @@ type computer struct {
 
 func newComputer(t *testing.T) *computer {
 	t.Helper()
-	user := resolve(t.TempDir())
+	user := fsguard.Resolve(t.TempDir())
 	t.Setenv("HOME", user)
 	home := store.Home(filepath.Join(user, "state"))
 	c := &computer{T: t}

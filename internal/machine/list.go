@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 )
 
@@ -38,24 +39,24 @@ func (p *Power) planList(_ context.Context, caller *gate.Caller, in listInput) (
 	if err != nil {
 		return nil, err
 	}
-	listing.folder = listing.real
-	return listing.request(caller, "List", nil, func(ctx context.Context, from anchor) (gate.Result, error) {
+	listing.folder = listing.Real
+	return listing.request(caller, "List", nil, func(ctx context.Context, from fsguard.Anchor) (gate.Result, error) {
 		reply, err := listing.list(ctx, from)
 		if err != nil {
-			return gate.Result{}, listing.describe("list", err)
+			return gate.Result{}, listing.Describe("list", err)
 		}
 		return gate.Result{Text: reply.String(), Data: reply}, nil
 	}), nil
 }
 
-func (f *fileRequest) list(ctx context.Context, from anchor) (listReply, error) {
-	folder, err := from.enter(f.real, false)
+func (f *fileRequest) list(ctx context.Context, from fsguard.Anchor) (listReply, error) {
+	folder, err := from.Enter(f.Real, false)
 	if err != nil {
 		return listReply{}, err
 	}
 	defer folder.Close()
 	names, err := firstNames(ctx, folder, mostEntries+1)
-	reply := listReply{Path: f.named, Entries: []entry{}, Truncated: len(names) > mostEntries}
+	reply := listReply{Path: f.Named, Entries: []entry{}, Truncated: len(names) > mostEntries}
 	for _, name := range names[:min(len(names), mostEntries)] {
 		listed := entry{Name: name}
 		if info := f.statEntry(folder, name); info != nil {
@@ -97,11 +98,11 @@ func (f *fileRequest) statEntry(folder *os.Root, name string) fs.FileInfo {
 		return info
 	}
 	link := *f
-	link.location, err = f.power.locate(filepath.Join(f.real, name))
+	link.Path, err = fsguard.Locate(f.power.home, filepath.Join(f.Real, name))
 	if err != nil || f.grant != nil && !link.coveredBy(*f.grant) {
 		return nil
 	}
-	info, _ = os.Stat(link.real)
+	info, _ = os.Stat(link.Real)
 	return info
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/store"
 )
@@ -19,7 +20,7 @@ type Power struct {
 	home store.Home
 	// user is the person's home folder, where relative paths start.
 	user      string
-	guard     *guard
+	guard     *fsguard.Guard
 	table     func() []gate.Action
 	processes *processes
 }
@@ -33,7 +34,7 @@ func New(g *gate.Gate, home store.Home, table func() []gate.Action) (*Power, err
 	for _, path := range g.Interrupted(writeAction) {
 		removeLeftovers(path)
 	}
-	return &Power{gate: g, home: home, user: user, guard: newGuard(user), table: table, processes: newProcesses(g, home)}, nil
+	return &Power{gate: g, home: home, user: user, guard: fsguard.New(), table: table, processes: newProcesses(g, home)}, nil
 }
 
 // Actions declares the machine actions. A nil power can list them, but not run them.

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/platform"
 )
@@ -24,7 +25,7 @@ func (p *Power) planOpen(_ context.Context, caller *gate.Caller, in openInput) (
 	if len(in.Target) > longestCommand || strings.ContainsRune(in.Target, 0) {
 		return nil, badInput("a target has at most 100,000 bytes, and no NUL character")
 	}
-	target := p.expand(in.Target)
+	target := fsguard.Expand(in.Target)
 	if strings.Contains(target, "..") && !strings.Contains(strings.TrimPrefix(target, filepath.VolumeName(target)), ":") {
 		// The opener would follow a link before it went up, and so reach another file than the prompt shows.
 		target = filepath.Clean(target)
@@ -32,14 +33,14 @@ func (p *Power) planOpen(_ context.Context, caller *gate.Caller, in openInput) (
 	details := []gate.Detail{{Label: "Target", Value: target, Block: true}}
 	identify := func() string { return digest("open", target) }
 	if path, local := localPath(target); local {
-		at, err := p.locate(path)
+		at, err := fsguard.Locate(p.home, path)
 		if err != nil {
 			return nil, err
 		}
-		if _, err := os.Lstat(at.real); err == nil && at.real != target {
-			details = append(details, gate.Detail{Label: "This is", Value: at.real})
+		if _, err := os.Lstat(at.Real); err == nil && at.Real != target {
+			details = append(details, gate.Detail{Label: "This is", Value: at.Real})
 		}
-		identify = func() string { return digest("open", target, at.real, digestFile(resolve(at.named))) }
+		identify = func() string { return digest("open", target, at.Real, digestFile(fsguard.Resolve(at.Named))) }
 	}
 	whole, short := forRecord(target)
 	question := commandQuestion(caller, "Open "+short, details, identify)

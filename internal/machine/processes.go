@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"sync"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/platform"
 	"bridge/internal/store"
@@ -122,4 +123,4 @@ func EndCommands(home store.Home) { platform.KillDetached(commandsOf(home)) }
 // SuspendCommands freezes the same, for a pause that finds no service. The next Resume lets them go on.
 func SuspendCommands(home store.Home) { platform.SuspendDetached(commandsOf(home), true) }
 
-func commandsOf(home store.Home) string { return digest(resolve(string(home)))[:16] }
+func commandsOf(home store.Home) string { return digest(fsguard.Resolve(string(home)))[:16] }

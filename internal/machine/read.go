@@ -5,6 +5,7 @@ import (
 	"context"
 	"unicode/utf8"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 )
 
@@ -28,12 +29,12 @@ func (p *Power) planRead(_ context.Context, caller *gate.Caller, in readInput) (
 	if err != nil {
 		return nil, err
 	}
-	return file.request(caller, "Read", nil, func(_ context.Context, from anchor) (gate.Result, error) {
-		content, _, err := from.head(file.real, mostRead+1)
+	return file.request(caller, "Read", nil, func(_ context.Context, from fsguard.Anchor) (gate.Result, error) {
+		content, _, err := from.Head(file.Real, mostRead+1)
 		if err != nil {
-			return gate.Result{}, file.describe("read", err)
+			return gate.Result{}, file.Describe("read", err)
 		}
-		reply := readReply{Path: file.named, Content: string(cutAt(content, mostRead)), Truncated: len(content) > mostRead}
+		reply := readReply{Path: file.Named, Content: string(cutAt(content, mostRead)), Truncated: len(content) > mostRead}
 		text := cmp.Or(reply.Content, "[The file is empty.]")
 		if reply.Truncated {
 			text += "\n[The file goes on; these are its first 100,000 bytes. machine_run can show other parts.]"

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/platform"
 	"bridge/internal/timing"
@@ -35,24 +36,27 @@ type runReply struct {
 // command is a frozen call of machine_run.
 type command struct {
 	line    string
-	cwd     location
+	cwd     fsguard.Path
 	seconds float64
 }
 
 func (p *Power) planRun(_ context.Context, caller *gate.Caller, in runInput) (*gate.Request, error) {
-	if err := cmp.Or(checkCommand(in.Cmd), checkPath(in.Cwd)); err != nil {
+	at, err := fsguard.Find(in.Cwd)
+	if err := cmp.Or(checkCommand(in.Cmd), err); err != nil {
 		return nil, err
 	}
-	cwd := absolute(p.expand(in.Cwd), p.user)
-	c := command{line: in.Cmd, cwd: location{cwd, resolve(cwd)}, seconds: min(max(cmp.Or(in.Timeout, defaultTimeout), 1), longestTimeout)}
+	cwd := at.Named
+	c := command{line: in.Cmd, cwd: at, seconds: min(max(cmp.Or(in.Timeout, defaultTimeout), 1), longestTimeout)}
 	whole, short := forRecord(c.line)
 	summary := fmt.Sprintf("Run “%s” in %s", short, cwd)
 	question := commandQuestion(caller, summary, []gate.Detail{
 		{Label: "Command", Value: c.line, Block: true},
-		{Label: "Folder", Value: c.cwd.real},
+		{Label: "Folder", Value: c.cwd.Real},
 		{Label: "Time limit", Value: fmt.Sprintf("%g s", c.seconds)},
-	}, func() string { return digest("run", c.line, c.cwd.real, resolve(cwd), p.scriptsOf(c.line, c.cwd.real)) })
-	voidIfReplaced(question, c.cwd.real)
+	}, func() string {
+		return digest("run", c.line, c.cwd.Real, fsguard.Resolve(cwd), p.scriptsOf(c.line, c.cwd.Real))
+	})
+	voidIfReplaced(question, c.cwd.Real)
 	return &gate.Request{Summary: summary, Target: whole, Ask: question, OutlastsPause: true, Run: func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
 		reply, err := c.run(ctx, consent.Work, p.processes)
 		if ctx.Err() != nil && err != nil {
@@ -88,13 +92,13 @@ func voidIfReplaced(question *gate.Question, folder string) {
 
 // run returns an error, with an exit code of -1, if the command did not exit by itself.
 func (c command) run(ctx, work context.Context, all *processes) (runReply, error) {
-	if info, err := os.Stat(c.cwd.real); err != nil || !info.IsDir() {
-		return runReply{ExitCode: -1}, errors.New("cwd does not exist or is not a directory: " + c.cwd.named)
+	if info, err := os.Stat(c.cwd.Real); err != nil || !info.IsDir() {
+		return runReply{ExitCode: -1}, errors.New("cwd does not exist or is not a directory: " + c.cwd.Named)
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	cmd := platform.ShellCommand(c.line)
-	cmd.Dir = c.cwd.real
+	cmd.Dir = c.cwd.Real
 	limit := timing.NewCountdown(time.Duration(c.seconds*float64(time.Second)), func() { end(fmt.Errorf("timed out after %gs", c.seconds)) })
 	defer all.forget(limit)
 	return capture(ctx, end, cmd, func() (*platform.Tree, error) { return all.start(work, cmd, limit) })

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bridge/internal/fsguard"
 )
 
 const (
@@ -44,12 +46,12 @@ func (p *Power) scriptsOf(command, cwd string) map[string]string {
 		entered := []string{cwd}
 		previous, interpreted := "", false
 		for _, word := range reading {
-			word = p.expand(word)
-			if len(word) > longestPath || isNetworkPath(word) {
+			word = fsguard.Expand(word)
+			if fsguard.Check(word) != nil {
 				continue
 			}
 			if (previous == "cd" || previous == "pushd" || previous == "-C") && len(entered) < mostFolders {
-				entered = append(entered, absolute(word, cwd), absolute(word, entered[len(entered)-1]))
+				entered = append(entered, fsguard.Absolute(word, cwd), fsguard.Absolute(word, entered[len(entered)-1]))
 			}
 			program := filepath.Base(word)
 			words[word] = words[word] || interpreted
@@ -73,9 +75,9 @@ func digestScripts(folders []string, words map[string]bool) map[string]string {
 	scripts := map[string]string{}
 	for _, folder := range folders {
 		for word, run := range words {
-			path := absolute(word, folder)
+			path := fsguard.Absolute(word, folder)
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && (run || looksRunnable(info)) {
-				scripts[path] = digestFile(resolve(path))
+				scripts[path] = digestFile(fsguard.Resolve(path))
 			}
 		}
 	}
@@ -88,7 +90,7 @@ func looksRunnable(info fs.FileInfo) bool {
 
 // digestFile changes when the file at a resolved path, or the path itself, does.
 func digestFile(real string) string {
-	content, info, _ := nearestFolder(filepath.Dir(real)).head(real, mostHashed)
+	content, info, _ := fsguard.NearestFolder(filepath.Dir(real)).Head(real, mostHashed)
 	if info != nil && info.Size() > mostHashed {
 		content = fmt.Append(content, info.Size(), info.ModTime().UnixNano())
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/platform"
 )
@@ -43,7 +44,7 @@ func (p *Power) planWrite(_ context.Context, caller *gate.Caller, in writeInput)
 		return nil, badInput("'path' and 'content' are required")
 	}
 	if os.IsPathSeparator(in.Path[len(in.Path)-1]) {
-		return nil, errNotFile
+		return nil, fsguard.ErrNotFile
 	}
 	file, err := p.newFileRequest(in.Path, kindWrite)
 	if err != nil {
@@ -55,13 +56,13 @@ func (p *Power) planWrite(_ context.Context, caller *gate.Caller, in writeInput)
 		}
 		return file.shown.change(in.Content), nil
 	}
-	return file.request(caller, "Write", exhibit, func(ctx context.Context, from anchor) (gate.Result, error) {
-		if err := from.replace(ctx, file.real, in.Content); errors.Is(err, syscall.ENOSPC) {
-			return gate.Result{}, fmt.Errorf("%w; nothing was changed, so ask the owner to free some space there, then call again", file.describe("write", err))
+	return file.request(caller, "Write", exhibit, func(ctx context.Context, from fsguard.Anchor) (gate.Result, error) {
+		if err := replace(ctx, from, file.Real, in.Content); errors.Is(err, syscall.ENOSPC) {
+			return gate.Result{}, fmt.Errorf("%w; nothing was changed, so ask the owner to free some space there, then call again", file.Describe("write", err))
 		} else if err != nil {
-			return gate.Result{}, file.describe("write", err)
+			return gate.Result{}, file.Describe("write", err)
 		}
-		reply := writeReply{Wrote: file.named, Bytes: len(in.Content)}
+		reply := writeReply{Wrote: file.Named, Bytes: len(in.Content)}
 		return gate.Result{Text: fmt.Sprintf("Wrote %d bytes to %s.", reply.Bytes, reply.Wrote), Data: reply}, nil
 	}), nil
 }
@@ -89,17 +90,14 @@ func (s fileState) change(content string) []gate.Detail {
 }
 
 // replace writes a file aside and renames it into place, so that a reader or a crash sees the old content or the new.
-func (a anchor) replace(ctx context.Context, path, content string) error {
-	if path == a.path {
-		return errNotFile
-	}
-	folder, err := a.enter(filepath.Dir(path), true)
+func replace(ctx context.Context, from fsguard.Anchor, path, content string) error {
+	folder, err := from.Parent(path, true)
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
 	// A rename would also replace a read-only file, so first see that this one may be written.
-	old, info, err := openRegular(folder, filepath.Base(path), os.O_WRONLY)
+	old, info, err := fsguard.OpenRegular(folder, filepath.Base(path), os.O_WRONLY)
 	if err == nil {
 		_ = old.Close()
 	} else if !errors.Is(err, fs.ErrNotExist) {

@@ -21,7 +21,7 @@ const longPoll = 20 * time.Second
 type (
 	codexStartInput struct {
 		Prompt      string  `json:"prompt"`
-		Cwd         *string `json:"cwd,omitempty" jsonschema:"absolute; default: the home folder"`
+		Cwd         *string `json:"cwd,omitempty" jsonschema:"absolute or ~/…; default: the home folder"`
 		Write       bool    `json:"workspace_write,omitempty" jsonschema:"edit files; not in a primary Git checkout"`
 		Interactive bool    `json:"interactive,omitempty" jsonschema:"let it ask the owner"`
 		Browser     bool    `json:"browser,omitempty" jsonschema:"ask the owner for a tab for it"`
@@ -86,7 +86,7 @@ func (p *Power) planList(context.Context, *gate.Caller, struct{}) (*gate.Request
 
 func (p *Power) planStart(ctx context.Context, caller *gate.Caller, in startInput) (*gate.Request, error) {
 	user, _ := os.UserHomeDir()
-	plan, err := NewPlan(ctx, p.Home, Wish{
+	plan, err := draftPlan(ctx, p.Home, Wish{
 		Prompt: in.Prompt, Agent: in.Agent, Folder: *cmp.Or(in.Cwd, &user), Write: in.Write, Interactive: in.Interactive, WantsTab: in.Browser,
 	})
 	if unavailable, ok := errors.AsType[*Unavailable](err); ok {
@@ -99,7 +99,10 @@ func (p *Power) planStart(ctx context.Context, caller *gate.Caller, in startInpu
 	// The API's clients expect Claude never to wait for them.
 	plan.Interactive = plan.Interactive && plan.agent.ID != claudeID
 	shown := len(plan.manifest.FolderSettings(plan.Folder)) > 0
-	request := replying(runs.Describe(plan.agent.Name, plan.mode(), plan.Folder), plan.Folder, func(_ context.Context, consent gate.Consent) (Receipt, error) {
+	request := replying(runs.Describe(plan.agent.Name, plan.mode(), plan.named), plan.Folder, func(_ context.Context, consent gate.Consent) (Receipt, error) {
+		if plan.unusable != nil {
+			return Receipt{}, plan.unusable
+		}
 		plan.TrustFolder = shown && (consent.Asked || consent.Grant.Kind == kindStart)
 		starter := Starter{Name: caller.Name, Door: caller.Door, Client: caller.Client}
 		if consent.Grant != nil {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/machine"
 	"bridge/internal/store"
@@ -33,12 +34,19 @@ func (p *Plan) question(ctx context.Context, home store.Home, caller *gate.Calle
 				machine.IsFullAccess(grant) && (len(loads) == 0 || p.manifest.CanSkipLoads)
 		},
 		Recheck: func(ctx context.Context) error {
-			folder, err := usableFolder(ctx, home, p.Folder, p.Write)
-			if err == nil && (folder != p.Folder || !os.SameFile(before, statOrNil(folder)) || p.scope(ctx) != scope) {
+			err := p.checkFolder(ctx)
+			if err == nil && (fsguard.Resolve(p.named) != p.Folder || !os.SameFile(before, statOrNil(p.Folder)) || p.scope(ctx) != scope) {
 				err = errors.New("the folder, or its hooks and tool settings, changed while the request waited; call again")
 			}
 			return err
 		},
+	}
+	if p.named != p.Folder {
+		question.Details = append(question.Details, gate.Detail{Label: "A link makes this", Value: p.Folder})
+	}
+	if p.unusable != nil {
+		question.Warning, question.Recheck = fmt.Sprintf("Nothing will start, and allowing this only tells the caller why: %v.", p.unusable), nil
+		return question
 	}
 	if len(loads) > 0 {
 		question.Warning = "This folder has hooks or tool settings, which can run commands as soon as " + p.agent.Name + " starts."
@@ -89,7 +97,7 @@ func (p *Plan) reachesOwnFiles(home store.Home) bool {
 			return true
 		}
 	}
-	return machine.IsSensitive(user, p.Folder)
+	return fsguard.New().IsSensitive(p.Folder)
 }
 
 // scope names the folder, the mode, and the content of what the agent would load there.

@@ -3,14 +3,13 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/store"
 )
@@ -20,7 +19,7 @@ type Wish struct {
 	Prompt string
 	// Agent is a harness's id, or "auto" or empty for the first that is ready.
 	Agent string
-	// Folder is an absolute path.
+	// Folder is an absolute path, or starts with "~".
 	Folder                       string
 	Write, Interactive, WantsTab bool
 	TrustFolder                  bool
@@ -33,10 +32,23 @@ type Plan struct {
 	Wish
 	agent    agent.Availability
 	manifest agent.Manifest
+	// named is the folder before its links were resolved, and unusable is why no job can start there, if none can.
+	// A caller learns of Folder and of unusable only with consent.
+	named    string
+	unusable error
 }
 
-// NewPlan checks a wish. If no agent can take it, the error is an *Unavailable.
+// NewPlan checks a wish of the owner's. If no agent can take it, the error is an *Unavailable.
 func NewPlan(ctx context.Context, home store.Home, wish Wish) (*Plan, error) {
+	plan, err := draftPlan(ctx, home, wish)
+	if plan != nil && plan.unusable != nil {
+		return nil, plan.unusable
+	}
+	return plan, err
+}
+
+// draftPlan is NewPlan for a caller: its errors say nothing of which folders exist.
+func draftPlan(ctx context.Context, home store.Home, wish Wish) (*Plan, error) {
 	switch {
 	case strings.TrimSpace(wish.Prompt) == "":
 		return nil, badInput("'prompt' is required")
@@ -45,10 +57,15 @@ func NewPlan(ctx context.Context, home store.Home, wish Wish) (*Plan, error) {
 	}
 	plan := &Plan{Wish: wish}
 	plan.Timeout = cmp.Or(wish.Timeout, DefaultTimeout)
-	var err error
-	if plan.Folder, err = usableFolder(ctx, home, wish.Folder, wish.Write); err != nil {
-		return nil, err
+	if !filepath.IsAbs(fsguard.Expand(wish.Folder)) {
+		return nil, badInput("'cwd' must be an absolute path or start with ~, which %.300q does not", wish.Folder)
 	}
+	at, err := fsguard.Locate(home, wish.Folder)
+	if err != nil {
+		return nil, badInput("'cwd' cannot be used: %v", err)
+	}
+	plan.named, plan.Folder = at.Named, at.Real
+	plan.unusable = plan.checkFolder(ctx)
 	return plan, plan.choose(ctx, home)
 }
 
@@ -62,18 +79,14 @@ func (p *Plan) mode() agent.Mode {
 	return agent.ReadOnly
 }
 
-func usableFolder(ctx context.Context, home store.Home, named string, write bool) (string, error) {
-	folder, err := filepath.EvalSymlinks(named)
-	if info, failure := os.Stat(folder); !filepath.IsAbs(named) || errors.Join(err, failure) != nil || !info.IsDir() {
-		return "", badInput("'cwd' must be the absolute path of a folder that exists, which %.300q is not", named)
+func (p *Plan) checkFolder(ctx context.Context) error {
+	if info := statOrNil(p.Folder); info == nil || !info.IsDir() {
+		return badInput("'cwd' must be a folder that exists, which %.300q is not", p.named)
 	}
-	if home.Holds(folder) {
-		return "", badInput("'cwd' is in Bridge's own state folder, where no agent may work; choose another")
+	if p.Write {
+		return guardCheckout(ctx, p.Folder)
 	}
-	if write {
-		return folder, guardCheckout(ctx, folder)
-	}
-	return folder, nil
+	return nil
 }
 
 func badInput(format string, args ...any) error {
