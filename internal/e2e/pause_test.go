@@ -127,7 +127,7 @@ func TestRevokingAGrantEndsOnlyWhatRunsUnderIt(t *testing.T) {
 	m.Bridge(t, "revoke", grants[0].ID).OK(t)
 	rig.Eventually(t, "the remembered command to end", func() bool { return platform.Ended(remembered) })
 	m.awaitWriting(t, "once")
-	m.Bridge(t, "revoke", agent.Caller).OK(t)
+	m.Bridge(t, "revoke", m.owner.State(t).Callers[0].ID).OK(t)
 	rig.Eventually(t, "the other command to end", func() bool { return platform.Ended(once) })
 }
 
