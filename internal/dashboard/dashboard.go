@@ -129,27 +129,15 @@ func (d *Dashboard) serve(listener net.Listener) {
 		server.SetKeepAlivesEnabled(false)
 	}
 	go func() { _ = server.Serve(listener) }()
-	d.closeWhenIdle(ctx)
+	go d.closeWhenIdle(ctx)
 }
 
 func (d *Dashboard) closeWhenIdle(listening context.Context) {
-	deadline := func() time.Time {
+	for timing.Sleep(listening, time.Second) {
 		d.mu.Lock()
-		defer d.mu.Unlock()
-		if d.link.expires.After(d.session.expires) {
-			return d.link.expires
-		}
-		return d.session.expires
-	}
-	timing.AtDeadline(listening, deadline, func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		switch {
-		case listening.Err() != nil:
-		case d.link.live() || d.session.live():
-			d.closeWhenIdle(listening)
-		default:
+		if listening.Err() == nil && !d.link.live() && !d.session.live() {
 			d.close()
 		}
-	})
+		d.mu.Unlock()
+	}
 }

@@ -30,13 +30,7 @@ type DB struct {
 }
 
 // Open opens the folder's database, creating or migrating it as needed.
-func Open(home Home) (*DB, error) {
-	steps, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return nil, err
-	}
-	return open(home, steps)
-}
+func Open(home Home) (*DB, error) { return open(home, migrations) }
 
 func open(home Home, steps fs.FS) (*DB, error) {
 	if err := home.Create(); err != nil {
@@ -82,7 +76,7 @@ func (db *DB) Close() error {
 func (db *DB) Closed() bool { return db.closed.Load() }
 
 func migrate(db *sql.DB, steps fs.FS) error {
-	names, err := fs.Glob(steps, "*.sql")
+	names, err := fs.Glob(steps, "migrations/*.sql")
 	if err != nil {
 		return err
 	}

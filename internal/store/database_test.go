@@ -11,7 +11,7 @@ import (
 func steps(scripts ...string) fstest.MapFS {
 	files := fstest.MapFS{}
 	for i, script := range scripts {
-		files[string(rune('1'+i))+".sql"] = &fstest.MapFile{Data: []byte(script)}
+		files["migrations/"+string(rune('1'+i))+".sql"] = &fstest.MapFile{Data: []byte(script)}
 	}
 	return files
 }

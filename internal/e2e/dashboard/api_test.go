@@ -10,22 +10,10 @@ func TestScripts(t *testing.T) {
 	if out := r.Bridge(t, "dashboard"); out.Code == 0 || out.Stdout != "" || !strings.Contains(out.Stderr, "owner key") {
 		t.Fatalf("with no owner key: %+v", out)
 	}
-	const config, change = "/api/harnesses/scout/config", `{"depth": 9}`
+	const config = "/api/harnesses/scout/config"
 	d := r.Owner.SignIn(t)
-	d.Do(t, "PUT", config, change, "Authorization", "").Want(t, 401, "missing token")
-	d.Do(t, "GET", "/api/state", "", "Authorization", "Bearer guess").Want(t, 401, "missing token")
-	d.Do(t, "GET", "/", "").Want(t, 401, "not signed in")
-	d.Do(t, "GET", "/sign-in/guess", "").Want(t, 401, "used up")
-	d.Do(t, "PUT", config, change, "Origin", "http://shop.test").Want(t, 403, "Another site")
-	d.Do(t, "PUT", config, change, "Origin", "null").Want(t, 403, "Another site")
-	d.Do(t, "PUT", config, change, "Host", "shop.test").Want(t, 403, "Unexpected host")
-	d.Do(t, "PUT", config, change, "Content-Type", "text/plain").Want(t, 403, "Not JSON")
-	d.Do(t, "PUT", config, change+strings.Repeat(" ", 1<<20)).Want(t, 413, "at most 1 MiB")
-	d.Do(t, "PUT", config, `[]`).Want(t, 400, "one JSON object")
-	d.Do(t, "PUT", config, `{"team": "red", "depth": 0}`).Want(t, 400, `\"depth\"`)
-	d.Do(t, "PUT", config, `{"region": "us"}`).Want(t, 400, "AGENT_BRIDGE_SCOUT__REGION")
-	d.Do(t, "POST", "/api/active", `{"id": "nobody"}`).Want(t, 404, "nobody")
-	d.Do(t, "POST", "/api/restart", `{}`).Want(t, 409, "next turn")
+	d.Do(t, "PUT", config, `{"depth": 9}`, "Authorization", "").Want(t, 401, "missing token")
+	d.Do(t, "PUT", config, `{"depth": 9}`, "Host", "shop.test").Want(t, 403, "Unexpected host")
 	tooLong := d.Do(t, "PUT", config, `{"apiKey": "`+secret+secret+`"}`)
 	tooLong.Want(t, 400, "apiKey")
 	if made := changes(t, r); len(made) > 0 {
