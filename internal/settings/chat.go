@@ -16,8 +16,8 @@ const ChatID = "chat"
 // Chat describes the settings that all channels share.
 func Chat() Section {
 	return Section{Kind: Channel, ID: ChatID, Name: "Chat", Fields: []Field{
-		{Key: "workspace", Title: "Workspace", Description: `The folder that chat runs work in. Blank means "workspace" in Bridge's state folder.`, Variable: "AGENT_BRIDGE_WORKSPACE"},
-		{Key: "approvalTimeoutMs", Title: "Time to answer (ms)", Description: "How long a chat run's question waits. Silence means no.", Default: 120_000, Variable: "AGENT_BRIDGE_APPROVAL_TIMEOUT_MS"},
+		{Key: "workspace", Title: "Workspace", Description: `The folder that chat runs work in. Blank means "workspace" in Bridge's state folder.`, Help: "It may not hold the state folder.", Variable: "AGENT_BRIDGE_WORKSPACE"},
+		{Key: "approvalTimeoutMs", Title: "Time to answer (ms)", Description: "How long a chat run's question waits. Silence means no.", Help: "It is at most `approval_timeout`.", Default: 120_000, Variable: "AGENT_BRIDGE_APPROVAL_TIMEOUT_MS"},
 		{Key: "progressMs", Title: "Time between progress edits (ms)", Description: "How often the message that shows a run's steps may change.", Default: 1200, Variable: "AGENT_BRIDGE_PROGRESS_MS"},
 	}}
 }

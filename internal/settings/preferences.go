@@ -15,11 +15,11 @@ import (
 // FileSection declares settings.toml. An agent may be able to edit that file, so no field of it may widen access.
 var FileSection = Section{Name: "settings.toml", Fields: []Field{
 	{Key: "approval_timeout", Title: "Time to answer", Description: "A request that you leave alone for this long is denied.",
-		Help: "From `1s` to `60m`.", Default: "5m", parse: durationUpTo(time.Hour)},
+		Help: "It takes `1s` to `60m`.", Default: "5m", parse: durationUpTo(time.Hour)},
 	{Key: "lease_duration", Title: "Time on a tab", Description: "An agent loses a tab after this long, unless you extend it.",
-		Help: "From `1s` to `30m`.", Default: "30m", parse: durationUpTo(30 * time.Minute)},
+		Help: "It takes `1s` to `30m`.", Default: "30m", parse: durationUpTo(30 * time.Minute)},
 	{Key: "keep_activity", Title: "Keep activity", Description: "Older entries are deleted. Only days on which Bridge runs count.",
-		Help: "`forever`, or `7d` or more; see [Retention](soak.md#retention).", Default: "forever", parse: parseDays},
+		Help: "The [audit record](soak.md#retention) is kept `forever`, or for `7d` or more.", Default: "forever", parse: parseDays},
 	{Key: "theme", Title: "Appearance", Description: "For the window and the approval dialog.", Default: "system", Choices: themes, parse: parseTheme},
 	{Key: "notifications", Title: "Notifications", Description: "Announce each request that waits for you.", Default: true},
 	{Key: "keep_awake", Title: "Keep awake", Description: "While remote access is on, this computer does not sleep when idle.", Default: true},
