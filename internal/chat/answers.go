@@ -16,7 +16,7 @@ var errNotWaiting = errors.New("that request no longer waits")
 
 // decide passes a reply on to the gate, or says why it decided nothing.
 func (c *Conversation) decide(ctx context.Context, r reply) {
-	// An answer can be quicker than the receipt for what it answers.
+	// The owner can answer before the send of the prompt has returned its message's id.
 	for _, candidate := range r.candidates {
 		select {
 		case <-candidate.posted:
@@ -31,10 +31,10 @@ func (c *Conversation) decide(ctx context.Context, r reply) {
 		return
 	}
 	if err != nil {
-		c.tell("Nothing was decided: " + strings.TrimSuffix(err.Error(), ".") + ".")
+		c.sayLater("Nothing was decided: " + strings.TrimSuffix(err.Error(), ".") + ".")
 	}
 	if len(r.candidates) == 0 {
-		c.inbox.movedOn()
+		c.inbox.forgetLapse()
 	}
 }
 
@@ -49,7 +49,7 @@ func (r reply) target() (*shown, error) {
 	case len(named) == 1 && (r.code != "" || r.Quoted != ""):
 		return named[0], nil
 	// Words that are not tied to another caller's question may be a note, which that caller must not get.
-	case len(named) == 1 && r.certain && (named[0].own || len(named[0].Fields) == 0):
+	case len(named) == 1 && r.unambiguous && (named[0].own || len(named[0].Fields) == 0):
 		return named[0], nil
 	}
 	lines := []string{"say which request you mean, by quoting it or with its code."}
@@ -67,7 +67,7 @@ func (c *Conversation) answer(prompt *shown, r reply) error {
 	if answer.Allow && !prompt.whole {
 		return errors.New("this chat could not show all of that request, so allow it on your computer")
 	}
-	// The lock keeps the prompt from being taken for one that lapsed.
+	// The lock keeps sweep from seeing the prompt closed before answeredHere is set.
 	c.inbox.locked(func() {
 		answer.Surface = c.channel.Place()
 		err = c.backend.Gate.Answer(prompt.ID, answer)
@@ -99,7 +99,7 @@ func (r reply) answerTo(prompt *shown) (gate.Answer, error) {
 	case question && r.code == "":
 		return fill(prompt.Fields, r.Text)
 	}
-	return gate.Answer{}, fmt.Errorf("that was not understood, and request %s still waits. %s", prompt.ID, howToAnswer(prompt, !r.certain))
+	return gate.Answer{}, fmt.Errorf("that was not understood, and request %s still waits. %s", prompt.ID, howToAnswer(prompt, !r.unambiguous))
 }
 
 // fill reads one field's value from all of the text, or several from a line each.

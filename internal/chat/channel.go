@@ -18,6 +18,8 @@ type Channel struct {
 	// ID names what is stored, and is the channel's word on the command line.
 	ID, Name string
 	Open     func(Connection) (Transport, error)
+	// Trigger is what the owner puts before a message to address Bridge. It may be empty.
+	Trigger string
 	// MaxMessage is the most UTF-16 units in one message, and EditWindow how long a sent one can be edited.
 	MaxMessage int
 	EditWindow time.Duration
@@ -67,8 +69,6 @@ type Transport interface {
 
 	// Listen hands over each message until ctx ends, and acknowledges it only once receive has returned nil.
 	Listen(ctx context.Context, receive func(Message) error)
-	// Trigger is what the owner puts before a message to address Bridge. It may be empty.
-	Trigger() string
 	// Render puts Bridge's label on plain text, and keeps the channel from reading anything into that text.
 	Render(harness, text string) string
 	Send(ctx context.Context, message Outgoing) (id string, err error)

@@ -49,8 +49,8 @@ type Outgoing struct {
 	Text    string
 	File    *File
 	Buttons []Button
-	// Fleeting marks what is not worth a second attempt.
-	Fleeting bool
+	// NoRetry marks what is not worth a second attempt.
+	NoRetry bool
 }
 
 // Button sends a command when it is pressed. A channel without buttons leaves them out.

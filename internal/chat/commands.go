@@ -55,25 +55,25 @@ func firstWord(text string) (word, rest string) {
 var controls = map[string]func(context.Context, *Conversation, Message){
 	"cancel": func(_ context.Context, c *Conversation, _ Message) {
 		if !c.cancelRun() {
-			c.tell("Nothing is running.")
+			c.sayLater("Nothing is running.")
 		}
 	},
 	"pause": func(ctx context.Context, c *Conversation, _ Message) {
-		c.tell(reported("Paused. No agent can use Bridge until you send "+c.transport.Trigger()+"/resume.", c.backend.Pause(ctx)))
+		c.sayLater(orError("Paused. No agent can use Bridge until you send "+c.channel.Trigger+"/resume.", c.backend.Pause(ctx)))
 	},
 	"stop": func(ctx context.Context, c *Conversation, _ Message) {
 		err := errors.Join(c.queue.clear(), c.backend.Stop(ctx))
 		c.cancelRun()
-		c.tell(reported("Stopped everything. Bridge stays paused until you send "+c.transport.Trigger()+"/resume.", err))
+		c.sayLater(orError("Stopped everything. Bridge stays paused until you send "+c.channel.Trigger+"/resume.", err))
 	},
 	"resume": func(ctx context.Context, c *Conversation, message Message) {
 		if time.Since(message.Sent) > oldAfter {
-			c.tell("Your /resume of " + clock(message.Sent) + " arrived only now, and was not followed. Send it again if you still mean it.")
+			c.sayLater("Your /resume of " + clock(message.Sent) + " arrived only now, and was not followed. Send it again if you still mean it.")
 			return
 		}
-		c.tell(reported("Resumed.", c.backend.Resume(ctx)))
+		c.sayLater(orError("Resumed.", c.backend.Resume(ctx)))
 	},
-	"screenshot": func(_ context.Context, c *Conversation, _ Message) { c.chores.add(c.screenshot) },
+	"screenshot": func(_ context.Context, c *Conversation, _ Message) { c.background.add(c.screenshot) },
 }
 
 func (c *Conversation) screenshot(ctx context.Context) {
@@ -88,11 +88,11 @@ func (c *Conversation) screenshot(ctx context.Context) {
 		err = c.postFile(ctx, "The attached tab, with its secrets painted out.", file)
 	}
 	if err != nil {
-		c.say(ctx, reported("", err))
+		c.say(ctx, orError("", err))
 	}
 }
 
-func reported(done string, err error) string {
+func orError(done string, err error) string {
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -105,14 +105,14 @@ func (c *Conversation) command(ctx context.Context, name, argument string) strin
 	thread, err := c.threads.current(harness)
 	switch {
 	case err != nil:
-		return reported("", err)
+		return orError("", err)
 	case name == "new" && argument == "":
 		err := c.recorded(ctx, "chat-thread", "Start the thread "+thread.name+" afresh", func() error { return c.threads.remember(thread, "", "") })
-		return reported("The thread "+thread.name+" starts afresh with your next message.", err)
+		return orError("The thread "+thread.name+" starts afresh with your next message.", err)
 	case name == "new", name == "use":
 		summary := fmt.Sprintf("%s the thread %.80s", map[string]string{"new": "Make", "use": "Select"}[name], argument)
 		err := c.recorded(ctx, "chat-thread", summary, func() error { return c.threads.use(harness, argument, name == "new") })
-		return reported("You are now in the thread "+argument+".", err)
+		return orError("You are now in the thread "+argument+".", err)
 	case name == "threads":
 		return listed("Threads of "+harness, thread.all, thread.name)
 	case name == "session":
@@ -122,10 +122,10 @@ func (c *Conversation) command(ctx context.Context, name, argument string) strin
 		if err == nil {
 			err = c.sendFile(ctx, settings.Workspace, argument)
 		}
-		return reported("", err)
+		return orError("", err)
 	case name == "model" && argument == "":
 		_, chosen, err := c.backend.Options(ctx, Model)
-		return reported(fmt.Sprintf("Chosen model: %s\nLast reported: %s", chosen, cmp.Or(thread.Model, "none yet")), err)
+		return orError(fmt.Sprintf("Chosen model: %s\nLast reported: %s", chosen, cmp.Or(thread.Model, "none yet")), err)
 	case name == "models":
 		return c.options(ctx, Model, "Models of "+harness+" (your account may not have them all)")
 	case name == "harnesses", name == "harness" && argument == "":
@@ -140,12 +140,12 @@ func (c *Conversation) command(ctx context.Context, name, argument string) strin
 		}
 		return fmt.Sprintf("The %s is %s from your next message on.", name, argument)
 	}
-	return fmt.Sprintf(help, c.transport.Trigger())
+	return fmt.Sprintf(help, c.channel.Trigger)
 }
 
 func (c *Conversation) options(ctx context.Context, choice Choice, title string) string {
 	options, current, err := c.backend.Options(ctx, choice)
-	return reported(listed(title, options, current), err)
+	return orError(listed(title, options, current), err)
 }
 
 func listed(title string, names []string, current string) string {

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// laneSize is far more replies than a person can cause while one is being sent.
-	laneSize = 2048
+	// workerQueue is far more replies than a person can cause while one is being sent.
+	workerQueue = 2048
 	// oldAfter is when a message may no longer be what the owner wants, and when a silence is worth a word.
 	oldAfter = 10 * time.Minute
 )
@@ -28,9 +28,9 @@ type Conversation struct {
 	presence  *store.Document[presence]
 	inbox     inbox
 
-	// answers and chores skip the queue. They are apart so that no answer waits for a chore.
-	answers, chores lane
-	queued, rewatch chan struct{}
+	// answers and background skip the queue. They are apart so that no answer waits for a message to be sent.
+	answers, background worker
+	queued, rewatch     chan struct{}
 	// receiving keeps messages in the order in which they were stored.
 	receiving sync.Mutex
 
@@ -43,7 +43,7 @@ func New(channel Channel, transport Transport, backend Backend) *Conversation {
 	return &Conversation{
 		channel: channel, transport: transport, backend: backend, queue: queue{backend.DB, channel.ID}, threads: threads{backend.Sessions, channel.ID},
 		presence: presenceOf(backend.DB, channel.ID), inbox: inbox{gate: backend.Gate, closed: map[string]time.Time{}},
-		answers: make(lane, laneSize), chores: make(lane, laneSize), queued: make(chan struct{}, 1), rewatch: make(chan struct{}, 1),
+		answers: make(worker, workerQueue), background: make(worker, workerQueue), queued: make(chan struct{}, 1), rewatch: make(chan struct{}, 1),
 	}
 }
 
@@ -52,7 +52,7 @@ func (c *Conversation) Serve(ctx context.Context) {
 	var parts sync.WaitGroup
 	defer parts.Wait()
 	c.reportWithdrawn()
-	for _, part := range []func(context.Context){c.answers.serve, c.chores.serve, c.work, c.watchPrompts, c.watchPresence} {
+	for _, part := range []func(context.Context){c.answers.serve, c.background.serve, c.work, c.watchPrompts, c.watchPresence} {
 		parts.Go(func() { part(ctx) })
 	}
 	c.transport.Listen(ctx, func(message Message) error { return c.receive(ctx, message) })
@@ -93,11 +93,11 @@ func (c *Conversation) receive(ctx context.Context, message Message) error {
 	case isReply:
 		c.answers.add(func(ctx context.Context) { c.decide(ctx, reply) })
 	case refusal != "":
-		c.tell(refusal)
+		c.sayLater(refusal)
 	case forQueue:
-		c.inbox.movedOn()
-		c.chores.add(func(ctx context.Context) { c.transport.React(ctx, message) })
-		nudge(c.queued)
+		c.inbox.forgetLapse()
+		c.background.add(func(ctx context.Context) { c.transport.React(ctx, message) })
+		wake(c.queued)
 	}
 	return nil
 }
@@ -108,14 +108,14 @@ func (c *Conversation) whyNotQueued() string {
 	case c.backend.Gate.Paused():
 		return c.pausedNotice()
 	case c.queue.full():
-		return fmt.Sprintf("%d messages wait already, so that one was dropped. Send it again later, or %s/stop to drop them all.", mostQueued, c.transport.Trigger())
+		return fmt.Sprintf("%d messages wait already, so that one was dropped. Send it again later, or %s/stop to drop them all.", maxQueued, c.channel.Trigger)
 	}
 	return ""
 }
 
-// tell is say for a caller that must not wait.
-func (c *Conversation) tell(text string) {
-	c.chores.add(func(ctx context.Context) { c.say(ctx, text) })
+// sayLater is say for a caller that must not wait.
+func (c *Conversation) sayLater(text string) {
+	c.background.add(func(ctx context.Context) { c.say(ctx, text) })
 }
 
 // cancelRun reports whether there was anything to cancel.
@@ -127,10 +127,10 @@ func (c *Conversation) cancelRun() bool {
 	return cancel != nil
 }
 
-// lane does small jobs one at a time, in order.
-type lane chan func(context.Context)
+// worker does small jobs one at a time, in order.
+type worker chan func(context.Context)
 
-func (l lane) add(job func(context.Context)) {
+func (l worker) add(job func(context.Context)) {
 	select {
 	case l <- job:
 	default:
@@ -138,7 +138,7 @@ func (l lane) add(job func(context.Context)) {
 	}
 }
 
-func (l lane) serve(ctx context.Context) {
+func (l worker) serve(ctx context.Context) {
 	for {
 		select {
 		case job := <-l:
@@ -149,7 +149,7 @@ func (l lane) serve(ctx context.Context) {
 	}
 }
 
-func nudge(signal chan struct{}) {
+func wake(signal chan struct{}) {
 	select {
 	case signal <- struct{}{}:
 	default:

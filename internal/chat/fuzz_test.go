@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 )
 
@@ -42,7 +43,7 @@ func FuzzSplit(f *testing.F) {
 	f.Add(".", uint16(5000))
 	render := func(text string) string { return "Agent\n\n" + strings.ReplaceAll(text, ".", "[.]") }
 	f.Fuzz(func(t *testing.T, unit string, times uint16) {
-		text := strings.Repeat(head(string([]rune(unit)), 20), int(times%6000))
+		text := strings.Repeat(clip.UTF16(string([]rune(unit)), 20), int(times%6000))
 		parts := split(text, maxMessage, render)
 		for _, part := range parts {
 			if len(utf16.Encode([]rune(render(part)))) > maxMessage || !utf8.ValidString(part) {

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// doubtFor is how long after a prompt lapses a bare answer might still be meant for it.
-	doubtFor = 2 * time.Minute
+	// lateAnswerWindow is how long after a prompt lapses a bare answer might still be meant for it.
+	lateAnswerWindow = 2 * time.Minute
 	// rememberFor is how long the code of a closed prompt is still known as a code.
 	rememberFor = 24 * time.Hour
 )
@@ -29,7 +29,7 @@ type shown struct {
 
 	// The inbox's lock guards these.
 	needsCode, answeredHere bool
-	// visible is when the last of it began to be sent. No answer from before then can be meant for it.
+	// visible is when Bridge began to send its last part. No answer from before then can be meant for it.
 	visible time.Time
 
 	// posted closes once the fields below it are set.
@@ -59,8 +59,8 @@ func (i *inbox) locked(do func()) {
 	do()
 }
 
-// movedOn notes that the owner has written something new, so that their next answer is not a late one.
-func (i *inbox) movedOn() { i.locked(func() { i.lapsed = time.Time{} }) }
+// forgetLapse is for when the owner writes something new, after which a bare answer cannot be for a closed prompt.
+func (i *inbox) forgetLapse() { i.locked(func() { i.lapsed = time.Time{} }) }
 
 func (i *inbox) lapse(code string) {
 	i.locked(func() { i.closed[code], i.lapsed = time.Now(), time.Now() })
@@ -93,7 +93,7 @@ func (i *inbox) reconcile(ctx context.Context, caller string) (added []*shown) {
 	defer i.mu.Unlock()
 	for _, prompt := range i.sweep() {
 		if own := prompt.Caller == caller; i.byCode(prompt.ID) == nil && (own || i.forward.Load()) {
-			s := &shown{Prompt: prompt, own: own, needsCode: time.Since(i.lapsed) < doubtFor, posted: make(chan struct{})}
+			s := &shown{Prompt: prompt, own: own, needsCode: time.Since(i.lapsed) < lateAnswerWindow, posted: make(chan struct{})}
 			s.open, s.close = context.WithCancel(ctx)
 			i.open, added = append(i.open, s), append(added, s)
 		}

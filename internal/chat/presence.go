@@ -25,7 +25,7 @@ func presenceOf(db *store.DB, channel string) *store.Document[presence] {
 	return store.NewDocument[presence](db, channel+" presence", "")
 }
 
-func (c *Conversation) note(change func(*presence)) {
+func (c *Conversation) updatePresence(change func(*presence)) {
 	if err := c.presence.Update(change); err != nil {
 		slog.Warn("the chat's state was not saved", "error", err)
 	}
@@ -37,7 +37,7 @@ func (c *Conversation) watchPresence(ctx context.Context) {
 		if c.transport.Check(ctx)[0].OK {
 			var last time.Time
 			now := time.Now().Round(0)
-			c.note(func(p *presence) { last, p.Online = p.Online, now })
+			c.updatePresence(func(p *presence) { last, p.Online = p.Online, now })
 			if !last.IsZero() && now.Sub(last) > oldAfter {
 				c.say(ctx, fmt.Sprintf("Bridge was offline from %s to %s. What you sent then may be lost; send it again if it gets no reply.", clock(last), clock(now)))
 			}
@@ -51,11 +51,11 @@ func (c *Conversation) watchPresence(ctx context.Context) {
 // reportWithdrawn closes the prompts that a crash left open.
 func (c *Conversation) reportWithdrawn() {
 	var codes []string
-	c.note(func(p *presence) { codes, p.Waiting = p.Waiting, nil })
+	c.updatePresence(func(p *presence) { codes, p.Waiting = p.Waiting, nil })
 	for _, code := range codes {
 		c.inbox.lapse(code)
 	}
 	if len(codes) > 0 {
-		c.tell("Bridge restarted, so these requests no longer wait here: " + strings.Join(codes, ", "))
+		c.sayLater("Bridge restarted, so these requests no longer wait here: " + strings.Join(codes, ", "))
 	}
 }

@@ -21,21 +21,17 @@ const (
 
 // progress collects a run's events without holding the run up.
 type progress struct {
-	mu        sync.Mutex
-	lines     []string
+	mu    sync.Mutex
+	lines []string
+	// artifacts has room for one more than are delivered, to show that there were too many.
 	artifacts []string
-	// withheld is true if the run named more files than are delivered.
-	withheld bool
 }
 
 func (p *progress) add(event Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.lines = append(p.lines[max(0, len(p.lines)+1-progressLines):], fmt.Sprintf("%.200s", mask.Text(event.Line)))
-	if event.Artifact == "" || slices.Contains(p.artifacts, event.Artifact) {
-		return
-	}
-	if p.withheld = len(p.artifacts) == maxArtifacts; !p.withheld {
+	if event.Artifact != "" && len(p.artifacts) <= maxArtifacts && !slices.Contains(p.artifacts, event.Artifact) {
 		p.artifacts = append(p.artifacts, event.Artifact)
 	}
 }
@@ -46,8 +42,8 @@ func (p *progress) String() string {
 	return strings.Join(append([]string{working}, p.lines...), "\n")
 }
 
-// showProgress keeps the placeholder up to date. stop waits for an edit under way, which could else land on the answer.
-func (c *Conversation) showProgress(ctx context.Context, placeholder receipt, steps *progress, every time.Duration) (stop func()) {
+// showProgress keeps the placeholder up to date. stop waits for an edit under way, which could otherwise overwrite the answer.
+func (c *Conversation) showProgress(ctx context.Context, placeholder sentMessage, steps *progress, every time.Duration) (stop func()) {
 	showing, cancel := context.WithCancel(ctx)
 	var parts sync.WaitGroup
 	parts.Go(func() {
@@ -60,7 +56,7 @@ func (c *Conversation) showProgress(ctx context.Context, placeholder receipt, st
 		for shown := working; timing.Sleep(showing, every); {
 			if now := steps.String(); now != shown {
 				shown = now
-				c.edit(ctx, placeholder, Outgoing{Text: c.render(now), Fleeting: true})
+				c.edit(ctx, placeholder, Outgoing{Text: c.render(now), NoRetry: true})
 			}
 		}
 	})

@@ -18,14 +18,14 @@ import (
 const (
 	// maxPromptParts is as much as a person can be expected to read on a phone before they answer.
 	maxPromptParts = 4
-	// farewell is how long a shutdown waits to withdraw a prompt.
-	farewell = 2 * time.Second
+	// shutdownTimeout is how long a shutdown waits to withdraw a prompt.
+	shutdownTimeout = 2 * time.Second
 )
 
 // SendPrompts sets whether every waiting request comes to this chat, or only those of its own runs.
 func (c *Conversation) SendPrompts(all bool) {
 	c.inbox.forward.Store(all)
-	nudge(c.rewatch)
+	wake(c.rewatch)
 }
 
 func (c *Conversation) watchPrompts(ctx context.Context) {
@@ -53,8 +53,8 @@ func (c *Conversation) follow(ctx context.Context, prompt *shown) {
 		silence := gate.Answer{By: "silence", Surface: c.channel.Place()}
 		timing.AtDeadline(prompt.open, func() time.Time { return deadline }, func() { _ = c.backend.Gate.Answer(prompt.ID, silence) })
 	}
-	c.note(func(p *presence) { p.Waiting = append(p.Waiting, prompt.ID) })
-	var last receipt
+	c.updatePresence(func(p *presence) { p.Waiting = append(p.Waiting, prompt.ID) })
+	var last sentMessage
 	err := c.recorded(ctx, "chat_prompt", "Show request "+prompt.ID+" in the chat", func() (err error) {
 		last, err = c.show(ctx, prompt, deadline)
 		return err
@@ -69,7 +69,7 @@ func (c *Conversation) follow(ctx context.Context, prompt *shown) {
 	switch {
 	case ctx.Err() != nil:
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), farewell)
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 		defer cancel()
 		verdict = "no longer waits here, since this chat was disconnected"
 	case verdict == "" && timing.Passed(deadline):
@@ -81,22 +81,22 @@ func (c *Conversation) follow(ctx context.Context, prompt *shown) {
 		c.deliver(ctx, last, closing(prompt.Prompt, verdict))
 	}
 	if ctx.Err() == nil {
-		c.note(func(p *presence) {
+		c.updatePresence(func(p *presence) {
 			p.Waiting = slices.DeleteFunc(p.Waiting, func(code string) bool { return code == prompt.ID })
 		})
 	}
 }
 
 // show sends a prompt, and returns the message that asks for the answer.
-func (c *Conversation) show(ctx context.Context, prompt *shown, deadline time.Time) (last receipt, failure error) {
+func (c *Conversation) show(ctx context.Context, prompt *shown, deadline time.Time) (last sentMessage, failure error) {
 	c.inbox.posting.Lock()
 	defer c.inbox.posting.Unlock()
 	if prompt.open.Err() != nil {
-		return receipt{}, errNotWaiting
+		return sentMessage{}, errNotWaiting
 	}
 	c.inbox.posts.Add(1)
 	obstacle := ""
-	post := func(message Outgoing) receipt {
+	post := func(message Outgoing) sentMessage {
 		sent, err := c.post(ctx, message)
 		if err != nil {
 			obstacle, failure = "Part of it could not be sent", cmp.Or(failure, err)

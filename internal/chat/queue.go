@@ -10,11 +10,11 @@ import (
 	"bridge/internal/store"
 )
 
-// keptKeys is how many handled messages are remembered. A repeat of an older one is old, and so asks first.
+// keptKeys is how many handled messages are remembered. An older one that is delivered again counts as late, and so asks first.
 const keptKeys = 10_000
 
-// mostQueued is how many messages may wait their turn.
-const mostQueued = 2000
+// maxQueued is how many messages may wait their turn.
+const maxQueued = 2000
 
 // queue is a channel's messages, on disk.
 type queue struct {
@@ -43,11 +43,11 @@ func (q queue) add(message Message, keep bool) (fresh bool, err error) {
 	return added > 0, err
 }
 
-// full leaves a failure for add to meet.
+// full ignores a database error, which add then reports.
 func (q queue) full() bool {
 	var count int
 	_ = q.db.QueryRow("SELECT count(*) FROM chat_messages INDEXED BY chat_queue WHERE channel = ? AND content IS NOT NULL", q.channel).Scan(&count)
-	return count >= mostQueued
+	return count >= maxQueued
 }
 
 // take returns the oldest entry, or nil, and marks it as started.

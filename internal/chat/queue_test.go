@@ -9,10 +9,6 @@ import (
 	"bridge/internal/store"
 )
 
-type untriggered struct{ Transport }
-
-func (untriggered) Trigger() string { return "" }
-
 func TestAFullQueueTakesNoMore(t *testing.T) {
 	db, err := store.Open(store.Home(t.TempDir()))
 	if err != nil {
@@ -20,8 +16,8 @@ func TestAFullQueueTakesNoMore(t *testing.T) {
 	}
 	defer db.Close()
 	_, err = db.Exec(`WITH n(i) AS (VALUES (2) UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-INSERT INTO chat_messages (channel, key, content) SELECT 'test', i, CAST('{}' AS BLOB) FROM n`, mostQueued)
-	c := New(Channel{ID: "test"}, untriggered{}, Backend{DB: db, Gate: &gate.Gate{}})
+INSERT INTO chat_messages (channel, key, content) SELECT 'test', i, CAST('{}' AS BLOB) FROM n`, maxQueued)
+	c := New(Channel{ID: "test"}, nil, Backend{DB: db, Gate: &gate.Gate{}})
 	for _, key := range []string{"last", "extra"} {
 		err = errors.Join(err, c.receive(t.Context(), Message{Key: key, Text: "hello", Addressed: true}))
 	}

@@ -28,8 +28,8 @@ type reply struct {
 	code, value string
 	// candidates are the prompts that were visible when it came.
 	candidates []*shown
-	// certain is true if an answer with no code or quote can only be meant for the one candidate.
-	certain bool
+	// unambiguous is true if an answer with no code or quote can only be meant for the one candidate.
+	unambiguous bool
 }
 
 func wordsOf(text string) []string {
@@ -92,7 +92,7 @@ func (i *inbox) match(message Message) (reply, bool) {
 	r.candidates = slices.DeleteFunc(slices.Clone(i.open), func(s *shown) bool { return s.visible.IsZero() })
 	if len(i.open) == 1 && len(r.candidates) == 1 {
 		// A message's time is in whole seconds.
-		r.certain = !i.open[0].needsCode && !message.Sent.Before(i.open[0].visible.Truncate(time.Second))
+		r.unambiguous = !i.open[0].needsCode && !message.Sent.Before(i.open[0].visible.Truncate(time.Second))
 	}
 	words := wordsOf(message.Text)
 	command, _ := parseCommand(message)
@@ -104,7 +104,7 @@ func (i *inbox) match(message Message) (reply, bool) {
 	case command != "" && strings.HasPrefix(message.Text, "/"):
 		return r, false
 	case len(i.open) == 0:
-		late := (r.intent == allow || r.intent == deny) && time.Since(i.lapsed) < doubtFor
+		late := (r.intent == allow || r.intent == deny) && time.Since(i.lapsed) < lateAnswerWindow
 		return r, late
 	case slices.ContainsFunc(i.open, func(s *shown) bool { return s.own }):
 		return r, true

@@ -12,44 +12,45 @@ import (
 )
 
 const (
-	attempts     = 8
-	firstBackoff = 500 * time.Millisecond
-	longestHold  = 10 * time.Minute
+	attempts      = 8
+	firstBackoff  = 500 * time.Millisecond
+	maxRetryAfter = 10 * time.Minute
 )
 
-var errHeldBack = errors.New("the server asked Bridge to slow down; try again later")
+var errRateLimited = errors.New("the server asked Bridge to slow down; try again later")
 
-// Again is the error of an attempt that is safe to repeat.
-type Again struct {
+// Retryable is the error of an attempt that is safe to repeat.
+type Retryable struct {
 	Cause error
 	// After is how long the server asked to be left alone, if it did.
 	After time.Duration
 }
 
-func (a *Again) Error() string { return a.Cause.Error() }
-func (a *Again) Unwrap() error { return a.Cause }
+func (a *Retryable) Error() string { return a.Cause.Error() }
+func (a *Retryable) Unwrap() error { return a.Cause }
 
 // Retrier repeats requests to one server, and holds all of them back for as long as it asks.
 type Retrier struct {
-	mu    sync.Mutex
+	mu sync.Mutex
+	// quiet is when the server takes requests again.
 	quiet time.Time
 }
 
-// Do makes attempts until one ends in anything but Again. A fleeting request gets one at most, and never waits.
-func (r *Retrier) Do(ctx context.Context, fleeting bool, attempt func() error) error {
+// Do makes attempts until one ends in anything but Retryable. With noRetry, a request gets one at most, and never waits.
+func (r *Retrier) Do(ctx context.Context, noRetry bool, attempt func() error) error {
 	backoff := firstBackoff
 	for n := 1; ; n++ {
 		for hold := r.hold(0); hold > 0; hold = r.hold(0) {
-			if fleeting || hold > longestHold || !timing.Sleep(ctx, hold) {
-				return errHeldBack
+			if noRetry || hold > maxRetryAfter || !timing.Sleep(ctx, hold) {
+				return errRateLimited
 			}
 		}
 		err := attempt()
-		again, repeatable := errors.AsType[*Again](err)
+		again, repeatable := errors.AsType[*Retryable](err)
 		if !repeatable {
 			return err
 		}
-		if r.hold(again.After); fleeting || n == attempts || !timing.Sleep(ctx, backoff) {
+		if r.hold(again.After); noRetry || n == attempts || !timing.Sleep(ctx, backoff) {
 			return err
 		}
 		backoff *= 2

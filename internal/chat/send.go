@@ -8,14 +8,15 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 )
 
 // maxAnswerParts bounds an answer, in whole messages.
 const maxAnswerParts = 20
 
-// receipt names a message that was sent. Its zero value stands for one that was not.
-type receipt struct {
+// sentMessage's zero value stands for a message that was not sent.
+type sentMessage struct {
 	id   string
 	sent time.Time
 }
@@ -25,28 +26,28 @@ func (c *Conversation) render(text string) string {
 }
 
 // send sends a text that is known to be short.
-func (c *Conversation) send(ctx context.Context, text string) (receipt, error) {
+func (c *Conversation) send(ctx context.Context, text string) (sentMessage, error) {
 	return c.post(ctx, Outgoing{Text: c.render(text)})
 }
 
-func (c *Conversation) post(ctx context.Context, message Outgoing) (receipt, error) {
+func (c *Conversation) post(ctx context.Context, message Outgoing) (sentMessage, error) {
 	id, err := c.transport.Send(ctx, message)
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("a chat message failed", "channel", c.channel.ID, "error", gate.Legible(err.Error()))
 	}
-	return receipt{id, time.Now().Round(0)}, err
+	return sentMessage{id, time.Now().Round(0)}, err
 }
 
 // edit reports whether the message now reads as given.
-func (c *Conversation) edit(ctx context.Context, old receipt, message Outgoing) bool {
+func (c *Conversation) edit(ctx context.Context, old sentMessage, message Outgoing) bool {
 	return old.id != "" && time.Since(old.sent) < c.channel.EditWindow && c.transport.Edit(ctx, old.id, message) == nil
 }
 
 // say sends a text of any length.
-func (c *Conversation) say(ctx context.Context, text string) { c.deliver(ctx, receipt{}, text) }
+func (c *Conversation) say(ctx context.Context, text string) { c.deliver(ctx, sentMessage{}, text) }
 
-// deliver is say, with the first part in place of an earlier message if that can be edited.
-func (c *Conversation) deliver(ctx context.Context, placeholder receipt, text string) {
+// deliver sends a text of any length. Its first part replaces the placeholder if that can still be edited.
+func (c *Conversation) deliver(ctx context.Context, placeholder sentMessage, text string) {
 	parts := c.split(text)
 	for i, part := range parts {
 		message := Outgoing{Text: c.render(part)}
@@ -56,7 +57,7 @@ func (c *Conversation) deliver(ctx context.Context, placeholder receipt, text st
 		if _, err := c.post(ctx, message); err != nil {
 			// Without this, a reply with a hole in it would pass for a whole one.
 			warning := fmt.Sprintf("Part %d of %d of a reply may not have reached you.", i+1, len(parts))
-			_, _ = c.post(ctx, Outgoing{Text: c.render(warning), Fleeting: true})
+			_, _ = c.post(ctx, Outgoing{Text: c.render(warning), NoRetry: true})
 		}
 	}
 }
@@ -85,7 +86,7 @@ func split(text string, maxMessage int, render func(string) string) (parts []str
 }
 
 func cutPart(text string, room int) (part, rest string) {
-	part = head(text, max(room, 2))
+	part = clip.UTF16(text, max(room, 2))
 	if len(part) == len(text) {
 		return part, ""
 	}
@@ -97,27 +98,12 @@ func cutPart(text string, room int) (part, rest string) {
 	return part, text[len(part):]
 }
 
-// cut bounds an answer, and says so.
+// cut bounds an answer, and adds a note if it had to.
 func cut(answer string, limit int) string {
-	if kept := head(answer, limit); len(kept) < len(answer) {
+	if kept := clip.UTF16(answer, limit); len(kept) < len(answer) {
 		return kept + "\n\n(The answer is cut here. Ask for it as a file, then use /send.)"
 	}
 	return answer
 }
 
-// head is the longest start of text that has at most room units.
-func head(text string, room int) string {
-	for at, r := range text {
-		if room -= utf16.RuneLen(r); room < 0 {
-			return text[:at]
-		}
-	}
-	return text
-}
-
-func units(text string) (count int) {
-	for _, r := range text {
-		count += utf16.RuneLen(r)
-	}
-	return count
-}
+func units(text string) int { return len(utf16.Encode([]rune(text))) }

@@ -55,7 +55,7 @@ func (editable) Edit(context.Context, string, Outgoing) error { return nil }
 func TestAnOldMessageIsNotEdited(t *testing.T) {
 	c := &Conversation{channel: Channel{EditWindow: 14 * time.Minute}, transport: editable{}}
 	for age, want := range map[time.Duration]bool{time.Minute: true, 15 * time.Minute: false} {
-		if c.edit(t.Context(), receipt{"1", time.Now().Add(-age)}, Outgoing{}) != want {
+		if c.edit(t.Context(), sentMessage{"1", time.Now().Add(-age)}, Outgoing{}) != want {
 			t.Errorf("a message of %v ago: edited is not %t", age, want)
 		}
 	}

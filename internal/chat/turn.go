@@ -47,29 +47,28 @@ func (c *Conversation) turn(ctx, task context.Context, message Message) error {
 	answer := c.conclude(thread, outcome)
 	// An answer that is edited in above a prompt would be out of sight, and an edit does not ring the phone.
 	if c.inbox.posts.Load() != prompts || time.Since(placeholder.sent) > longRun {
-		c.edit(ctx, placeholder, Outgoing{Text: c.render("The answer follows below."), Fleeting: true})
-		placeholder = receipt{}
+		c.edit(ctx, placeholder, Outgoing{Text: c.render("The answer follows below."), NoRetry: true})
+		placeholder = sentMessage{}
 	}
 	c.deliver(ctx, placeholder, answer)
-	for _, path := range steps.artifacts {
-		if err := c.sendFile(ctx, settings.Workspace, path); err != nil {
+	for i, path := range steps.artifacts {
+		if i == maxArtifacts {
+			c.say(ctx, fmt.Sprintf("Only the run's first %d files were sent. Get the others with %s/send PATH.", maxArtifacts, c.channel.Trigger))
+		} else if err := c.sendFile(ctx, settings.Workspace, path); err != nil {
 			c.say(ctx, "error: "+err.Error())
 		}
-	}
-	if steps.withheld {
-		c.say(ctx, fmt.Sprintf("Only the run's first %d files were sent. Get the others with %s/send PATH.", maxArtifacts, c.transport.Trigger()))
 	}
 	c.transport.Typing(ctx, false)
 	return nil
 }
 
-// conclude keeps the thread's session, and words the answer.
+// conclude saves the thread's session, and returns the text to send.
 func (c *Conversation) conclude(thread thread, outcome Outcome) string {
 	answer := cut(strings.TrimSpace(outcome.Answer), maxAnswerParts*c.channel.MaxMessage)
 	if outcome.Failure != "" {
 		answer = strings.TrimSpace(answer + "\n\nerror: " + mask.Text(outcome.Failure))
 		if outcome.SessionInDoubt {
-			answer += "\nIf this keeps happening, send " + c.transport.Trigger() + "/new to start the thread afresh."
+			answer += "\nIf this keeps happening, send " + c.channel.Trigger + "/new to start the thread afresh."
 		}
 		return answer
 	}

@@ -10,8 +10,8 @@ import (
 	"bridge/internal/mask"
 )
 
-// margin sets each line of a block apart, so that none can pass for Bridge's own.
-const margin = "│ "
+// blockPrefix sets each line of a block apart, so that none can pass for Bridge's own.
+const blockPrefix = "│ "
 
 func kind(prompt gate.Prompt) string {
 	if len(prompt.Fields) > 0 {
@@ -20,7 +20,7 @@ func kind(prompt gate.Prompt) string {
 	return "approval needed"
 }
 
-// headline is a prompt in brief, which is no ground for allowing it.
+// headline is a prompt in brief. It shows too little to be allowed from.
 func headline(prompt gate.Prompt) string {
 	return fmt.Sprintf("%s: %.300s\nFrom: %s", kind(prompt), mask.Text(prompt.Summary), prompt.CallerName)
 }
@@ -29,7 +29,7 @@ func closing(prompt gate.Prompt, verdict string) string {
 	return fmt.Sprintf("Request %s: %s.\n%.300s", prompt.ID, verdict, mask.Text(prompt.Summary))
 }
 
-// describe words all of a prompt, and reports whether a secret had to be left out.
+// describe writes out all of a prompt, and reports whether a secret had to be left out.
 func describe(prompt gate.Prompt) (text string, masked bool) {
 	hide := func(text string) string {
 		hidden := mask.Text(text)
@@ -46,15 +46,15 @@ func describe(prompt gate.Prompt) (text string, masked bool) {
 			label += " (in the agent's words)"
 		}
 		if detail.Block {
-			lines = append(lines, label+":", margin+strings.ReplaceAll(value, "\n", "\n"+margin))
+			lines = append(lines, label+":", blockPrefix+strings.ReplaceAll(value, "\n", "\n"+blockPrefix))
 		} else {
 			lines = append(lines, label+": "+value)
 		}
 	}
 	for _, field := range prompt.Fields {
-		lines = append(lines, "", margin+hide(field.Label)+fieldHint(field))
+		lines = append(lines, "", blockPrefix+hide(field.Label)+fieldHint(field))
 		for i, option := range field.Options {
-			lines = append(lines, fmt.Sprintf("%s%d. %s", margin, i+1, hide(option.Label)))
+			lines = append(lines, fmt.Sprintf("%s%d. %s", blockPrefix, i+1, hide(option.Label)))
 		}
 	}
 	return strings.Join(lines, "\n"), masked

@@ -71,7 +71,7 @@ func (c *Conversation) handle(ctx context.Context, next *entry, began time.Time)
 }
 
 func (c *Conversation) pausedNotice() string {
-	return "Bridge is paused, so that was not done. Send " + c.transport.Trigger() + "/resume first."
+	return "Bridge is paused, so that was not done. Send " + c.channel.Trigger + "/resume first."
 }
 
 // isOld goes by the wall clock, which counts sleep. began is when this process took up the queue.

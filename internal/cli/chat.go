@@ -135,12 +135,12 @@ func readSecret(question string) (string, error) {
 }
 
 func (a *app) setUpChat(ctx context.Context, api owner.API, channel chat.Channel, setup owner.ChatSetup) error {
-	link, err := api.SetUpChat(ctx, setup)
+	result, err := api.SetUpChat(ctx, setup)
 	if err != nil {
 		return err
 	}
-	if link.Code != "" {
-		tell("Send the code %s to %s. Waiting up to 10 minutes.", link.Code, link.To)
+	if result.Code != "" {
+		tell("Send the code %s to %s. Waiting up to 10 minutes.", result.Code, result.To)
 	}
 	status, err := awaitLink(ctx, api, setup.Channel)
 	if err != nil {
@@ -152,7 +152,7 @@ func (a *app) setUpChat(ctx context.Context, api owner.API, channel chat.Channel
 	if err := a.showChats(status, status); err != nil {
 		return err
 	}
-	tell("%s", link.Agent)
+	tell("%s", result.Agent)
 	noticed := ""
 	if canAsk() {
 		noticed, _ = ask("Did your phone tell you about the test message? [y/N] ", false)

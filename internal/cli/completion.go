@@ -39,7 +39,7 @@ var flagChoices = map[string]choices{
 	"permission-mode": oneOf("read-only", "ask", "write"), "effort": oneOf("low", "medium", "high"), "date-order": oneOf("dmy", "mdy", "ymd"),
 }
 
-var channelChoices = oneOf(channels.IDs()...)
+func channelChoices(context.Context, store.Home) []cobra.Completion { return channels.IDs() }
 
 // addCompletions teaches the shells' completion the arguments and flags of a command and of those below it.
 func addCompletions(command *cobra.Command) {

@@ -1,7 +1,10 @@
 // Package clip shortens text without splitting a character.
 package clip
 
-import "unicode/utf8"
+import (
+	"unicode/utf16"
+	"unicode/utf8"
+)
 
 // Bytes returns the longest start of text that has at most size bytes.
 func Bytes(text string, size int) string {
@@ -32,4 +35,14 @@ func Last(text string, count int) string {
 		start -= size
 	}
 	return text[start:]
+}
+
+// UTF16 returns the longest start of text that has at most count UTF-16 units.
+func UTF16(text string, count int) string {
+	for at, r := range text {
+		if count -= utf16.RuneLen(r); count < 0 {
+			return text[:at]
+		}
+	}
+	return text
 }

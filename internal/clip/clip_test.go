@@ -3,6 +3,7 @@ package clip
 import (
 	"strings"
 	"testing"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
@@ -19,6 +20,11 @@ func TestEachCutKeepsAsManyWholeCharactersAsFit(t *testing.T) {
 		_, next := utf8.DecodeRuneInString(rest)
 		if !isStart || !utf8.ValidString(start) || len(start) > limit || rest != "" && len(start)+next <= limit {
 			t.Errorf("Bytes = %q", start)
+		}
+		units := func(text string) int { return len(utf16.Encode([]rune(text))) }
+		start = UTF16(text, limit)
+		if count := utf8.RuneCountInString(start); start != string(runes[:count]) || units(start) > limit || start != text && units(string(runes[:count+1])) <= limit {
+			t.Errorf("UTF16 = %q", start)
 		}
 		want := string(runes[:kept])
 		if kept < len(runes) {

@@ -12,7 +12,7 @@ type Chat interface {
 	// Chats tries each link of each channel that is on.
 	Chats(ctx context.Context) ([]ChatStatus, error)
 	// SetUpChat saves a channel's settings and turns it on.
-	SetUpChat(ctx context.Context, setup ChatSetup) (ChatLink, error)
+	SetUpChat(ctx context.Context, setup ChatSetup) (ChatSetupResult, error)
 	// TestChat sends the owner a test message.
 	TestChat(ctx context.Context, channel string) error
 	// TurnOffChat disconnects a channel, and forgets its keys and its owner.
@@ -25,8 +25,8 @@ type ChatSetup struct {
 	Settings map[string]any `json:"settings,omitempty"`
 }
 
-// ChatLink is how the owner proves who they are. Its code is empty if Bridge knows already.
-type ChatLink struct {
+// ChatSetupResult says how the owner proves who they are. Its code is empty if Bridge knows already.
+type ChatSetupResult struct {
 	Code string `json:"code,omitempty"`
 	// To is where to send the code: "@my_bot", for instance.
 	To string `json:"to,omitempty"`
@@ -64,8 +64,8 @@ func (c *Client) Chats(ctx context.Context) ([]ChatStatus, error) {
 }
 
 // SetUpChat implements API.
-func (c *Client) SetUpChat(ctx context.Context, setup ChatSetup) (ChatLink, error) {
-	return call[ChatLink](ctx, c, "chat-setup", arguments{ID: setup.Channel, Values: setup.Settings})
+func (c *Client) SetUpChat(ctx context.Context, setup ChatSetup) (ChatSetupResult, error) {
+	return call[ChatSetupResult](ctx, c, "chat-setup", arguments{ID: setup.Channel, Values: setup.Settings})
 }
 
 // TestChat implements API.

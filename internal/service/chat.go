@@ -29,7 +29,7 @@ func (s surface) Chats(ctx context.Context) ([]owner.ChatStatus, error) {
 	return s.chats.Statuses(ctx), nil
 }
 
-func (s surface) SetUpChat(ctx context.Context, setup owner.ChatSetup) (owner.ChatLink, error) {
+func (s surface) SetUpChat(ctx context.Context, setup owner.ChatSetup) (owner.ChatSetupResult, error) {
 	return s.chats.SetUp(ctx, setup, s.widen)
 }
 

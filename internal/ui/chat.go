@@ -33,8 +33,8 @@ type chatCard struct {
 
 // chatProgress is how far the person has come on this visit.
 type chatProgress struct {
-	link owner.ChatLink
-	busy bool
+	setup owner.ChatSetupResult
+	busy  bool
 	// editing shows the form of a channel that is on.
 	editing, tested, unnoticed bool
 	fault                      string
@@ -74,7 +74,7 @@ func (c *chatCard) draw() {
 	})
 }
 
-func (c *chatCard) linking() bool { return c.status.Linking && c.link.Code != "" }
+func (c *chatCard) linking() bool { return c.status.Linking && c.setup.Code != "" }
 
 func (c *chatCard) heading() fyne.CanvasObject {
 	state := kit.Pill(kit.Good, "Connected")
@@ -123,13 +123,13 @@ func (c *chatCard) attempt(command func(context.Context) error, done func()) {
 }
 
 func (c *chatCard) setUp(settings map[string]any) {
-	var link owner.ChatLink
+	var result owner.ChatSetupResult
 	setup := owner.ChatSetup{Channel: c.channel.ID, Settings: settings}
 	c.attempt(func(ctx context.Context) (err error) {
-		link, err = c.app.service.Window().SetUpChat(ctx, setup)
+		result, err = c.app.service.Window().SetUpChat(ctx, setup)
 		return err
 	}, func() {
-		c.link, c.editing = link, false
+		c.setup, c.editing = result, false
 		c.secret.SetText("")
 	})
 }
@@ -179,7 +179,7 @@ func (c *chatCard) links() (rows []fyne.CanvasObject) {
 	rows = append(rows, checks)
 	switch {
 	case c.linking():
-		rows = append(rows, kit.Column(6, kit.Body("Within 10 minutes, send this code to "+c.link.To+"."), c.app.copyable(c.link.Code)))
+		rows = append(rows, kit.Column(6, kit.Body("Within 10 minutes, send this code to "+c.setup.To+"."), c.app.copyable(c.setup.Code)))
 	case c.tested:
 		rows = append(rows, kit.Well(kit.Row(8, kit.Grow(kit.Body("A test message was sent. Did your phone tell you about it?")),
 			c.button(kit.Plain, "Yes", func() { c.tested = false }), c.button(kit.Plain, "No", func() { c.tested, c.unnoticed = false, true }))))

@@ -9,6 +9,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"bridge/internal/chat"
+	"bridge/internal/chat/channels"
+	"bridge/internal/chat/chattest"
 	"bridge/internal/owner"
 )
 
@@ -29,11 +31,11 @@ func (r *chatRecorder) Chats(context.Context) ([]owner.ChatStatus, error) {
 	}, nil
 }
 
-func (r *chatRecorder) SetUpChat(_ context.Context, setup owner.ChatSetup) (owner.ChatLink, error) {
+func (r *chatRecorder) SetUpChat(_ context.Context, setup owner.ChatSetup) (owner.ChatSetupResult, error) {
 	r.mu.Lock()
 	r.setUp = true
 	r.mu.Unlock()
-	return owner.ChatLink{Code: "ABCDEFGHJK", To: "@bot"}, r.note(fmt.Sprint(setup))
+	return owner.ChatSetupResult{Code: "ABCDEFGHJK", To: "@bot"}, r.note(fmt.Sprint(setup))
 }
 
 func TestChatShowsTheCodeAndTheBrokenLink(t *testing.T) {
@@ -49,5 +51,34 @@ func TestChatShowsTheCodeAndTheBrokenLink(t *testing.T) {
 				b.t.Errorf("%q is not shown:\n%s", phrase, text)
 			}
 		}
+	})
+}
+
+// thirdChannel is a service whose only channel is off.
+type thirdChannel struct{ *chatRecorder }
+
+func (r thirdChannel) Window() owner.API { return r }
+
+func (thirdChannel) Chats(context.Context) ([]owner.ChatStatus, error) {
+	return []owner.ChatStatus{{Channel: "pigeon", Name: "Pigeon"}}, nil
+}
+
+func TestChatMakesItsFormFromTheChannelsDescription(t *testing.T) {
+	listed := channels.All
+	defer func() { channels.All = listed }()
+	_, channel := chattest.New()
+	channels.All = []chat.Channel{channel}
+	onBench(t, func(b *bench) {
+		b.app.service = thirdChannel{&chatRecorder{recorder: b.service}}
+		b.open("Chat")
+		b.expect()
+		entries := findAll[*widget.Entry](b.window.Content())
+		if text := textOf(b.window); !strings.Contains(text, channel.About) || !strings.Contains(text, channel.Warning) || entries[1].PlaceHolder != "Loft (north)" {
+			b.t.Errorf("the form has the field %q, and reads:\n%s", entries[1].PlaceHolder, text)
+		}
+		entries[0].SetText("7")
+		entries[1].SetText("south")
+		click(b.button(b.window, "Connect"))
+		b.expect("{pigeon map[loft:south ring:7]}")
 	})
 }

@@ -61,7 +61,7 @@ func (m *Manager) claim(channel chat.Channel, text, sender string) bool {
 			if err := m.Config.Save(ctx, channel.Section(), settings.Values{channel.OwnerField: sender}); err != nil {
 				return err
 			}
-			return store.UpdateEntry(m.links, channel.ID, func(link *link) { link.Owner = sender })
+			return store.UpdateEntry(m.links, channel.ID, func(link *setupState) { link.Owner = sender })
 		},
 	})
 	if err != nil {
@@ -75,5 +75,5 @@ func (m *Manager) unlink(id string) error {
 	m.codesMu.Lock()
 	defer m.codesMu.Unlock()
 	delete(m.codes, id)
-	return store.UpdateEntry(m.links, id, func(saved *link) { *saved = link{} })
+	return store.UpdateEntry(m.links, id, func(saved *setupState) { *saved = setupState{} })
 }

@@ -37,7 +37,7 @@ type Host struct {
 type Manager struct {
 	Host
 	ctx      context.Context
-	links    *store.Document[map[string]link]
+	links    *store.Document[map[string]setupState]
 	sessions *chat.Sessions
 	// due fires when the channels are to be refreshed although no setting was saved.
 	due *time.Timer
@@ -49,8 +49,8 @@ type Manager struct {
 	active map[string]*active
 }
 
-// link is what set-up has established for a channel. No settings file can say it.
-type link struct {
+// setupState is what set-up has established for a channel. No settings file can say it.
+type setupState struct {
 	On bool
 	// Owner is who sent the code, in the channel's own terms.
 	Owner string
@@ -59,7 +59,7 @@ type link struct {
 // active is a channel that is on. If it has a fault, it has no conversation.
 type active struct {
 	settings     settings.Resolved
-	link         link
+	link         setupState
 	sendPrompts  bool
 	fault        error
 	transport    chat.Transport
@@ -77,7 +77,7 @@ type backend struct {
 // New opens no channel yet. Those that it opens later last until ctx ends.
 func New(ctx context.Context, host Host) *Manager {
 	m := &Manager{
-		Host: host, ctx: ctx, links: store.NewDocument[map[string]link](host.DB, "chat links", ""), sessions: chat.OpenSessions(host.DB),
+		Host: host, ctx: ctx, links: store.NewDocument[map[string]setupState](host.DB, "chat links", ""), sessions: chat.OpenSessions(host.DB),
 		due: time.NewTimer(retryAfter), codes: map[string]linkCode{}, active: map[string]*active{},
 	}
 	m.due.Stop()
@@ -115,7 +115,7 @@ func (m *Manager) current(id string) *active {
 	return nil
 }
 
-func (m *Manager) link(channel chat.Channel) (link, error) {
+func (m *Manager) link(channel chat.Channel) (setupState, error) {
 	links, err := m.links.Read()
 	saved := links[channel.ID]
 	saved.On = saved.On || channel.Section().Pinned()[channel.OnIfPinned] != ""

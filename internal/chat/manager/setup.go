@@ -54,7 +54,7 @@ func (m *Manager) status(ctx context.Context, channel chat.Channel) owner.ChatSt
 }
 
 // SetUp saves a channel's settings and turns it on, if widen allows it.
-func (m *Manager) SetUp(ctx context.Context, setup owner.ChatSetup, widen func(context.Context, gate.Widening, gate.Question) error) (made owner.ChatLink, err error) {
+func (m *Manager) SetUp(ctx context.Context, setup owner.ChatSetup, widen func(context.Context, gate.Widening, gate.Question) error) (made owner.ChatSetupResult, err error) {
 	channel, err := channels.Find(setup.Channel)
 	if err != nil {
 		return made, err
@@ -114,7 +114,7 @@ func (m *Manager) turnOn(ctx context.Context, channel chat.Channel, given settin
 	if err := m.Config.Save(ctx, section, changes); err != nil {
 		return "", err
 	}
-	return codeTo, store.UpdateEntry(m.links, channel.ID, func(link *link) { link.On = true })
+	return codeTo, store.UpdateEntry(m.links, channel.ID, func(link *setupState) { link.On = true })
 }
 
 // Test sends the owner a test message.

@@ -55,15 +55,12 @@ func open(connection chat.Connection) (chat.Transport, error) {
 	return t, nil
 }
 
-// Trigger is empty, since all that is written to the bot is meant for it.
-func (*transport) Trigger() string { return "" }
-
 // Render needs no escapes, since messages go with no parse mode.
 func (*transport) Render(harness, text string) string {
 	return "👾 Agent · " + harness + "\n\n" + text
 }
 
-// explain words an error of the Bot API without the token, which is part of every address.
+// explain rewrites an error of the Bot API without the token, which is part of every address.
 func (t *transport) explain(err error) error {
 	switch {
 	case err == nil:
@@ -71,24 +68,24 @@ func (t *transport) explain(err error) error {
 	case errors.Is(err, bot.ErrorUnauthorized), errors.Is(err, bot.ErrorNotFound):
 		return errors.New("Telegram does not know this token; get the bot's token from @BotFather, and set up again")
 	case chat.NeverSent(err):
-		return &chat.Again{Cause: fmt.Errorf("nothing answers at %s; check the network", t.apiURL)}
+		return &chat.Retryable{Cause: fmt.Errorf("nothing answers at %s; check the network", t.apiURL)}
 	}
 	plain := fmt.Errorf("Telegram: %.300s", strings.ReplaceAll(err.Error(), t.token, "***"))
 	if _, cutOff := errors.AsType[*url.Error](err); cutOff {
 		return gate.Mark(plain, chat.ErrMaybeSent)
 	}
 	if limited, ok := errors.AsType[*bot.TooManyRequestsError](err); ok {
-		return &chat.Again{Cause: plain, After: time.Duration(limited.RetryAfter) * time.Second}
+		return &chat.Retryable{Cause: plain, After: time.Duration(limited.RetryAfter) * time.Second}
 	}
 	return plain
 }
 
 // write makes a request that shows in the owner's chat, within the rate limits.
-func (t *transport) write(ctx context.Context, fleeting bool, attempt func() error) error {
+func (t *transport) write(ctx context.Context, noRetry bool, attempt func() error) error {
 	if t.Owner == "" {
 		return errUnlinked
 	}
-	return t.retrier.Do(ctx, fleeting, func() error {
+	return t.retrier.Do(ctx, noRetry, func() error {
 		if err := t.pace.Wait(ctx); err != nil {
 			return err
 		}
@@ -97,7 +94,7 @@ func (t *transport) write(ctx context.Context, fleeting bool, attempt func() err
 }
 
 func (t *transport) Send(ctx context.Context, message chat.Outgoing) (id string, err error) {
-	err = t.write(ctx, message.Fleeting, func() error {
+	err = t.write(ctx, message.NoRetry, func() error {
 		sent, err := t.send(ctx, message)
 		if err == nil {
 			id = strconv.Itoa(sent.ID)
@@ -123,7 +120,7 @@ func (t *transport) send(ctx context.Context, message chat.Outgoing) (*models.Me
 // Edit also takes the message's buttons away.
 func (t *transport) Edit(ctx context.Context, id string, message chat.Outgoing) error {
 	number, _ := strconv.Atoi(id)
-	return t.write(ctx, message.Fleeting, func() error {
+	return t.write(ctx, message.NoRetry, func() error {
 		_, err := t.bot.EditMessageText(ctx, &bot.EditMessageTextParams{ChatID: t.Owner, MessageID: number, Text: message.Text, LinkPreviewOptions: noPreview()})
 		return err
 	})

@@ -33,7 +33,7 @@ func (t *transport) Listen(ctx context.Context, receive func(chat.Message) error
 		if wait = pollGap; err != nil {
 			wait = pollRetry
 		}
-		if again, ok := errors.AsType[*chat.Again](err); ok {
+		if again, ok := errors.AsType[*chat.Retryable](err); ok {
 			wait = max(wait, again.After)
 		}
 		t.mu.Lock()
@@ -87,7 +87,7 @@ func (t *transport) get(ctx context.Context, address string) ([]byte, error) {
 		return nil, errors.New("another program or a webhook takes this bot's messages; give Bridge a bot of its own")
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	return nil, &chat.Again{Cause: fmt.Errorf("Telegram answered %s; try again later", response.Status), After: time.Duration(seconds) * time.Second}
+	return nil, &chat.Retryable{Cause: fmt.Errorf("Telegram answered %s; try again later", response.Status), After: time.Duration(seconds) * time.Second}
 }
 
 func (t *transport) isOwner(id int64) bool { return strconv.FormatInt(id, 10) == t.Owner }

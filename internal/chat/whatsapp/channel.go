@@ -10,7 +10,7 @@ import (
 
 // Channel's edit window stays under the quarter of an hour that WhatsApp allows.
 var Channel = chat.Channel{
-	ID: "whatsapp", Name: "WhatsApp", Open: open, MaxMessage: 4096, EditWindow: 14 * time.Minute,
+	ID: "whatsapp", Name: "WhatsApp", Open: open, Trigger: "@me ", MaxMessage: 4096, EditWindow: 14 * time.Minute,
 	Fields: []settings.Field{
 		{Key: "baseUrl", Title: "Gateway address", Description: "Where OpenWA listens.", Default: "http://127.0.0.1:2785", Variable: "OPENWA_BASE_URL", Address: true},
 		{Key: "apiKey", Title: "Gateway key", Description: "An OpenWA key with the operator role.", Variable: "OPENWA_API_KEY", Secret: true},

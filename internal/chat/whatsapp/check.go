@@ -26,14 +26,14 @@ func (s session) owner() string { return canonical(s.Phone) }
 // sessions lists those at the gateway that may be the owner's.
 func (t *transport) sessions(ctx context.Context) ([]session, error) {
 	var all []session
-	if err := t.do(ctx, request{method: http.MethodGet, path: "/api/sessions", reply: &all, fleeting: true}); err != nil {
+	if err := t.do(ctx, request{method: http.MethodGet, path: "/api/sessions", reply: &all, noRetry: true}); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(all, func(s session) bool {
 		if id := t.Values.String("sessionId"); id != "" {
 			return s.ID != id
 		}
-		return len(t.own) > 0 && s.Phone != "" && !t.isOwn(s.Phone)
+		return len(t.own) > 0 && s.Phone != "" && !t.isOwnID(s.Phone)
 	}), nil
 }
 
@@ -80,9 +80,9 @@ func (t *transport) checkWebhook(ctx context.Context, of session) error {
 		return fmt.Errorf("the gateway does not deliver messages to %s; %s", t.webhookURL(), setUpAgain)
 	case hook.Active != nil && !*hook.Active:
 		return errors.New("Bridge's webhook is switched off at the gateway; switch it on there")
-	case t.forged:
+	case t.badSignature:
 		return errors.New("the last delivery was not signed with Bridge's secret; " + setUpAgain)
-	case !t.unheard.IsZero() && time.Since(t.unheard) > echoWithin:
+	case !t.echoDueSince.IsZero() && time.Since(t.echoDueSince) > echoWithin:
 		return fmt.Errorf("the gateway cannot reach %s; if it runs in a container, set the webhook's address as it sees it", t.webhookURL())
 	}
 	return nil

@@ -25,17 +25,17 @@ type request struct {
 	reply any
 	raw   *[]byte
 	// once marks a call that must not take effect twice.
-	once, fleeting bool
+	once, noRetry bool
 }
 
-// refusal is an error that the gateway gave.
-type refusal struct {
+// gatewayError is an error that the gateway gave.
+type gatewayError struct {
 	status            int
 	Message           any
 	RetryAfterSeconds float64
 }
 
-func (r *refusal) Error() string {
+func (r *gatewayError) Error() string {
 	if r.status == http.StatusUnauthorized || r.status == http.StatusForbidden {
 		return fmt.Sprintf("the gateway refused the key (%d); give Bridge a key with the operator role", r.status)
 	}
@@ -50,7 +50,7 @@ func (t *transport) do(ctx context.Context, call request) error {
 		body, _ = json.Marshal(call.body)
 	}
 	key := rand.Text()
-	return t.retrier.Do(ctx, call.fleeting, func() error {
+	return t.retrier.Do(ctx, call.noRetry, func() error {
 		attempt, err := http.NewRequestWithContext(ctx, call.method, strings.TrimRight(t.Values.String("baseUrl"), "/")+call.path, bytes.NewReader(body))
 		if err != nil {
 			return fmt.Errorf("the gateway's address is wrong: %w", err)
@@ -66,7 +66,7 @@ func (t *transport) do(ctx context.Context, call request) error {
 		if err != nil {
 			silence := fmt.Errorf("no gateway answers at %s; start OpenWA, or correct its address", t.Values.String("baseUrl"))
 			if chat.NeverSent(err) {
-				return &chat.Again{Cause: silence}
+				return &chat.Retryable{Cause: silence}
 			}
 			return call.inDoubt(silence)
 		}
@@ -87,12 +87,12 @@ func (call request) read(response *http.Response) error {
 	default:
 		return nil
 	}
-	refused := &refusal{status: response.StatusCode, Message: http.StatusText(response.StatusCode)}
+	refused := &gatewayError{status: response.StatusCode, Message: http.StatusText(response.StatusCode)}
 	_ = json.Unmarshal(content, refused)
 	switch refused.status {
 	case http.StatusConflict, http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		seconds, _ := strconv.ParseFloat(response.Header.Get("Retry-After"), 64)
-		return &chat.Again{Cause: refused, After: time.Duration(max(seconds, refused.RetryAfterSeconds) * float64(time.Second))}
+		return &chat.Retryable{Cause: refused, After: time.Duration(max(seconds, refused.RetryAfterSeconds) * float64(time.Second))}
 	case http.StatusBadGateway, http.StatusGatewayTimeout:
 		return call.inDoubt(refused)
 	}
@@ -104,5 +104,5 @@ func (call request) inDoubt(cause error) error {
 	if call.once {
 		return fmt.Errorf("%w: %w", chat.ErrMaybeSent, cause)
 	}
-	return &chat.Again{Cause: cause}
+	return &chat.Retryable{Cause: cause}
 }

@@ -72,10 +72,10 @@ func parseIDs(list string) (ids []string, err error) {
 	return ids, nil
 }
 
-func (t *transport) isOwn(id string) bool { return slices.Contains(t.own, canonical(id)) }
+func (t *transport) isOwnID(id string) bool { return slices.Contains(t.own, canonical(id)) }
 
-// admit passes only what the owner wrote to themselves.
-func (t *transport) admit(delivery envelope) (chat.Message, bool) {
+// ownMessage passes only what the owner wrote to themselves.
+func (t *transport) ownMessage(delivery envelope) (chat.Message, bool) {
 	var in incoming
 	if !slices.Contains(events, delivery.Event) || json.Unmarshal(delivery.Data, &in) != nil || !in.FromMe || in.IsGroup || in.IsStatusBroadcast {
 		return chat.Message{}, false

@@ -31,7 +31,7 @@ func (t *transport) webhookURL() string {
 
 // registered returns a session's webhooks that deliver to one of the addresses.
 func (t *transport) registered(ctx context.Context, of session, addresses ...string) (hooks []webhook, err error) {
-	err = t.do(ctx, request{method: http.MethodGet, path: hooksPath(of), reply: &hooks, fleeting: true})
+	err = t.do(ctx, request{method: http.MethodGet, path: hooksPath(of), reply: &hooks, noRetry: true})
 	return slices.DeleteFunc(hooks, func(hook webhook) bool { return !slices.Contains(addresses, hook.URL) }), err
 }
 
@@ -54,13 +54,13 @@ func (t *transport) SetUp(ctx context.Context, changes settings.Values) (codeTo 
 	if err != nil {
 		return "", err
 	}
-	call := request{method: http.MethodPost, path: hooksPath(found), fleeting: true}
+	call := request{method: http.MethodPost, path: hooksPath(found), noRetry: true}
 	call.body = object{"url": t.webhookURL(), "events": events, "secret": t.Secrets["webhookSecret"]}
 	if len(hooks) > 0 {
 		call.method, call.path = http.MethodPut, call.path+"/"+url.PathEscape(hooks[0].ID)
 	}
 	err = t.do(ctx, call)
-	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.status == http.StatusBadRequest {
+	if refusal, ok := errors.AsType[*gatewayError](err); ok && refusal.status == http.StatusBadRequest {
 		return "", fmt.Errorf("%w; add the host of %s to the gateway's SSRF_ALLOWED_HOSTS, restart it, and set up again", err, t.webhookURL())
 	} else if err != nil {
 		return "", err
@@ -83,7 +83,7 @@ func (t *transport) TearDown(ctx context.Context) error {
 		hooks, failure := t.ownHooks(ctx, of)
 		err = cmp.Or(err, failure)
 		for _, hook := range hooks {
-			err = cmp.Or(err, t.do(ctx, request{method: http.MethodDelete, path: hooksPath(of) + "/" + url.PathEscape(hook.ID), fleeting: true}))
+			err = cmp.Or(err, t.do(ctx, request{method: http.MethodDelete, path: hooksPath(of) + "/" + url.PathEscape(hook.ID), noRetry: true}))
 		}
 	}
 	if err != nil {

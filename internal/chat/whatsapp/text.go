@@ -22,23 +22,21 @@ var (
 	})
 )
 
-// labelled knows Bridge's own text when it comes back, however it has been reformatted.
+// labelled recognises Bridge's own text when it comes back, however it has been reformatted.
 func labelled(text string) bool { return label().MatchString(text) }
-
-func (*transport) Trigger() string { return "@me " }
 
 // Render puts text that WhatsApp would restyle in a monospaced block, since it has no escapes. It uses
 // a look-alike for each backtick that could end the block.
 func (*transport) Render(harness, text string) string {
-	if text = disarmLinks(text); markup().MatchString(text) {
+	if text = defangLinks(text); markup().MatchString(text) {
 		text = "```" + strings.ReplaceAll(text, "`", "ˋ") + "```"
 	}
 	return mark + " *Agent · " + harness + "*\n\n" + text
 }
 
-// disarmLinks writes links as example[.]com. The gateway fetches a preview of any link and cannot be told
+// defangLinks writes links as example[.]com. The gateway fetches a preview of any link and cannot be told
 // not to, which would let a run that has no network send data out in an address.
-func disarmLinks(text string) string {
+func defangLinks(text string) string {
 	text = address().ReplaceAllStringFunc(text, func(found string) string {
 		match := address().FindStringSubmatch(found)
 		if match[1] == "" && !isLink(strings.ToLower(match[2]), match[3] != "") {
@@ -49,7 +47,7 @@ func disarmLinks(text string) string {
 	return strings.ReplaceAll(text, "://", "[:]//")
 }
 
-// isLink spares names such as README.md, which have no room to carry anything.
+// isLink spares names such as README.md, which can carry no data.
 func isLink(host string, continues bool) bool {
 	ending := host[strings.LastIndexByte(host, '.')+1:]
 	_, known := publicsuffix.PublicSuffix("a." + ending)

@@ -131,7 +131,7 @@ func (t *transport) delivered(w http.ResponseWriter, r *http.Request, receive fu
 		signed = hmac.Equal([]byte(signature), hex.AppendEncode(nil, digest.Sum(nil)))
 	}
 	t.mu.Lock()
-	t.forged, t.heard, t.unheard = !signed, time.Now(), time.Time{}
+	t.badSignature, t.lastDelivery, t.echoDueSince = !signed, time.Now(), time.Time{}
 	t.mu.Unlock()
 	if !signed {
 		return http.StatusUnauthorized, "invalid signature"
@@ -140,7 +140,7 @@ func (t *transport) delivered(w http.ResponseWriter, r *http.Request, receive fu
 	if json.Unmarshal(body, &delivery) != nil {
 		return http.StatusBadRequest, "the body is not an OpenWA event"
 	}
-	if message, ours := t.admit(delivery); ours {
+	if message, ours := t.ownMessage(delivery); ours {
 		if err := receive(message); err != nil {
 			slog.Warn("a WhatsApp message was not stored", "error", err)
 			return http.StatusServiceUnavailable, "the message was not stored; deliver it again"

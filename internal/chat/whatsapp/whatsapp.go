@@ -34,11 +34,11 @@ type transport struct {
 	route route
 	// sent holds the ids of Bridge's latest messages.
 	sent []string
-	// fault is why the webhook does not listen, and forged is true if the last delivery had a wrong signature.
-	fault  error
-	forged bool
-	// heard is when the last delivery came, and unheard when the first message since then was sent.
-	heard, unheard time.Time
+	// fault is why the webhook does not listen, and badSignature is true if the last delivery had a wrong signature.
+	fault        error
+	badSignature bool
+	// echoDueSince is when Bridge sent its first message after lastDelivery. The gateway should report each one back.
+	lastDelivery, echoDueSince time.Time
 }
 
 func open(connection chat.Connection) (chat.Transport, error) {
@@ -54,7 +54,7 @@ func open(connection chat.Connection) (chat.Transport, error) {
 	}
 	t := &transport{Connection: connection, own: own, client: chat.Client(connection.Values.Milliseconds("timeoutMs")), large: make(chan struct{}, largeAtOnce)}
 	t.saved, t.registration = store.NewDocument[route](t.DB, "whatsapp route", ""), store.NewDocument[string](t.DB, "whatsapp webhook", "")
-	if t.route, err = t.saved.Read(); len(own) > 0 && !t.isOwn(t.route.Chat) {
+	if t.route, err = t.saved.Read(); len(own) > 0 && !t.isOwnID(t.route.Chat) {
 		t.route = route{}
 	}
 	return t, err
@@ -92,7 +92,7 @@ func (t *transport) toChat(ctx context.Context, call request) error {
 
 func (t *transport) Send(ctx context.Context, message chat.Outgoing) (string, error) {
 	var sent struct{ MessageID string }
-	call := request{path: "/messages/send-text", body: object{"text": message.Text}, reply: &sent, once: true, fleeting: message.Fleeting}
+	call := request{path: "/messages/send-text", body: object{"text": message.Text}, reply: &sent, once: true, noRetry: message.NoRetry}
 	if file := message.File; file != nil {
 		call.path = "/messages/send-document"
 		if file.IsImage() {
@@ -104,19 +104,19 @@ func (t *transport) Send(ctx context.Context, message chat.Outgoing) (string, er
 	err := t.toChat(ctx, call)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err == nil && t.unheard.IsZero() && t.heard.Before(began) {
-		t.unheard = time.Now()
+	if err == nil && t.echoDueSince.IsZero() && t.lastDelivery.Before(began) {
+		t.echoDueSince = time.Now()
 	}
 	t.sent = append(t.sent[max(0, len(t.sent)+1-keptSent):], sent.MessageID)
 	return sent.MessageID, err
 }
 
 func (t *transport) Edit(ctx context.Context, id string, message chat.Outgoing) error {
-	return t.toChat(ctx, request{path: "/messages/edit", body: object{"messageId": id, "body": message.Text}, fleeting: message.Fleeting})
+	return t.toChat(ctx, request{path: "/messages/edit", body: object{"messageId": id, "body": message.Text}, noRetry: message.NoRetry})
 }
 
 func (t *transport) React(ctx context.Context, message chat.Message) {
-	_ = t.toChat(ctx, request{path: "/messages/react", chat: message.Chat, body: object{"messageId": message.ID, "emoji": mark}, fleeting: true})
+	_ = t.toChat(ctx, request{path: "/messages/react", chat: message.Chat, body: object{"messageId": message.ID, "emoji": mark}, noRetry: true})
 }
 
 func (t *transport) Typing(ctx context.Context, on bool) {
@@ -124,14 +124,14 @@ func (t *transport) Typing(ctx context.Context, on bool) {
 	if on {
 		state = "typing"
 	}
-	_ = t.toChat(ctx, request{path: "/chats/typing", body: object{"state": state}, fleeting: true})
+	_ = t.toChat(ctx, request{path: "/chats/typing", body: object{"state": state}, noRetry: true})
 }
 
 // Fetch gets a file that was too large for the webhook.
 func (t *transport) Fetch(ctx context.Context, message chat.Message) (data []byte, err error) {
 	path := sessionPath(message.File.Ref) + "/messages/" + url.PathEscape(message.Chat) + "/" + url.PathEscape(message.ID) + "/media"
 	err = t.do(ctx, request{method: http.MethodGet, path: path, raw: &data})
-	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.status == http.StatusNotFound {
+	if refusal, ok := errors.AsType[*gatewayError](err); ok && refusal.status == http.StatusNotFound {
 		err = errors.New("the gateway omitted it and kept no copy; send a smaller file, or raise the gateway's limit")
 	}
 	return data, err
