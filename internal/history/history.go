@@ -92,13 +92,12 @@ func Import(ctx context.Context, folder *os.Root, options Options) (Result, erro
 			return Result{}, fmt.Errorf("%s: %w", file.name, err)
 		}
 	}
-	omitted := im.omissions()
+	im.result.Notes = append(im.result.Notes, im.omissions()...)
 	switch {
 	case len(im.listed) > 0:
-		im.result.Notes = append(im.result.Notes, omitted...)
 		return im.result, im.publish()
-	case len(omitted) > 0:
-		return Result{}, fmt.Errorf("nothing was imported. %s", omitted[0])
+	case len(im.result.Notes) > 0:
+		return Result{}, fmt.Errorf("nothing was imported. %s", strings.Join(im.result.Notes, " "))
 	case im.unmatched > 0:
 		return Result{}, fmt.Errorf("no title of its %d conversations holds %q; try another --match, or none", im.unmatched, im.Match)
 	}

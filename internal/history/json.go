@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"bridge/internal/textfile"
 )
 
 // jsonStream reads a JSON document piece by piece, so that only one value at a time is in memory.
@@ -72,7 +74,7 @@ func (s jsonStream) end() error {
 
 func explainJSON(err error) error {
 	switch mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err); {
-	case err == nil, errors.Is(err, errTooLong):
+	case err == nil, errors.Is(err, errTooLong), errors.Is(err, textfile.ErrNotText):
 		return err
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the file is cut short; download the export again")

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"bridge/internal/textfile"
 )
 
 // sessionLine is a line of a coding agent's history. Lines that are no messages use these names for other things.
@@ -36,16 +38,16 @@ func (im *importer) readSession(title string, text io.Reader) error {
 	}
 	return im.transcribe(title, func(out *transcript) error {
 		// A session that is still running may end in half a line.
-		unfinished := 0
+		unfinished, read := 0, 0
 		err := eachLine(text, func(number int, raw []byte) error {
-			if len(bytes.TrimSpace(raw)) == 0 {
+			if read = number; len(bytes.TrimSpace(raw)) == 0 {
 				return nil
 			}
 			if unfinished > 0 {
 				return fmt.Errorf("line %d before it is not JSON; mend or remove that line", unfinished)
 			}
 			var line sessionLine
-			if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, &line)); broken {
+			if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, &line)); broken || bytes.TrimSpace(raw)[0] != '{' {
 				unfinished = number
 			}
 			said := line.message()
@@ -56,8 +58,11 @@ func (im *importer) readSession(title string, text io.Reader) error {
 			out.add(said)
 			return nil
 		})
+		if unfinished == 0 && errors.Is(err, textfile.ErrCut) {
+			unfinished, err = read+1, nil
+		}
 		if unfinished > 0 {
-			im.result.Notes = append(im.result.Notes, fmt.Sprintf("The last line of %s (line %d) is unfinished, and was left out.", title, unfinished))
+			im.result.Notes = append(im.result.Notes, fmt.Sprintf("The last line of %s (line %d) is unfinished or damaged, and was left out.", title, unfinished))
 		}
 		return err
 	})

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bridge/internal/textfile"
 )
 
 const expectedSources = `give the zip or conversations.json from ChatGPT or Claude, a Claude Code or Codex .jsonl, or what WhatsApp's "Export chat" made`
@@ -46,6 +48,10 @@ func (e export) kind() (kind, error) {
 	}
 	defer raw.Close()
 	start, err := io.ReadAll(io.LimitReader(decode(raw), 4096))
+	if errors.Is(err, textfile.ErrCut) {
+		// Reading the file will tell whether that matters.
+		err = nil
+	}
 	start = bytes.TrimSpace(start)
 	line, _, _ := bytes.Cut(start, []byte("\n"))
 	switch _, isHeader := parseHeader(cleanLine(line)); {
@@ -150,6 +156,10 @@ func choose(files []export, container string) []export {
 				return true
 			}
 			kind, err := file.kind()
+			if path.Ext(name) == ".txt" && naming != "_chat.txt" && errors.Is(err, textfile.ErrNotText) {
+				// Any attachment may be a text file, in any encoding.
+				err = nil
+			}
 			return err == nil && (kind == plainText || path.Ext(name) == ".txt" && kind != whatsAppText)
 		})
 		if len(chosen) == 1 && naming == "_chat.txt" {

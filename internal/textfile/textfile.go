@@ -21,6 +21,9 @@ import (
 // ErrNotText is wrapped by every refusal.
 var ErrNotText = errors.New("it is not text in UTF-8, or in UTF-16 with a byte order mark")
 
+// ErrCut refuses a file that is text up to its last character.
+var ErrCut = fmt.Errorf("%w: it ends in the middle of a character, so it is cut short or in another encoding; save it again as UTF-8", ErrNotText)
+
 var (
 	errNotUTF8 = fmt.Errorf("%w: it has bytes that UTF-8 does not allow, as Windows-1252 and binary files do; if it is text, save it as UTF-8", ErrNotText)
 	errNUL     = fmt.Errorf("%w: it has NUL bytes, as binary files and unmarked UTF-16 do; if it is text, save it as UTF-8", ErrNotText)
@@ -64,7 +67,7 @@ func (e Encoding) Encode(text string) ([]byte, error) {
 
 // NewReader returns the text of a file as UTF-8, without its mark. Reading fails where the file stops being text.
 func NewReader(file io.Reader) io.Reader {
-	return reader{transform.NewReader(file, transform.Chain(&wholeUTF16{}, unicode.BOMOverride(transform.Nop), encoding.UTF8Validator))}
+	return reader{transform.NewReader(file, transform.Chain(&wholeCharacters{}, unicode.BOMOverride(transform.Nop), encoding.UTF8Validator))}
 }
 
 type reader struct{ decoded io.Reader }

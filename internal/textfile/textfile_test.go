@@ -29,9 +29,9 @@ func TestEachEncodingIsReadAndWrittenBack(t *testing.T) {
 
 func TestAnythingElseIsRefusedWithTheCause(t *testing.T) {
 	for raw, want := range map[string]error{
-		"caf\xe9 au lait": errNotUTF8, "\xef\xbb\xbfcaf\xe9 noir": errNotUTF8, "\x89PNG\r\n": errNotUTF8, "cut \xe2\x82": errNotUTF8,
+		"caf\xe9 au lait": errNotUTF8, "\xef\xbb\xbfcaf\xe9 noir": errNotUTF8, "\x89PNG\r\n": errNotUTF8, "cut \xe2\x82": ErrCut,
 		"h\x00i\x00": errNUL, "\xff\xfe\x00\x00h\x00\x00\x00": errNUL, strings.Repeat("a", 9000) + "\x00": errNUL,
-		"\xff\xfeh\x00i": errHalf, "\xff\xfe\x3d\xd8h\x00": errHalf, "\xfe\xff\xde\x00": errHalf,
+		"\xff\xfeh\x00i": ErrCut, "\xff\xfe\x3d\xd8h\x00": errHalf, "\xfe\xff\xde\x00\x00h": errHalf,
 	} {
 		if _, _, err := Read(strings.NewReader(raw), 10_000); !errors.Is(err, want) || !errors.Is(err, ErrNotText) {
 			t.Errorf("%.20q gave %v", raw, err)
