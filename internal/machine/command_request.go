@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 	"bridge/internal/mask"
 )
@@ -39,5 +40,5 @@ func forRecord(text string) (whole, short string) {
 	if len(whole) <= longestHeading {
 		return whole, whole
 	}
-	return whole, string(cutAt([]byte(whole), longestHeading)) + "…"
+	return whole, clip.Bytes(whole, longestHeading) + "…"
 }

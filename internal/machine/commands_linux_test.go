@@ -22,12 +22,12 @@ func TestRunReportsHowACommandEnded(t *testing.T) {
 		input args
 		want  runReply
 	}{
-		{args{"cmd": `pwd; cat; echo "[$BRIDGE_OWNER_KEY]"`, "cwd": "~/work"}, runReply{0, c.path("work") + "\n[]\n", ""}},
-		{args{"cmd": "echo out; echo err >&2; exit 3"}, runReply{3, "out\n", "err\n"}},
-		{args{"cmd": "kill -9 $$"}, runReply{-1, "", "the command was ended (signal: killed)"}},
-		{args{"cmd": "true", "cwd": "work/x"}, runReply{-1, "", "cwd does not exist or is not a directory: " + c.path("work/x")}},
-		{args{"cmd": "sleep 100", "timeout": -5}, runReply{-1, "", "timed out after 1s"}},
-		{args{"cmd": "yes é | head -n 200000; printf ab"}, runReply{0, strings.Repeat("é\n", 9999) + "ab", ""}},
+		{args{"cmd": `pwd; cat; echo "[$BRIDGE_OWNER_KEY]"`, "cwd": "~/work"}, runReply{0, c.path("work") + "\n[]\n", "", false}},
+		{args{"cmd": "echo out; echo err >&2; exit 3"}, runReply{3, "out\n", "err\n", false}},
+		{args{"cmd": "kill -9 $$"}, runReply{-1, "", "the command was ended (signal: killed)", false}},
+		{args{"cmd": "true", "cwd": "work/x"}, runReply{-1, "", "cwd does not exist or is not a directory: " + c.path("work/x"), false}},
+		{args{"cmd": "sleep 100", "timeout": -5}, runReply{-1, "", "timed out after 1s", false}},
+		{args{"cmd": "yes é | head -n 200000; printf ab"}, runReply{0, strings.Repeat("é\n", 9999) + "ab", "", true}},
 	} {
 		if o := c.try("run", test.input); o.Data != test.want || (o.err == nil) != (test.want.ExitCode == 0) {
 			t.Errorf("%v gave %.200v, %v", test.input, o.Data, o.err)

@@ -15,6 +15,8 @@ import (
 // mostShown is the most of a file's content that a prompt shows, and that is compared after it.
 const mostShown = 1 << 20
 
+var errChangedMeanwhile = errors.New("the file changed while the request waited; read it again, then call again")
+
 // fileRequest is the consent part of a read, a listing or a write.
 type fileRequest struct {
 	power *Power
@@ -43,7 +45,7 @@ func (p *Power) newFileRequest(path, kind string) (*fileRequest, error) {
 
 // request builds the gate's request. Its summary reaches the caller before consent, so it has only the caller's own path.
 // exhibit, if set, adds to the prompt once shown is known.
-func (f *fileRequest) request(caller *gate.Caller, verb string, exhibit func() ([]gate.Detail, error),
+func (f *fileRequest) request(caller *gate.Caller, verb string, exhibit func(*gate.Question) ([]gate.Detail, error),
 	run func(context.Context, fsguard.Anchor) (gate.Result, error),
 ) *gate.Request {
 	question := &gate.Question{CoveredBy: f.coveredBy, Recheck: f.recheck}
@@ -51,7 +53,7 @@ func (f *fileRequest) request(caller *gate.Caller, verb string, exhibit func() (
 		f.shown = f.look()
 		f.explain(question, caller)
 		if exhibit != nil {
-			details, err = exhibit()
+			details, err = exhibit(question)
 		}
 		return details, err
 	}
@@ -110,7 +112,7 @@ func (f *fileRequest) recheck(context.Context) error {
 	case !f.shown.anchor.Stands():
 		return errors.New("the folder was replaced while the request waited; call again")
 	case !f.unchanged(f.look()):
-		return errors.New("the file changed while the request waited; read it again, then call again")
+		return errChangedMeanwhile
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func TestReadGivesTheStartOfAFile(t *testing.T) {
 	full := strings.Repeat("a", mostRead)
 	for content, want := range map[string]readReply{
 		"":                 {},
-		"\ufeffone\r\ntwo": {Content: "\ufeffone\r\ntwo"},
+		"\ufeffone\r\ntwo": {Content: "one\r\ntwo"},
 		full:               {Content: full},
 		full + "b":         {Content: full, Truncated: true},
 		full[1:] + "😀":     {Content: full[1:], Truncated: true},
@@ -113,6 +113,7 @@ func TestWritesAreWholeOrNothing(t *testing.T) {
 	c := newComputer(t)
 	c.grantFolder("work")
 	c.put("work/file", strings.Repeat("a", 50_000))
+	c.wantCovered("read", args{"path": "work/file"})
 	var callers sync.WaitGroup
 	for _, letter := range []string{"b", "c", "d"} {
 		callers.Go(func() {
@@ -129,7 +130,7 @@ func TestWritesAreWholeOrNothing(t *testing.T) {
 	c.put("work/file", "before")
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := replace(ended, fsguard.NearestFolder(c.user), c.path("work/file"), "after"); err == nil {
+	if err := replace(ended, fsguard.NearestFolder(c.user), c.path("work/file"), []byte("after"), func() error { return nil }); err == nil {
 		t.Error("a withdrawn write went through")
 	}
 	c.wantFile("work/file", "before")

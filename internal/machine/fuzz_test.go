@@ -11,6 +11,7 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
+	"bridge/internal/clip"
 	"bridge/internal/fsguard"
 )
 
@@ -46,12 +47,12 @@ func FuzzOutput(f *testing.F) {
 	f.Add("\x80", uint16(3))
 	f.Fuzz(func(t *testing.T, unit string, times uint16) {
 		whole := strings.Repeat(unit[:min(len(unit), 16)], int(times))
-		kept := tail(iotest.HalfReader(strings.NewReader(whole)), func(error) {})
-		head := cutAt([]byte(whole), 100)
-		if !strings.HasSuffix(whole, kept) || len(head) > 100 {
+		kept, cut := tail(iotest.HalfReader(strings.NewReader(whole)), func(error) {})
+		head := clip.Bytes(whole, 100)
+		if !strings.HasSuffix(whole, kept) || len(head) > 100 || cut != (kept != whole) {
 			t.Fatalf("kept %.40q and %q", kept, head)
 		}
-		if utf8.ValidString(whole) && (!utf8.Valid(head) || utf8.RuneCountInString(kept) != min(utf8.RuneCountInString(whole), keptCharacters)) {
+		if utf8.ValidString(whole) && (!utf8.ValidString(head) || utf8.RuneCountInString(kept) != min(utf8.RuneCountInString(whole), keptCharacters)) {
 			t.Fatalf("kept %d bytes of %d, and %q", len(kept), len(whole), head)
 		}
 	})

@@ -55,7 +55,7 @@ func TestALinkMadeAfterTheCheckIsRefusedAtOpen(t *testing.T) {
 	granted := fsguard.NearestFolder(c.path("work"))
 	for _, path := range []string{"work/out/file", "work/in/file", "work/file", "outside/file"} {
 		_, _, readErr := granted.Head(c.path(path), 100)
-		if writeErr := replace(t.Context(), granted, c.path(path), "x"); !errors.Is(readErr, fsguard.ErrMoved) || !errors.Is(writeErr, fsguard.ErrMoved) {
+		if writeErr := replace(t.Context(), granted, c.path(path), []byte("x"), func() error { return nil }); !errors.Is(readErr, fsguard.ErrMoved) || !errors.Is(writeErr, fsguard.ErrMoved) {
 			t.Errorf("%s: read gave %v, write gave %v", path, readErr, writeErr)
 		}
 	}

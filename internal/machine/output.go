@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"bridge/internal/clip"
 	"bridge/internal/platform"
 )
 
@@ -48,10 +49,12 @@ func capture(ctx context.Context, end context.CancelCauseFunc, cmd *exec.Cmd, st
 		time.AfterFunc(lastWords, func() { _, _ = stdout.Close(), stderr.Close() })
 	})
 	var reply runReply
+	var stderrCut bool
 	var reading sync.WaitGroup
-	reading.Go(func() { reply.Stderr = tail(stderr, end) })
-	reply.Stdout = tail(stdout, end)
+	reading.Go(func() { reply.Stderr, stderrCut = tail(stderr, end) })
+	reply.Stdout, reply.Truncated = tail(stdout, end)
 	reading.Wait()
+	reply.Truncated = reply.Truncated || stderrCut
 	err = tree.Wait()
 	if reply.ExitCode = cmd.ProcessState.ExitCode(); !spare() {
 		<-killed
@@ -64,29 +67,23 @@ func capture(ctx context.Context, end context.CancelCauseFunc, cmd *exec.Cmd, st
 	return reply, nil
 }
 
-// tail reads a stream to its end, and keeps only its last characters.
-func tail(stream io.Reader, end context.CancelCauseFunc) string {
+// tail reads a stream to its end, keeps only its last characters, and reports whether there were more.
+func tail(stream io.Reader, end context.CancelCauseFunc) (last string, cut bool) {
 	var kept []byte
-	for total := 0; total <= mostOutput; {
+	var err error
+	total := 0
+	for err == nil && total <= mostOutput {
 		if len(kept) > 2*keptBytes {
 			kept = append(kept[:0], kept[len(kept)-keptBytes:]...)
 		}
 		kept = slices.Grow(kept, 512)
-		n, err := stream.Read(kept[len(kept):cap(kept)])
+		var n int
+		n, err = stream.Read(kept[len(kept):cap(kept)])
 		kept, total = kept[:len(kept)+n], total+n
-		if err != nil {
-			return lastCharacters(kept)
-		}
 	}
-	end(errTooMuchOutput)
-	return lastCharacters(kept)
-}
-
-func lastCharacters(text []byte) string {
-	start := len(text)
-	for count := 0; count < keptCharacters && start > 0; count++ {
-		_, size := utf8.DecodeLastRune(text[:start])
-		start -= size
+	if err == nil {
+		end(errTooMuchOutput)
 	}
-	return string(text[start:])
+	last = clip.Last(string(kept), keptCharacters)
+	return last, len(last) < total
 }

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"bridge/internal/fsguard"
 	"bridge/internal/gate"
@@ -31,6 +32,8 @@ type runReply struct {
 	ExitCode int    `json:"exit_code"`
 	Stdout   string `json:"stdout"`
 	Stderr   string `json:"stderr"`
+	// Truncated says that the start of either stream was left out.
+	Truncated bool `json:"truncated,omitempty"`
 }
 
 // command is a frozen call of machine_run.
@@ -109,6 +112,12 @@ func (r runReply) result(err error) (gate.Result, error) {
 	output := r.Stdout
 	if r.Stderr != "" {
 		output = withLine(output, "[stderr]\n"+r.Stderr)
+	}
+	if r.Truncated {
+		output = withLine(output, "[The start of the output was cut; these are the last 20,000 characters of each stream. To see it all, send it to a file.]")
+	}
+	if !utf8.ValidString(output) {
+		output = withLine(output, "[Some of the output is not UTF-8, and shows as \ufffd.]")
 	}
 	if err != nil {
 		r.Stderr = withLine(r.Stderr, err.Error())

@@ -2,32 +2,29 @@ package machine
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
-	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"bridge/internal/fsguard"
 	"bridge/internal/gate"
-	"bridge/internal/platform"
+	"bridge/internal/textfile"
 )
 
-var errTooLongToShow = errors.New("a write of more than 1 MiB is too long for the owner to review, so it needs a standing grant; " +
-	"write a small file in that folder first, and ask the owner to allow the folder")
+const unreadWarning = "The caller has not read this file, and would replace what is in it."
 
-const asidePrefix = ".bridge-"
-
-var asideName = regexp.MustCompile("^" + regexp.QuoteMeta(asidePrefix) + "[A-Z2-7]{12}$")
+var (
+	errTooLongToShow = errors.New("a write of more than 1 MiB is too long for the owner to review, so it needs a standing grant; " +
+		"write a small file in that folder first, and ask the owner to allow the folder. If the file exists, read it first")
+	errUnread = errors.New("you have not read what is in it; read it first")
+)
 
 type writeInput struct {
 	Path    string `json:"path"`
@@ -37,6 +34,13 @@ type writeInput struct {
 type writeReply struct {
 	Wrote string `json:"wrote"`
 	Bytes int    `json:"bytes"`
+}
+
+// write is a frozen call of machine_write.
+type write struct {
+	*fileRequest
+	caller  *gate.Caller
+	content string
 }
 
 func (p *Power) planWrite(_ context.Context, caller *gate.Caller, in writeInput) (*gate.Request, error) {
@@ -50,93 +54,129 @@ func (p *Power) planWrite(_ context.Context, caller *gate.Caller, in writeInput)
 	if err != nil {
 		return nil, err
 	}
-	exhibit := func() ([]gate.Detail, error) {
-		if len(in.Content) > mostShown {
-			return nil, errTooLongToShow
-		}
-		return file.shown.change(in.Content), nil
+	w := write{file, caller, in.Content}
+	request := file.request(caller, "Write", w.exhibit, w.run)
+	request.Ask.CoveredBy = w.coveredBy
+	return request, nil
+}
+
+// coveredBy leaves it to the owner whether a folder's grant may destroy what the caller never saw.
+func (w write) coveredBy(grant gate.Grant) bool {
+	return w.fileRequest.coveredBy(grant) && (IsFullAccess(grant) || !w.losesUnread(w.look()))
+}
+
+// losesUnread reports whether the write would drop content from a file that the caller has neither read nor written.
+func (w write) losesUnread(now fileState) bool {
+	if _, seen := w.power.views.find(w.caller, w.Real); seen || now.file == nil && !errors.Is(now.err, fs.ErrPermission) {
+		return false
 	}
-	return file.request(caller, "Write", exhibit, func(ctx context.Context, from fsguard.Anchor) (gate.Result, error) {
-		if err := replace(ctx, from, file.Real, in.Content); errors.Is(err, syscall.ENOSPC) {
-			return gate.Result{}, fmt.Errorf("%w; nothing was changed, so ask the owner to free some space there, then call again", file.Describe("write", err))
-		} else if err != nil {
-			return gate.Result{}, file.Describe("write", err)
+	old, isText := now.text()
+	return !isText || now.file.Size() > mostShown || !strings.HasPrefix(w.content, old)
+}
+
+// refusal is the error for a write that would lose bytes without the owner's word, or nil.
+func (w write) refusal(from fsguard.Anchor) error {
+	var why error
+	switch seen, found := w.power.views.find(w.caller, w.Real); {
+	case found:
+		why = seen.objection(from, w.Real)
+	case w.grant == nil:
+	case IsFullAccess(*w.grant):
+		// Nobody is there to ask, and the HTTP API promises to replace a text file.
+		now := w.look()
+		if _, isText := now.text(); now.file != nil && !isText {
+			why = errUnreadText
 		}
-		reply := writeReply{Wrote: file.Named, Bytes: len(in.Content)}
-		return gate.Result{Text: fmt.Sprintf("Wrote %d bytes to %s.", reply.Bytes, reply.Wrote), Data: reply}, nil
-	}), nil
+	case w.losesUnread(w.look()):
+		why = errUnread
+	}
+	if why == nil {
+		return nil
+	}
+	return gate.Mark(fmt.Errorf("%s was not written, since %w", w.Named, why), gate.ErrConflict)
+}
+
+func (w write) exhibit(question *gate.Question) ([]gate.Detail, error) {
+	if err := w.refusal(w.shown.anchor); err != nil {
+		return nil, err
+	}
+	if len(w.content) > mostShown {
+		return nil, errTooLongToShow
+	}
+	if w.losesUnread(w.shown) {
+		question.Warning = strings.TrimSpace(question.Warning + " " + unreadWarning)
+	}
+	return w.shown.change(w.content), nil
+}
+
+func (w write) run(ctx context.Context, from fsguard.Anchor) (gate.Result, error) {
+	lock := w.power.views.lock(w.Real)
+	lock.Lock()
+	defer lock.Unlock()
+	if err := w.refusal(from); err != nil {
+		return gate.Result{}, err
+	}
+	encoded, err := w.look().encoding().Encode(w.content)
+	if err == nil {
+		err = replace(ctx, from, w.Real, encoded, func() error {
+			if w.grant == nil && !w.unchanged(w.look()) {
+				return fmt.Errorf("%w: %w", gate.ErrVoid, errChangedMeanwhile)
+			}
+			return w.refusal(from)
+		})
+	}
+	if errors.Is(err, syscall.ENOSPC) {
+		return gate.Result{}, fmt.Errorf("%w; nothing was changed, so ask the owner to free some space there, then call again", w.Describe("write", err))
+	} else if err != nil {
+		return gate.Result{}, w.Describe("write", err)
+	}
+	w.power.views.note(w.caller, w.Real, view{version: version{true, int64(len(encoded)), sha256.Sum256(encoded)}, written: true})
+	reply := writeReply{Wrote: w.Named, Bytes: len(w.content)}
+	return gate.Result{Text: fmt.Sprintf("Wrote %d bytes to %s.", len(encoded), reply.Wrote), Data: reply}, nil
+}
+
+// text decodes as much of the file as was looked at.
+func (s fileState) text() (text string, isText bool) {
+	if s.file == nil {
+		return "", false
+	}
+	limit := 2 * mostShown
+	if s.file.Size() > mostShown {
+		// The content may end in the middle of a character, so stop well before that.
+		limit = mostShown / 4
+	}
+	text, _, err := textfile.Read(bytes.NewReader(s.content), limit)
+	return text, err == nil
+}
+
+// encoding is the one that a write keeps.
+func (s fileState) encoding() (kept textfile.Encoding) {
+	if _, isText := s.text(); isText {
+		kept = textfile.EncodingOf(s.content)
+	}
+	return kept
 }
 
 // change shows the owner what writing content would do.
 func (s fileState) change(content string) []gate.Detail {
-	var effect, old string
+	var effect string
+	old, isText := s.text()
 	switch {
 	case errors.Is(s.err, fs.ErrNotExist):
 		effect = fmt.Sprintf("Creates a file of %d bytes.", len(content))
 	case s.file == nil:
 		effect = "Replaces what is there, which Bridge cannot read."
-	case s.file.Size() > mostShown || !utf8.Valid(s.content) || bytes.IndexByte(s.content, 0) >= 0:
-		effect = fmt.Sprintf("Replaces all %d bytes of the file, which are too many to show or not text.", s.file.Size())
-	case string(s.content) == content:
+	case s.file.Size() > mostShown || !isText:
+		effect, old = fmt.Sprintf("Replaces all %d bytes of the file, which are too many to show or not text.", s.file.Size()), ""
+	case old == content:
 		return []gate.Detail{{Label: "Effect", Value: "The file's content stays the same."}}
 	default:
-		effect, old = fmt.Sprintf("Changes the file, from %d to %d bytes.", len(s.content), len(content)), string(s.content)
+		encoded, _ := s.encoding().Encode(content)
+		effect = fmt.Sprintf("Changes the file, from %d to %d bytes.", len(s.content), len(encoded))
 	}
 	details := []gate.Detail{{Label: "Effect", Value: effect}}
 	if diff, differs := strings.CutPrefix(udiff.Unified("before", "after", old, content), "--- before\n+++ after\n"); differs {
 		details = append(details, gate.Detail{Label: "Changes", Value: strings.TrimSuffix(diff, "\n"), Block: true})
 	}
 	return details
-}
-
-// replace writes a file aside and renames it into place, so that a reader or a crash sees the old content or the new.
-func replace(ctx context.Context, from fsguard.Anchor, path, content string) error {
-	folder, err := from.Parent(path, true)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	// A rename would also replace a read-only file, so first see that this one may be written.
-	old, info, err := fsguard.OpenRegular(folder, filepath.Base(path), os.O_WRONLY)
-	if err == nil {
-		_ = old.Close()
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	aside := asidePrefix + rand.Text()[:12]
-	err = writeNew(folder, aside, content, info)
-	if err = cmp.Or(err, context.Cause(ctx)); err == nil {
-		err = folder.Rename(aside, filepath.Base(path))
-	}
-	if err != nil {
-		_ = folder.Remove(aside)
-	}
-	return err
-}
-
-// removeLeftovers removes the half-written file that a crash may have left beside a path.
-func removeLeftovers(path string) {
-	entries, _ := os.ReadDir(filepath.Dir(path))
-	for _, entry := range entries {
-		if entry.Type().IsRegular() && asideName.MatchString(entry.Name()) {
-			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
-		}
-	}
-}
-
-// writeNew makes a file with the owner and mode of like, or with the usual ones if that is nil.
-func writeNew(folder *os.Root, name, content string, like fs.FileInfo) error {
-	mode := fs.FileMode(0o666)
-	if like != nil {
-		mode = 0o600
-	}
-	file, err := folder.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(content)
-	if err == nil && like != nil {
-		err = platform.CopyPermissions(file, like)
-	}
-	return cmp.Or(err, file.Sync(), file.Close())
 }
