@@ -75,21 +75,15 @@ func (r *Request) completeSettings(manifest Manifest) (err error) {
 	section, given, env := manifest.Declared(), Config{}, map[string]string{}
 	maps.Copy(given, r.Config)
 	maps.Copy(env, r.Env)
-	var secrets []string
 	for _, f := range section.Fields {
-		if f.Secret {
-			secrets, given[f.Key] = append(secrets, f.Key), cmp.Or(env[section.Variable(f.Key)], given.String(f.Key))
+		if secret := env[section.Variable(f.Key)]; f.Secret && secret != "" {
+			given[f.Key] = secret
 		}
 	}
-	if r.Config, err = section.Complete(given); err != nil {
-		return err
-	}
-	for _, key := range secrets {
-		if secret := r.Config.String(key); secret != "" {
-			env[section.Variable(key)] = secret
-		}
-		delete(r.Config, key)
+	r.Config, err = section.Complete(given)
+	for key, secret := range section.TakeSecrets(r.Config) {
+		env[section.Variable(key)] = secret
 	}
 	r.Env = env
-	return nil
+	return err
 }

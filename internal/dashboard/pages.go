@@ -97,7 +97,7 @@ func (d *Dashboard) saveSection(r *http.Request, p *page) (string, error) {
 		c := &p.Controls[i]
 		if value, changed := c.read(r.PostForm); changed {
 			changes[c.Key] = value
-			if _, fault := p.Section.Section.Check(settings.Values{c.Key: value}); fault != nil {
+			if _, fault := p.Section.Check(settings.Values{c.Key: value}); fault != nil {
 				c.Fault, err = fault.Error(), errors.New("correct the marked fields, and type any new secret again")
 			}
 		}

@@ -95,7 +95,7 @@ func (d *Dashboard) save(ctx context.Context, s section, changes settings.Values
 		}
 		known[f.Key] = value
 	}
-	if _, err := s.Section.Check(known); err != nil || len(known) == 0 {
+	if _, err := s.Check(known); err != nil || len(known) == 0 {
 		return err
 	}
 	return d.host.Widen(ctx, gate.Widening{

@@ -24,11 +24,11 @@ func Chat() Section {
 
 // Workspace is the absolute path of the folder that chat runs work in. It is made if it is missing.
 func (s *Store) Workspace(ctx context.Context) (string, error) {
-	settings, err := s.Resolve(ctx, Chat())
+	resolved, err := s.Resolve(ctx, Chat())
 	if err != nil {
 		return "", err
 	}
-	folder, err := filepath.Abs(cmp.Or(settings.Values.String("workspace"), s.home.Path("workspace")))
+	folder, err := filepath.Abs(cmp.Or(resolved.Values.String("workspace"), s.home.Path("workspace")))
 	if err == nil {
 		err = os.MkdirAll(folder, 0o700)
 	}

@@ -117,8 +117,8 @@ func (s Section) Check(changes Values) (Values, error) {
 	return checked, errors.Join(faults...)
 }
 
-// takeSecrets moves the secrets out of values.
-func (s Section) takeSecrets(values Values) map[string]string {
+// TakeSecrets moves the secrets out of values.
+func (s Section) TakeSecrets(values Values) map[string]string {
 	secrets := map[string]string{}
 	for _, f := range s.Fields {
 		if _, set := values[f.Key]; set && f.Secret {

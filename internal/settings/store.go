@@ -92,9 +92,9 @@ func (s *Store) Preview(ctx context.Context, section Section, changes Values) (R
 		}
 	}
 	complete, failure := section.Complete(given)
-	resolved.Values, resolved.Secrets = given, section.takeSecrets(given)
+	resolved.Values, resolved.Secrets = given, section.TakeSecrets(given)
 	if failure == nil {
-		section.takeSecrets(complete)
+		section.TakeSecrets(complete)
 		resolved.Values = complete
 	}
 	return resolved, cmp.Or(err, failure)
@@ -108,7 +108,7 @@ func (s *Store) Save(ctx context.Context, section Section, changes Values) error
 		return err
 	}
 	defer s.changed()
-	for key, secret := range section.takeSecrets(checked) {
+	for key, secret := range section.TakeSecrets(checked) {
 		if secret == "" {
 			err = s.home.Secrets().Delete(ctx, secretName(section, key))
 		} else {
