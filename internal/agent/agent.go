@@ -47,6 +47,11 @@ func ParseMode(name string) (Mode, error) {
 	return "", fmt.Errorf("Bridge does not run agents in the mode %q; choose read-only, ask or write", name)
 }
 
+// IsModeKey reports whether a setting is one of those that choose a harness's mode.
+func IsModeKey(key string) bool {
+	return key == "permissionMode" || key == "sandbox" || key == "approvals"
+}
+
 // Limits of a run.
 const (
 	MaxPrompt = 4 << 20

@@ -38,15 +38,15 @@ func (t *Turn) Ask(ctx context.Context, asked form.Form) form.Answer {
 	defer withdraw()
 	defer context.AfterFunc(t.ctx, withdraw)()
 	select {
-	case t.floor <- struct{}{}:
-		defer func() { <-t.floor }()
+	case t.asking <- struct{}{}:
+		defer func() { <-t.asking }()
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil || t.ctx.Err() != nil {
 		return no
 	}
 
-	answer, err := t.put(ctx, asked)
+	answer, err := t.askOnce(ctx, asked)
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		t.Stop(failure)
 	}
@@ -59,8 +59,8 @@ func (t *Turn) Ask(ctx context.Context, asked form.Form) form.Answer {
 	return answer
 }
 
-// put keeps the deadline even if the Asker does not.
-func (t *Turn) put(ctx context.Context, asked form.Form) (form.Answer, error) {
+// askOnce keeps the deadline even if the Asker does not.
+func (t *Turn) askOnce(ctx context.Context, asked form.Form) (form.Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(t.AnswerWithin, DefaultAnswerWithin))
 	defer cancel()
 	asked.ID = uuid.NewString()

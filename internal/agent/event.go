@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 )
@@ -109,11 +108,3 @@ func Fail(kind ErrorType, format string, args ...any) *Failure {
 }
 
 func (f *Failure) Error() string { return f.Reason }
-
-// failureOf gives an error without a type that of a broken process.
-func failureOf(err error) *Failure {
-	if failure, ok := errors.AsType[*Failure](err); ok {
-		return failure
-	}
-	return Fail(ProcessError, "%v", err)
-}

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"strings"
-	"sync"
 )
 
 // Status is what discovery found.
@@ -34,6 +33,8 @@ type Availability struct {
 	Version string `json:"version,omitempty"`
 	// Program is the copy that was chosen. Passing it as the setting "binary" makes a run use that one.
 	Program string `json:"-"`
+	// RunsUnasked is as in Manifest.
+	RunsUnasked bool `json:"-"`
 }
 
 // Found is the Availability that a status implies.
@@ -50,7 +51,7 @@ func Probe(ctx context.Context, harness Harness, given Config) Availability {
 	} else {
 		found = harness.Probe(ctx, config)
 	}
-	found.ID, found.Name = manifest.ID, manifest.Name
+	found.ID, found.Name, found.RunsUnasked = manifest.ID, manifest.Name, manifest.RunsUnasked
 	return found
 }
 
@@ -77,15 +78,4 @@ func (r Registry) Get(id string) (Harness, error) {
 		known = append(known, candidate)
 	}
 	return nil, Fail(Unavailable, "there is no harness %q; choose one of %s", id, strings.Join(known, ", "))
-}
-
-// Discover probes all harnesses at once, each with its settings by id, which may be nil.
-func (r Registry) Discover(ctx context.Context, settings map[string]Config) []Availability {
-	found := make([]Availability, len(r))
-	var probes sync.WaitGroup
-	for i, harness := range r {
-		probes.Go(func() { found[i] = Probe(ctx, harness, settings[harness.Manifest().ID]) })
-	}
-	probes.Wait()
-	return found
 }

@@ -9,8 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
+
+	"bridge/internal/clip"
 )
 
 // The exit codes that a shell gives to the same ends.
@@ -27,9 +30,9 @@ func Run(ctx context.Context, harness Harness, request Request, emit func(Event)
 	manifest := harness.Manifest()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	turn := &Turn{Request: request, Name: manifest.Name, ctx: ctx, stop: stop, floor: make(chan struct{}, 1), emit: emit, refused: map[string]bool{}}
+	turn := &Turn{Request: request, Name: manifest.Name, ctx: ctx, stop: stop, asking: make(chan struct{}, 1), emit: emit, refused: map[string]bool{}, requests: map[string]context.CancelFunc{}}
 	turn.Silence = cmp.Or(turn.Silence, DefaultSilence)
-	turn.watchdog = time.AfterFunc(math.MaxInt64, turn.silent)
+	turn.watchdog = time.AfterFunc(math.MaxInt64, turn.stopIfSilent)
 	defer turn.watchdog.Stop()
 	turn.Alive()
 
@@ -37,12 +40,24 @@ func Run(ctx context.Context, harness Harness, request Request, emit func(Event)
 	if err != nil {
 		err = Fail(BadRequest, "%v", err)
 	} else if err = cmp.Or(ctx.Err(), turn.checkFolder(manifest)); err == nil {
-		err = harness.Run(ctx, turn)
+		err = turn.play(harness)
 	}
 	return turn.finish(err)
 }
 
-func (t *Turn) silent() {
+func (t *Turn) play(harness Harness) error {
+	ctx, withdrawAll := context.WithCancel(t.ctx)
+	t.answering = ctx
+	err := harness.Run(t.ctx, t)
+	withdrawAll()
+	for _, clean := range slices.Backward(t.cleanups) {
+		clean()
+	}
+	t.background.Wait()
+	return err
+}
+
+func (t *Turn) stopIfSilent() {
 	if t.waiting.Load() == 0 {
 		t.Stop(&Failure{Type: TimedOut, ExitCode: exitTimedOut, Reason: fmt.Sprintf("%s said nothing for %v, so it was stopped", t.Name, t.Silence)})
 	}
@@ -103,7 +118,7 @@ func (t *Turn) finish(err error) Event {
 	done := t.done
 	done.Type, done.ExitCode = Done, new(0)
 	answer := cmp.Or(done.Text, t.streamed.String())
-	done.Text, done.Truncated = clip(answer, MaxAnswer), len(answer) > MaxAnswer
+	done.Text, done.Truncated = clip.Bytes(answer, MaxAnswer), len(answer) > MaxAnswer
 	switch {
 	case done.Denials > 0 && !stopped:
 		err = Fail(PermissionDenied, "%s was not allowed to %s, so the task may be unfinished", t.Name, t.denied)
@@ -111,8 +126,11 @@ func (t *Turn) finish(err error) Event {
 		err = Fail(AgentError, "%s finished without an answer", t.Name)
 	}
 	if err != nil {
-		failure := failureOf(err)
-		done.ErrorType, done.Message, done.ExitCode = failure.Type, clip(Plain(failure.Reason), maxReason), new(max(failure.ExitCode, 1))
+		failure, typed := errors.AsType[*Failure](err)
+		if !typed {
+			failure = Fail(ProcessError, "%v", err)
+		}
+		done.ErrorType, done.Message, done.ExitCode = failure.Type, clip.Bytes(Plain(failure.Reason), maxReason), new(max(failure.ExitCode, 1))
 	}
 	t.emit(done)
 	t.emit = nil

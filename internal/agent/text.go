@@ -3,7 +3,8 @@ package agent
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"bridge/internal/clip"
 )
 
 const (
@@ -54,20 +55,9 @@ func Plain(text string) string { return new(stripper).strip(text) }
 
 // OneLine makes a short line of plain text.
 func OneLine(text string) string {
-	line := strings.Join(strings.Fields(Plain(clip(text, maxEscape))), " ")
+	line := strings.Join(strings.Fields(Plain(clip.Bytes(text, maxEscape))), " ")
 	if len(line) > maxLine {
-		return clip(line, maxLine) + "…"
+		return clip.Bytes(line, maxLine) + "…"
 	}
 	return line
-}
-
-// clip cuts text to a number of bytes, between characters.
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	for size > 0 && !utf8.RuneStart(text[size]) {
-		size--
-	}
-	return text[:size]
 }

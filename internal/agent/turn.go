@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"bridge/internal/clip"
 )
 
 // Turn is a harness's handle on a run. Its methods may be called from any goroutine.
@@ -18,12 +20,17 @@ type Turn struct {
 	// Model is the setting of that name, checked.
 	Model string
 
-	ctx      context.Context
-	stop     context.CancelCauseFunc
-	floor    chan struct{}
+	ctx  context.Context
+	stop context.CancelCauseFunc
+	// asking is full while a form is with the Asker.
+	asking   chan struct{}
 	waiting  atomic.Int32
 	watchdog *time.Timer
+	// starting lets even a read-only run ask, about its folder.
 	starting bool
+	// background is the goroutines of Answer, whose contexts derive from answering.
+	background sync.WaitGroup
+	answering  context.Context
 
 	mu       sync.Mutex
 	emit     func(Event)
@@ -32,8 +39,10 @@ type Turn struct {
 	done     Event
 	denied   string
 	refused  map[string]bool
-	// parted says that the next text starts a new message.
-	parted bool
+	// newMessage says that the next text starts a new message.
+	newMessage bool
+	requests   map[string]context.CancelFunc
+	cleanups   []func()
 }
 
 // Emit passes an event on, cleaned. It drops Done, which Run makes, and anything that follows it.
@@ -47,7 +56,7 @@ func (t *Turn) Emit(event Event) {
 	for _, line := range []*string{&event.Name, &event.Detail, &event.ToolCallID, &event.Prompt, &event.Mime, &event.SessionID, &event.Model} {
 		*line = OneLine(*line)
 	}
-	event.Message, event.Path = clip(Plain(event.Message), maxReason), Plain(event.Path)
+	event.Message, event.Path = clip.Bytes(Plain(event.Message), maxReason), Plain(event.Path)
 	event.Text = t.escapes.strip(event.Text)
 	switch event.Type {
 	case Text:
@@ -72,9 +81,9 @@ func (t *Turn) Emit(event Event) {
 // keep remembers the latest message, and sets it apart from the one before.
 func (t *Turn) keep(text string) (separated string) {
 	separated = text
-	if t.parted && strings.TrimSpace(text) != "" {
+	if t.newMessage && strings.TrimSpace(text) != "" {
 		t.streamed.Reset()
-		t.parted, separated = false, "\n\n"+text
+		t.newMessage, separated = false, "\n\n"+text
 	}
 	if t.streamed.Len() <= MaxAnswer {
 		t.streamed.WriteString(text)
@@ -86,7 +95,7 @@ func (t *Turn) keep(text string) (separated string) {
 func (t *Turn) EndMessage() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.parted, t.escapes = t.streamed.Len() > 0, stripper{}
+	t.newMessage, t.escapes = t.streamed.Len() > 0, stripper{}
 }
 
 // Say emits a piece of the answer.
@@ -145,6 +154,41 @@ func (t *Turn) Exited(code int) {
 
 // Stop ends the run with a failure, unless it has already been stopped.
 func (t *Turn) Stop(failure *Failure) { t.stop(failure) }
+
+// Failed is the error for a failure that the agent itself reported.
+func (t *Turn) Failed(reason string) *Failure {
+	return Fail(AgentError, "%s failed: %s", t.Name, cmp.Or(reason, "it gave no reason"))
+}
+
+// Answer handles a request of the agent in the background, so that its stream is read while a person thinks.
+// The context ends when the request is withdrawn or repeated, or the harness returns.
+func (t *Turn) Answer(id string, answer func(context.Context)) {
+	t.Withdraw(id)
+	ctx, withdraw := context.WithCancel(t.answering)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.requests[id] = withdraw
+	t.background.Go(func() {
+		defer withdraw()
+		answer(ctx)
+	})
+}
+
+// Withdraw takes back a request, if it still waits.
+func (t *Turn) Withdraw(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if withdraw := t.requests[id]; withdraw != nil {
+		withdraw()
+	}
+}
+
+// Cleanup has a function called once the harness has returned.
+func (t *Turn) Cleanup(clean func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.cleanups = append(t.cleanups, clean)
+}
 
 // Alive notes that the agent has been heard from.
 func (t *Turn) Alive() { t.watchdog.Reset(t.Silence) }

@@ -18,17 +18,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/agent"
-	"bridge/internal/agent/mock"
+	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/plugin"
 	"bridge/internal/fsguard"
 	"bridge/internal/gate"
+	"bridge/internal/store"
 	"bridge/internal/textfile"
 )
 
 const exitNoPrompt = 2
-
-// modeKeys are the settings that choose the mode of any harness.
-var modeKeys = []string{"permissionMode", "sandbox", "approvals"}
 
 type askFlags struct {
 	harness, manifest, url          string
@@ -48,18 +46,17 @@ func (a *app) askAgent() *cobra.Command {
 			"The answer goes to standard output, and progress to standard error. A run is read-only unless you say otherwise.",
 		Example: "  bridge ask --harness codex 'Where is the retry logic?'\n  bridge ask --harness claude-code --approvals 'Fix the failing test'",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if f.list {
-				return a.listHarnesses(cmd)
-			}
-			if f.url != "" && !cmd.Flags().Changed("harness") {
-				f.harness = "http"
-			}
-			return a.runAgent(cmd, f, args)
+			return a.withDatabase(func(db *store.DB) error {
+				if f.list {
+					return a.listHarnesses(cmd, db)
+				}
+				return a.runAgent(cmd, db, f, args)
+			})
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.harness, "harness", mock.ID, "the `id` of the agent, from \"bridge harnesses\"")
+	flags.StringVar(&f.harness, "harness", "auto", "the `id` of the agent, from \"bridge harnesses\"; auto is the default agent")
 	flags.StringVar(&f.workspace, "workspace", ".", "the `folder` to work in")
 	flags.StringVar(&f.mode, "permission-mode", "", "the `mode`: read-only (the default), ask or write")
 	flags.BoolVar(&f.approvals, "approvals", false, "ask before each change, where the run would be read-only")
@@ -79,45 +76,54 @@ func (a *app) askAgent() *cobra.Command {
 	return command
 }
 
-func (a *app) runAgent(cmd *cobra.Command, f askFlags, args []string) error {
-	harness, err := a.chooseHarness(f)
+func (a *app) runAgent(cmd *cobra.Command, db *store.DB, f askFlags, args []string) error {
+	prompt, err := readPrompt(args)
 	if err != nil {
-		return err
-	}
-	request, err := f.request(harness.Manifest())
-	if err != nil {
-		return misused(cmd, err)
-	}
-	if request.Prompt, err = readPrompt(args); err != nil {
 		return exitError{misused(cmd, err), exitNoPrompt}
 	}
 	if gate.PausedAt(a.home) {
 		return gate.ErrPaused
 	}
-	if harness.Manifest().ID == mock.ID && !cmd.Flags().Changed("harness") {
-		tell(`This is the mock, which only echoes. Choose an agent with --harness; "bridge harnesses" lists them.`)
-	}
 	ctx := untilSignal(cmd)
-	if f.timeout > 0 {
+	chosen, err := a.chooseAgent(ctx, db, f)
+	if err != nil {
+		return err
+	}
+	request, err := f.request(chosen)
+	if err != nil {
+		return misused(cmd, err)
+	}
+	if request.Prompt = prompt; f.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, f.timeout)
 		defer cancel()
 	}
-	link := a.runLink("")
-	link.Terminal, link.Alone = askersFor(request.Mode)
-	link.Interactive, link.WantsTab = link.Alone != nil, f.browser
-	done := link.Run(ctx, harness, request, a.newProgress().show)
-	if done.Failed() {
+	runner := a.runner(db, "")
+	runner.WantsTab = f.browser
+	if runner.Terminal, runner.Offline = askersFor(request.Mode); runner.Offline != nil {
+		request.Ask = runner.Ask
+	}
+	if done := runner.Run(ctx, chosen, request, a.newProgress().show); done.Failed() {
 		return exitError{errors.New(strings.Join(strings.Fields(done.Message), " ")), *done.ExitCode}
 	}
 	return nil
 }
 
-func (a *app) chooseHarness(f askFlags) (agent.Harness, error) {
+func (a *app) chooseAgent(ctx context.Context, db *store.DB, f askFlags) (*harnesses.Agent, error) {
+	// A manifest gets no saved settings, since it could claim the id of a plug-in that has secrets.
 	if f.manifest != "" {
-		return plugin.Load(f.manifest)
+		harness, err := plugin.Load(f.manifest)
+		return &harnesses.Agent{Harness: harness}, err
 	}
-	return a.registry().Get(f.harness)
+	if f.url != "" && harnesses.IsDefault(f.harness) {
+		f.harness = "http"
+	}
+	a.tellFaultyPlugins()
+	chosen, err := a.resolver(db).Resolve(ctx, f.harness)
+	if err == nil && harnesses.IsDefault(f.harness) {
+		tell("agent: %s", chosen.Manifest().Name)
+	}
+	return chosen, err
 }
 
 func readPrompt(args []string) (string, error) {
@@ -140,7 +146,8 @@ func readPrompt(args []string) (string, error) {
 	return prompt, nil
 }
 
-func (f askFlags) request(manifest agent.Manifest) (request agent.Request, err error) {
+func (f askFlags) request(chosen *harnesses.Agent) (request agent.Request, err error) {
+	manifest := chosen.Manifest()
 	given := agent.Config{"url": f.url, "model": f.model, "effort": f.effort, "maxTurns": f.maxTurns}
 	for _, pair := range f.config {
 		key, value, found := strings.Cut(pair, "=")
@@ -151,12 +158,18 @@ func (f askFlags) request(manifest agent.Manifest) (request agent.Request, err e
 	}
 	// A plug-in or a service may read settings that it does not declare.
 	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if manifest.Declares("binary") && !manifest.Declares(key) && given.String(key) != "" && !slices.Contains(modeKeys, key) {
+		if manifest.Declares("binary") && !manifest.Declares(key) && given.String(key) != "" && !agent.IsModeKey(key) {
 			tell("%s has no setting %q, so that is ignored. It has %s.", manifest.Name, key, strings.Join(slices.Sorted(maps.Keys(manifest.Config.Properties)), ", "))
 		}
 	}
+	merged := maps.Clone(given)
+	for key, value := range chosen.Config {
+		if given.String(key) == "" {
+			merged[key] = value
+		}
+	}
 	request = agent.Request{Resume: f.session, TrustFolder: f.trust}
-	if request.Config, err = manifest.Declared().Complete(given); err != nil {
+	if request.Config, err = manifest.Declared().Complete(merged); err != nil {
 		return request, err
 	}
 	// A harness's setting takes only that agent's names for the modes, and the flag takes all.

@@ -25,7 +25,7 @@ const (
 var errNoTerminal = errors.New("there is no terminal to ask in")
 
 // askersFor says how "bridge ask" treats a form: while it is in a service's inbox, and when no service runs.
-func askersFor(mode agent.Mode) (besideInbox, alone agent.Asker) {
+func askersFor(mode agent.Mode) (besideInbox, offline agent.Asker) {
 	if canAsk() {
 		terminal := &formTerminal{lines: make(chan string), settle: settleBriefly}
 		return terminal.ask, terminal.ask
@@ -66,7 +66,7 @@ func (t *formTerminal) ask(ctx context.Context, asked form.Form) (form.Answer, e
 	if t.settle = settleBriefly; err != nil {
 		t.settle = settleAfterWithdrawn
 		tell("")
-		if errors.Is(context.Cause(ctx), runs.ErrSettled) {
+		if errors.Is(context.Cause(ctx), runs.ErrAnswered) {
 			tell("That was settled in Bridge.")
 		} else {
 			tell("No answer was given, so it is no.")

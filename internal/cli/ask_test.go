@@ -8,16 +8,19 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/codex"
+	"bridge/internal/agent/harnesses"
 	"bridge/internal/e2e/rig"
 )
 
 func TestAskPutsFormsToTheTerminal(t *testing.T) {
 	s := rig.NewSandbox(t)
-	approve := func() terminal { return inTerminal(t, s, "ask", "--approvals", "mock:approve rm\u202e x") }
+	approve := func() terminal {
+		return inTerminal(t, s, "ask", "--harness", "mock", "--approvals", "mock:approve rm\u202e x")
+	}
 	approve().answer(t, `| mock:approve rm\u202e x`, "maybe\ry\r", "allowed: true", 0)
 	approve().answer(t, "Allow once?", "\r", "allowed: false", 1)
 	approve().answer(t, "Allow once?", "s\r", "cancelled", 130)
-	inTerminal(t, s, "ask", "mock:question").answer(t, "Choose one", "7\r2\r", "colour: blue", 0)
+	inTerminal(t, s, "ask", "--harness", "mock", "mock:question").answer(t, "Choose one", "7\r2\r", "colour: blue", 0)
 
 	early := approve()
 	_, _ = io.WriteString(early.keyboard, "y\r")
@@ -41,7 +44,7 @@ func TestAskFlagsChooseTheMode(t *testing.T) {
 		{askFlags{config: []string{"sandbox=workspace-write"}}, agent.Write},
 		{askFlags{mode: "write", config: []string{"sandbox=read-only"}}, agent.ReadOnly},
 	} {
-		if request, err := c.flags.request(codex.Harness{}.Manifest()); err != nil || request.Mode != c.want {
+		if request, err := c.flags.request(&harnesses.Agent{Harness: codex.Harness()}); err != nil || request.Mode != c.want {
 			t.Errorf("%+v gave %s, %v", c.flags, request.Mode, err)
 		}
 	}

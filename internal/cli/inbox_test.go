@@ -13,7 +13,7 @@ func TestAskTakesTheFirstAnswerOfTerminalAndInbox(t *testing.T) {
 	s := rig.NewSandbox(t)
 	s.Serve(t)
 	owner := s.DialOwner(t)
-	ask := func() terminal { return inTerminal(t, s, "ask", "--approvals", "mock:approve") }
+	ask := func() terminal { return inTerminal(t, s, "ask", "--harness", "mock", "--approvals", "mock:approve") }
 
 	ask().answer(t, "Allow once?", "y\n", "allowed: true", 0)
 	ask().answer(t, "Allow once?", "s\n", "cancelled", 130)

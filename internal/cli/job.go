@@ -13,6 +13,7 @@ import (
 
 	"bridge/internal/agent/jobs"
 	"bridge/internal/agent/runs"
+	"bridge/internal/door/httpapi"
 	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 	"bridge/internal/owner"
@@ -32,14 +33,14 @@ func (a *app) job() *cobra.Command {
 			job, err := table.Get(id)
 			_, missing := os.Stat(table.Diagnostics(job.ID))
 			return struct {
-				jobs.Status
+				httpapi.Status
 				Folder    string `json:"diagnostics_directory"`
 				Available bool   `json:"diagnostics_available"`
-			}{job.Status(), table.Diagnostics(job.ID), missing == nil}, err
+			}{httpapi.StatusOf(job.Status()), table.Diagnostics(job.ID), missing == nil}, err
 		}),
 		a.onJob("cancel ID", "End a job and all of its processes", func(table jobs.Table, id string) (any, error) {
 			job, err := table.Cancel(id)
-			return job.Cancellation(), err
+			return httpapi.StatusOf(job.Status()).Cancellation(), err
 		}),
 	}
 	for _, command := range commands {
@@ -53,9 +54,9 @@ func (a *app) jobList() *cobra.Command {
 	return &cobra.Command{Use: "list", Short: "Print the jobs under way, then the latest that have ended", Args: takes(0, 0), RunE: func(*cobra.Command, []string) error {
 		return a.printFromJobs(func(table jobs.Table) (any, error) {
 			recent, err := table.Recent()
-			receipts := make([]jobs.Receipt, len(recent))
+			receipts := make([]httpapi.Receipt, len(recent))
 			for i, job := range recent {
-				receipts[i] = job.Receipt()
+				receipts[i] = httpapi.StatusOf(job.Status()).Receipt
 			}
 			return receipts, err
 		})
@@ -64,7 +65,7 @@ func (a *app) jobList() *cobra.Command {
 
 func (a *app) jobStart() *cobra.Command {
 	var (
-		wish       jobs.Wish
+		options    jobs.Options
 		promptFile string
 		seconds    int
 	)
@@ -77,44 +78,44 @@ func (a *app) jobStart() *cobra.Command {
 			case seconds < 1 || seconds > longest:
 				return misused(cmd, fmt.Errorf("--timeout-seconds must be from 1 to %d", longest))
 			}
-			wish.Timeout = time.Duration(seconds) * time.Second
-			if wish.Prompt, err = readPromptFile(promptFile); err != nil {
+			options.Timeout = time.Duration(seconds) * time.Second
+			if options.Prompt, err = readPromptFile(promptFile); err != nil {
 				return fmt.Errorf("read the prompt: %w", err)
 			}
-			if wish.Folder, err = filepath.Abs(fsguard.Expand(wish.Folder)); err != nil {
+			if options.Folder, err = filepath.Abs(fsguard.Expand(options.Folder)); err != nil {
 				return err
 			}
-			return a.printFromJobs(func(table jobs.Table) (any, error) { return startJob(cmd.Context(), table, wish) })
+			return a.printFromJobs(func(table jobs.Table) (any, error) { return a.startJob(cmd.Context(), table, options) })
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&promptFile, "prompt-file", "", "read the task from `FILE`, or with - from standard input")
-	flags.StringVar(&wish.Folder, "cwd", ".", "the `folder` to work in")
-	flags.StringVar(&wish.Agent, "agent", "auto", "the `id` of the agent, from \"bridge harnesses\"")
-	flags.BoolVar(&wish.Write, "workspace-write", false, "let it edit files there; not in a primary Git checkout")
-	flags.BoolVar(&wish.Interactive, "interactive", false, "let it ask for more, through Bridge's inbox")
-	flags.BoolVar(&wish.WantsTab, "browser", false, "ask for a tab first, and give it browser tools")
-	flags.BoolVar(&wish.TrustFolder, "trust-folder", false, "let it load the folder's hooks and tool settings")
+	flags.StringVar(&options.Folder, "cwd", ".", "the `folder` to work in")
+	flags.StringVar(&options.Agent, "agent", "auto", "the `id` of the agent, from \"bridge harnesses\"; auto is the default agent")
+	flags.BoolVar(&options.Write, "workspace-write", false, "let it edit files there; not in a primary Git checkout")
+	flags.BoolVar(&options.Interactive, "interactive", false, "let it ask for more, through Bridge's inbox")
+	flags.BoolVar(&options.WantsTab, "browser", false, "ask for a tab first, and give it browser tools")
+	flags.BoolVar(&options.TrustFolder, "trust-folder", false, "let it load the folder's hooks and tool settings")
 	flags.IntVar(&seconds, "timeout-seconds", int(jobs.DefaultTimeout.Seconds()), "end the job after this many `seconds`")
 	return command
 }
 
-func startJob(ctx context.Context, table jobs.Table, wish jobs.Wish) (jobs.Receipt, error) {
-	plan, err := jobs.NewPlan(ctx, table.Home, wish)
+func (a *app) startJob(ctx context.Context, table jobs.Table, options jobs.Options) (any, error) {
+	plan, err := jobs.NewPlan(ctx, a.resolver(table.DB), options)
 	if err != nil {
-		return jobs.Receipt{}, err
+		return nil, err
 	}
 	if gate.PausedAt(table.Home) {
-		return jobs.Receipt{}, gate.ErrPaused
+		return nil, gate.ErrPaused
 	}
 	job, err := table.Start(plan, jobs.Starter{Name: "the command line"}, func() {})
 	// A Stop that came during the start may have missed the job.
 	if err == nil && gate.PausedAt(table.Home) {
 		_, err = table.Cancel(job.ID)
-		return jobs.Receipt{}, errors.Join(gate.ErrPaused, err)
+		return nil, errors.Join(gate.ErrPaused, err)
 	}
-	return job.Receipt(), err
+	return httpapi.StatusOf(job.Status()).Receipt, err
 }
 
 func readPromptFile(name string) (string, error) {
@@ -149,26 +150,30 @@ func (a *app) printFromJobs(do func(jobs.Table) (any, error)) error {
 
 // withJobs goes to the database itself, so that jobs can be started, read and ended while no service runs.
 func (a *app) withJobs(do func(jobs.Table) error) error {
+	return a.withDatabase(func(db *store.DB) error { return do(jobs.Table{Home: a.home, DB: db}) })
+}
+
+func (a *app) withDatabase(do func(*store.DB) error) error {
 	db, err := store.Open(a.home)
 	if err != nil {
 		return err
 	}
-	return errors.Join(do(jobs.Table{Home: a.home, DB: db}), db.Close())
+	return errors.Join(do(db), db.Close())
 }
 
 func (a *app) jobSupervise() *cobra.Command {
 	return &cobra.Command{Use: jobs.SuperviseCommand + " ID", Hidden: true, Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
 		return a.withJobs(func(table jobs.Table) error {
-			return table.Supervise(untilSignal(cmd), args[0], os.Stdin, a.runLink(args[0]))
+			return table.Supervise(untilSignal(cmd), args[0], os.Stdin, a.runner(table.DB, args[0]))
 		})
 	}}
 }
 
-// runLink connects a run to the service. job is empty for a run in a terminal.
-func (a *app) runLink(job string) *runs.Link {
+// runner plays a turn in this process. job is empty for a run in a terminal.
+func (a *app) runner(db *store.DB, job string) *runs.Runner {
 	origin := "in a terminal"
 	if job != "" {
 		origin = "job " + jobs.Job{ID: job}.Short()
 	}
-	return &runs.Link{Home: a.home, Origin: origin, Dial: func(ctx context.Context) (*wire.Conn, error) { return owner.Connect(ctx, a.home, wire.RoleRun, job) }}
+	return &runs.Runner{Home: a.home, DB: db, Origin: origin, Dial: func(ctx context.Context) (*wire.Conn, error) { return owner.Connect(ctx, a.home, wire.RoleRun, job) }}
 }

@@ -55,7 +55,7 @@ type page struct {
 var outcomes = map[string]string{
 	"saved":     "Saved. This applies from the next turn.",
 	"unchanged": "Nothing was changed.",
-	"used":      "Chat uses this agent from the next turn.",
+	"used":      "This is the default agent from the next run.",
 }
 
 func render(w http.ResponseWriter, status int, p page) {
@@ -110,7 +110,7 @@ func (d *Dashboard) saveSection(r *http.Request, p *page) (string, error) {
 
 func (d *Dashboard) useSection(r *http.Request, p *page) (string, error) {
 	if p.Section.Kind != harnessKind {
-		return "", errors.New("only an agent can answer chat")
+		return "", errors.New("only an agent can be the default")
 	}
 	return "used", d.use(r.Context(), p.Section)
 }

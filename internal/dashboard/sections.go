@@ -32,7 +32,7 @@ type section struct {
 // catalog is every section, read afresh for each request.
 type catalog struct {
 	Channels, Harnesses []section
-	// Active is the id of the harness that chat uses.
+	// Active is the id of the agent that the owner chose, if any.
 	Active       string
 	ActivePinned bool
 	// Faults name what could not be read.
@@ -51,7 +51,7 @@ func (d *Dashboard) catalog() (c catalog) {
 	for _, harness := range registry {
 		c.Harnesses = append(c.Harnesses, section{Section: harness.Manifest().Section(), Manifest: harness.Manifest(), Kind: harnessKind})
 	}
-	c.Active, c.ActivePinned, err = d.host.Config.ActiveHarness()
+	c.Active, c.ActivePinned, err = d.host.Config.ChosenAgent()
 	c.Faults = append(c.Faults, lines(err)...)
 	if harness, err := registry.Get(c.Active); err == nil {
 		c.Active = harness.Manifest().ID
@@ -106,7 +106,7 @@ func (d *Dashboard) save(ctx context.Context, s section, changes settings.Values
 
 func (d *Dashboard) use(ctx context.Context, s section) error {
 	return d.host.Widen(ctx, gate.Widening{
-		Action: "settings", Target: s.ID, Summary: "Use " + s.Name + " for chat",
+		Action: "settings", Target: s.ID, Summary: "Make " + s.Name + " the default agent",
 		Run: func(context.Context) error { return d.host.Config.SetActiveHarness(s.ID) },
 	})
 }

@@ -3,19 +3,19 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 
+	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/jobs"
 	"bridge/internal/agent/runs"
 	"bridge/internal/machine"
 	"bridge/internal/wire"
 )
 
-// openAgents sets up the desk at which every turn of a coding agent is put under the gate, and the jobs.
 func (s *Service) openAgents() (err error) {
-	s.runs = runs.NewDesk(s.gate, s.browser.Leases, s.home)
-	s.jobs, err = jobs.New(jobs.Table{Home: s.home, DB: s.db}, s.gate, s.runs, s.changes.raise, s.changes.wait)
+	s.agents = &harnesses.Resolver{Home: s.home, Settings: s.config}
+	s.runs = &runs.Server{Home: s.home, DB: s.db, Gate: s.gate, Leases: s.browser.Leases, Changed: s.changes.raise}
+	s.jobs, err = jobs.New(jobs.Table{Home: s.home, DB: s.db}, s.gate, s.agents, s.runs, s.changes.wait)
 	return err
 }
 
@@ -24,13 +24,12 @@ func (s *Service) serveRun(socket net.Conn, pid int, job string, welcome func(er
 	peer := runs.Peer{PID: pid, Origin: "for " + startedBy(pid)}
 	if job != "" {
 		peer, err = s.jobs.Peer(job, pid)
-		// The link may end because the supervisor has died.
+		// The connection may end because the supervisor has died.
 		defer s.jobs.Settle()
 	}
 	if err := welcome(err); err != nil {
 		return err
 	}
-	peer.Progressed = s.changes.raise
 	return s.runs.Serve(wire.NewConn(socket, wire.MaxFrame), peer)
 }
 
@@ -50,18 +49,11 @@ func (s *Service) stopEverything() error {
 	return errors.Join(s.gate.Stop(), s.jobs.CancelAll())
 }
 
-// serveRunTools serves the "bridge mcp" inside a run: as that run's caller, and with browser tools alone.
+// serveRunTools serves the "bridge mcp" inside a run.
 func (s *Service) serveRunTools(socket net.Conn, pid int, token string, welcome func(error) error) error {
-	caller, task, err := s.runs.Redeem(token, pid)
+	tools, err := s.runs.ToolsFor(token, pid)
 	if err := welcome(err); err != nil {
 		return err
 	}
-	conn, answer := wire.NewConn(socket, wire.MaxFrame), s.answerCaller(caller)
-	defer context.AfterFunc(task, conn.Close)()
-	return conn.Serve(func(ctx context.Context, request *wire.Request) (any, error) {
-		if !runs.Offers(request.Method) {
-			return nil, fmt.Errorf("a run has only the browser tools, not %.60q", request.Method)
-		}
-		return answer(ctx, request)
-	})
+	return tools.Serve(wire.NewConn(socket, wire.MaxFrame), s.answerCaller)
 }

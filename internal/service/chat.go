@@ -14,7 +14,7 @@ import (
 // startChats runs before the socket answers, so that a service that is up has its channels up.
 func (s *Service) startChats(dormant bool) {
 	s.chats = manager.New(s.ctx, manager.Host{
-		Home: s.home, DB: s.db, Config: s.config, Gate: s.gate, Runs: s.runs, NextChange: s.changes.wait, NextSave: s.reconfigured.wait,
+		Home: s.home, DB: s.db, Config: s.config, Gate: s.gate, Agents: s.agents, Runs: s.runs, NextChange: s.changes.wait, NextSave: s.reconfigured.wait,
 		Surface: func(from gate.CallerInfo, place string) chat.Controls { return s.surface(from.ID, from.Name, place) },
 		HasTab: func(caller *gate.Caller) bool {
 			return slices.ContainsFunc(s.browser.Leases.All(), func(l *lease.Lease) bool { return l.Caller == caller })

@@ -32,7 +32,7 @@ func (s surface) OpenDashboard(ctx context.Context) (link dashboard.Link, err er
 		return err
 	}}
 	err = s.widen(ctx, open, gate.Question{Details: []gate.Detail{
-		{Label: "Whoever signs in can", Value: "Choose which programs chat runs, what they may do, and whose messages count as yours"},
+		{Label: "Whoever signs in can", Value: "Choose which programs run as agents, what they may do, and whose messages count as yours"},
 	}})
 	return link, err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"bridge/extension"
+	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/jobs"
 	"bridge/internal/agent/runs"
 	"bridge/internal/audit"
@@ -66,7 +67,8 @@ type Service struct {
 	browser  *browser.Power
 	machine  *machine.Power
 	screen   *screen.Power
-	runs     *runs.Desk
+	agents   *harnesses.Resolver
+	runs     *runs.Server
 	jobs     *jobs.Power
 	remote   *remote.Link
 	chats    *manager.Manager

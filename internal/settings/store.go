@@ -10,13 +10,10 @@ import (
 	"bridge/internal/store"
 )
 
-// HarnessVariable pins the harness that chat uses.
+// HarnessVariable pins the default agent.
 const HarnessVariable = "AGENT_BRIDGE_HARNESS"
 
-const (
-	fileVariable   = "AGENT_BRIDGE_CONFIG_FILE"
-	defaultHarness = "cmd"
-)
+const fileVariable = "AGENT_BRIDGE_CONFIG_FILE"
 
 type saved struct {
 	ActiveHarness string           `json:"activeHarness,omitempty"`
@@ -58,14 +55,6 @@ type Resolved struct {
 	Pinned map[string]string
 }
 
-// Env is how a harness gets its secrets: each under the variable that would pin it.
-func (r Resolved) Env(section Section) map[string]string {
-	env := map[string]string{}
-	for key, secret := range r.Secrets {
-		env[section.Variable(key)] = secret
-	}
-	return env
-}
 
 // Resolve reads a section's settings afresh. If one is wrong or missing, the error names it,
 // and the settings still hold what was found, for a form to show.
@@ -139,11 +128,6 @@ func (s *Store) ChosenAgent() (id string, pinned bool, err error) {
 	return all.ActiveHarness, false, err
 }
 
-// ActiveHarness is ChosenAgent with a default.
-func (s *Store) ActiveHarness() (id string, pinned bool, err error) {
-	id, pinned, err = s.ChosenAgent()
-	return cmp.Or(id, defaultHarness), pinned, err
-}
 
 // SetActiveHarness chooses the harness of the next turn. The caller checks that it exists.
 func (s *Store) SetActiveHarness(id string) error {

@@ -85,7 +85,7 @@ func TestSettingsFileHoldsHarnessesOnly(t *testing.T) {
 	}
 	t.Setenv(fileVariable, path)
 	s := open(t)
-	if id, _, err := s.ActiveHarness(); id != "codex" || err != nil {
+	if id, _, err := s.ChosenAgent(); id != "codex" || err != nil {
 		t.Errorf("the harness is %q, %v", id, err)
 	}
 	if settings, err := s.Resolve(t.Context(), gateway); err != nil || settings.Values["selfIds"] != nil {

@@ -109,14 +109,14 @@ func progressOf(job jobs.Job) fyne.CanvasObject {
 		return kit.Well(kit.Body(gate.Legible(shorten(strings.Join(strings.Fields(job.Final), " "), longestAnswer))))
 	case job.State.Ended() && job.State != jobs.Cancelled:
 		return kit.Body(sentence(job.Error)).In(kit.Bad)
-	case job.State.Ended() || len(job.Steps) == 0:
+	case job.State.Ended() || len(job.ToolCalls) == 0:
 		return nil
 	}
 	steps := kit.Column(4)
-	if earlier := job.StepCount - len(job.Steps); earlier > 0 {
+	if earlier := job.ToolCallCount - len(job.ToolCalls); earlier > 0 {
 		steps.Add(kit.Caption(count(earlier, "earlier step")))
 	}
-	for _, step := range job.Steps {
+	for _, step := range job.ToolCalls {
 		mark := kit.Icon(theme.MoreHorizontalIcon(), kit.Accent, 16)
 		if step.Failed {
 			mark = kit.Icon(theme.CancelIcon(), kit.Bad, 16)

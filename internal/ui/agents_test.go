@@ -55,7 +55,7 @@ func TestCancelSurvivesAJobsProgress(t *testing.T) {
 		b.open(agentsPage)
 		b.wait(0)
 		cancel := b.button(b.window, "Cancel")
-		b.service.jobs = []jobs.Job{{ID: "j1", State: jobs.Running, Steps: []jobs.Step{{Name: "shell", Detail: "make test"}}}}
+		b.service.jobs = []jobs.Job{{ID: "j1", State: jobs.Running, ToolCalls: []jobs.ToolCall{{Name: "shell", Detail: "make test"}}}}
 		b.redraw()
 		b.wait(0)
 		if text := textOf(b.window); !strings.Contains(text, "make test") || b.button(b.window, "Cancel") != cancel {

@@ -22,27 +22,14 @@ import (
 // replyGrace is how long the SDK gets to deliver a reply that it has been given.
 const replyGrace = 5 * time.Second
 
-// Harness is one agent's profile.
-type Harness struct {
-	id   string
-	spec program.Spec
-	// These are as in agent.Manifest.
-	loads                     []string
-	canSkipLoads, runsUnasked bool
-	// listModels is nil if the agent has no list.
-	listModels func(context.Context, program.Spec, agent.Config) ([]string, error)
-	launch     func(*agent.Turn) (launch, error)
-}
-
 // launch is how one run starts.
 type launch struct {
 	args []string
 	env  map[string]string
 	// setUp is called on the session, new or resumed, before the prompt.
 	setUp []call
-	// allowed hears of each call that was permitted, before the agent does. It and cleanUp may be nil.
+	// allowed, if set, is told of each call that was permitted, before the agent is.
 	allowed func(agent.Call)
-	cleanUp func()
 }
 
 type call struct {
@@ -50,54 +37,30 @@ type call struct {
 	params program.Object
 }
 
-// Manifest describes the harness.
-func (h Harness) Manifest() agent.Manifest {
-	manifest := h.spec.Manifest(h.id, false, program.ModeSetting("read-only", "ask", "write"))
-	manifest.Loads, manifest.CanSkipLoads, manifest.RunsUnasked = h.loads, h.canSkipLoads, h.runsUnasked
-	return manifest
+// overACP completes an agent's harness, given how its runs start.
+func overACP(h program.Harness, launcher func(*agent.Turn) (launch, error)) program.Harness {
+	h.ProbeTimeout, h.Settings = program.SlowStart, append(h.Settings, program.ModeSetting("read-only", "ask", "write"))
+	h.Play = func(ctx context.Context, p program.Program, turn *agent.Turn) error {
+		images, err := turn.Images()
+		if err != nil {
+			return err
+		}
+		start, err := launcher(turn)
+		if err != nil {
+			return err
+		}
+		process, err := p.Start(ctx, turn, start.args, start.env)
+		if err != nil {
+			return err
+		}
+		c := &client{turn: turn, allowed: start.allowed, tools: map[string]tool{}}
+		return c.follow(process, func() error { return c.converse(ctx, start.setUp, images) })
+	}
+	return h
 }
 
-// Probe checks the version and, where the agent tells, the sign-in.
-func (h Harness) Probe(ctx context.Context, config agent.Config) agent.Availability {
-	return h.spec.Probe(ctx, config)
-}
-
-// Models asks the agent.
-func (h Harness) Models(ctx context.Context, config agent.Config) ([]string, error) {
-	if h.listModels == nil {
-		return nil, nil
-	}
-	return h.listModels(ctx, h.spec, config)
-}
-
-// Run plays the turn.
-func (h Harness) Run(ctx context.Context, turn *agent.Turn) error {
-	p, err := h.spec.Find(ctx, turn.Config)
-	if err != nil {
-		return err
-	}
-	images, err := turn.Images()
-	if err != nil {
-		return err
-	}
-	start, err := h.launch(turn)
-	if err != nil {
-		return err
-	}
-	if start.cleanUp != nil {
-		defer start.cleanUp()
-	}
-	process, err := p.Start(ctx, turn, start.args, start.env)
-	if err != nil {
-		return err
-	}
-
-	c := &client{turn: turn, allowed: start.allowed, tools: map[string]tool{}}
-	return c.follow(process, func() error { return c.converse(ctx, start.setUp, images) })
-}
-
-// follow gives the SDK the stream less its updates, which it would queue, hanging up at 1,024.
-// Taken here, they hold the agent back while the consumer is slow.
+// follow handles session updates itself and passes the other lines to the SDK, which would queue the updates
+// and hang up at 1,024 of them. This way a slow consumer only holds the agent back.
 func (c *client) follow(process *program.Process, converse func() error) error {
 	replies, toSDK := io.Pipe()
 	defer toSDK.Close()
@@ -172,7 +135,7 @@ func (c *client) converse(ctx context.Context, setUp []call, images []agent.Imag
 	c.turn.Emit(ended.Usage.Event(0))
 	c.turn.Conclude("", ended.StopReason)
 	if ended.StopReason != string(sdk.StopReasonEndTurn) {
-		return program.Failed(c.turn, "it stopped early ("+ended.StopReason+")")
+		return c.turn.Failed("it stopped early (" + ended.StopReason + ")")
 	}
 	return nil
 }
@@ -186,7 +149,7 @@ func send[Reply any](ctx context.Context, c *client, method string, params progr
 	reply, err := sdk.SendRequest[Reply](c.conn, ctx, method, params)
 	if refused, ok := errors.AsType[*sdk.RequestError](err); ok {
 		detail := agent.Argument(json.RawMessage(program.JSON(refused.Data)), "details", "message", "error")
-		err = program.Failed(c.turn, strings.TrimSuffix(refused.Message+": "+detail, ": "))
+		err = c.turn.Failed(strings.TrimSuffix(refused.Message+": "+detail, ": "))
 	}
 	return reply, err
 }

@@ -21,20 +21,14 @@ import (
 var guardedShell []byte
 
 // OpenCode works without a sign-in, through its free models.
-func OpenCode() Harness {
-	return Harness{
-		id: "opencode", loads: []string{"opencode.json", "opencode.jsonc", ".opencode"}, canSkipLoads: true, launch: launchOpenCode,
-		spec: program.Spec{
-			Name: "OpenCode", Commands: []string{"opencode"}, Places: []string{"~/.opencode/bin"}, Patience: program.SlowStart,
-			Install: `Run "npm install -g opencode-ai".`,
-			Check: func(ctx context.Context, p program.Program) (agent.Status, string) {
-				return program.AtLeast(p.Output(ctx, "--version"), program.BareVersion, "1.19.0")
-			},
+func OpenCode() program.Harness {
+	return overACP(program.Harness{
+		ID: "opencode", Name: "OpenCode", Commands: []string{"opencode"}, Places: []string{"~/.opencode/bin"}, Install: `Run "npm install -g opencode-ai".`,
+		Loads: []string{"opencode.json", "opencode.jsonc", ".opencode"}, CanSkipLoads: true, List: program.ListWith(`(?m)^(\S+/\S+)$`, "models"),
+		Check: func(ctx context.Context, p program.Program) (agent.Status, string) {
+			return program.AtLeast(p.Output(ctx, "--version"), program.BareVersion, "1.19.0")
 		},
-		listModels: func(ctx context.Context, spec program.Spec, config agent.Config) ([]string, error) {
-			return spec.List(ctx, config, `(?m)^(\S+/\S+)$`, "models")
-		},
-	}
+	}, launchOpenCode)
 }
 
 // launchOpenCode puts the rules in an agent of Bridge's own, which no other settings override.
@@ -76,11 +70,11 @@ func launchOpenCode(turn *agent.Turn) (launch, error) {
 	}
 	// Windows could not run the guard.
 	if turn.Mode != agent.ReadOnly && runtime.GOOS != "windows" {
-		shell, remove, err := program.Scratch("bash", guardedShell)
+		shell, err := program.Scratch(turn, "bash", guardedShell)
 		if err != nil {
 			return start, err
 		}
-		config["shell"], rules["bash"], start.cleanUp = shell, "ask", remove
+		config["shell"], rules["bash"] = shell, "ask"
 		start.allowed = func(call agent.Call) { leaveTicket(filepath.Dir(shell), call) }
 	}
 	start.env[variable] = program.JSON(config)
@@ -95,14 +89,11 @@ func leaveTicket(folder string, call agent.Call) {
 }
 
 // Gemini is Google's Gemini CLI, which has no command that reports its sign-in.
-func Gemini() Harness {
-	return Harness{
-		id: "gemini", loads: []string{".gemini", ".env"}, launch: launchGemini,
-		spec: program.Spec{
-			Name: "Gemini CLI", Commands: []string{"gemini"}, Patience: program.SlowStart,
-			Install: `Run "npm install -g @google/gemini-cli".`, SignIn: `Run "gemini", and choose how to sign in.`, Check: checkGemini,
-		},
-	}
+func Gemini() program.Harness {
+	return overACP(program.Harness{
+		ID: "gemini", Name: "Gemini CLI", Commands: []string{"gemini"}, Loads: []string{".gemini", ".env"},
+		Install: `Run "npm install -g @google/gemini-cli".`, SignIn: `Run "gemini", and choose how to sign in.`, Check: checkGemini,
+	}, launchGemini)
 }
 
 // checkGemini looks for what selects a way to sign in, and opens no credential.
@@ -135,31 +126,27 @@ func launchGemini(turn *agent.Turn) (launch, error) {
 	for _, server := range turn.Servers {
 		rule(2, "allow", `"*"`, fmt.Sprintf("mcpName = %q\n", server.Name))
 	}
-	path, remove, err := program.Scratch("bridge.toml", []byte(policy.String()))
+	path, err := program.Scratch(turn, "bridge.toml", []byte(policy.String()))
 	return launch{
 		args: append([]string{"--acp", "--skip-trust", "--approval-mode", "default", "--admin-policy", path}, program.Flag("--model", turn.Model)...),
 		// A resumed session would keep its mode.
-		setUp:   []call{{sdk.AgentMethodSessionSetMode, program.Object{"modeId": "default"}}},
-		cleanUp: remove,
+		setUp: []call{{sdk.AgentMethodSessionSetMode, program.Object{"modeId": "default"}}},
 	}, err
 }
 
 // Hermes is Nous Research's agent.
-func Hermes() Harness {
-	return Harness{
-		id: "hermes", runsUnasked: true, launch: launchHermes,
-		spec: program.Spec{
-			Name: "Hermes", Commands: []string{"hermes"}, Patience: program.SlowStart, Install: `Install Hermes Agent with its "acp" extra.`,
-			Check: func(ctx context.Context, p program.Program) (agent.Status, string) {
-				out := p.Outputs(ctx, []string{"acp", "--version"}, []string{"acp", "--check"})
-				status, version := program.Supported(out[0], `(\d+\.\d+\.\d+)`, out[1])
-				if status == agent.Ready && out[1].Code != 0 {
-					status = agent.Unsupported
-				}
-				return status, version
-			},
+func Hermes() program.Harness {
+	return overACP(program.Harness{
+		ID: "hermes", Name: "Hermes", Commands: []string{"hermes"}, RunsUnasked: true, Install: `Install Hermes Agent with its "acp" extra.`,
+		Check: func(ctx context.Context, p program.Program) (agent.Status, string) {
+			out := p.Outputs(ctx, []string{"acp", "--version"}, []string{"acp", "--check"})
+			status, version := program.Supported(out[0], `(\d+\.\d+\.\d+)`, out[1])
+			if status == agent.Ready && out[1].Code != 0 {
+				status = agent.Unsupported
+			}
+			return status, version
 		},
-	}
+	}, launchHermes)
 }
 
 func launchHermes(turn *agent.Turn) (launch, error) {

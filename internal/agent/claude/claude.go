@@ -14,34 +14,22 @@ import (
 )
 
 // Harness is Claude Code.
-type Harness struct{}
-
-func spec() program.Spec {
-	return program.Spec{
-		Name: "Claude Code", Commands: []string{"claude"}, Override: "SHAPES_CLAUDE_BINARY",
+func Harness() program.Harness {
+	return program.Harness{
+		ID: "claude-code", Name: "Claude Code", Commands: []string{"claude"}, Override: "SHAPES_CLAUDE_BINARY",
 		Places: []string{
 			"~/.local/bin", "~/.claude/local", "~/.claude/local/node_modules/.bin", "/opt/homebrew/bin", "/usr/local/bin",
 			"~/Library/Application Support/Claude/claude-code/*/*/claude.app/Contents/MacOS",
 		},
-		Install: `Run "npm install -g @anthropic-ai/claude-code".`, SignIn: `Run "claude auth login".`, Check: check,
+		Install: `Run "npm install -g @anthropic-ai/claude-code".`, SignIn: `Run "claude auth login".`,
+		Settings: []settings.Field{
+			program.EffortSetting("xhigh", "max"),
+			{Key: "maxTurns", Title: "Most model turns in a run", Default: 20},
+			program.ModeSetting("plan", "acceptEdits", "manual", "dontAsk"),
+		},
+		Loads:        []string{".claude/settings.json", ".claude/settings.local.json", ".claude/agents", ".claude/commands", ".claude/skills", ".mcp.json"},
+		CanSkipLoads: true, ReportsCost: true, Check: check, List: models, Play: play,
 	}
-}
-
-// Manifest describes the harness.
-func (Harness) Manifest() agent.Manifest {
-	manifest := spec().Manifest("claude-code", true,
-		settings.Field{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high", "xhigh", "max"}},
-		settings.Field{Key: "maxTurns", Title: "Most model turns in a run", Default: 20},
-		program.ModeSetting("plan", "acceptEdits", "manual", "dontAsk"),
-	)
-	manifest.Loads = []string{".claude/settings.json", ".claude/settings.local.json", ".claude/agents", ".claude/commands", ".claude/skills", ".mcp.json"}
-	manifest.CanSkipLoads = true
-	return manifest
-}
-
-// Probe checks the version, the flags and the sign-in.
-func (Harness) Probe(ctx context.Context, config agent.Config) agent.Availability {
-	return spec().Probe(ctx, config)
 }
 
 func check(ctx context.Context, p program.Program) (agent.Status, string) {
@@ -54,9 +42,9 @@ func check(ctx context.Context, p program.Program) (agent.Status, string) {
 	return status, version
 }
 
-// Models lists the aliases that the help names under --model.
-func (Harness) Models(ctx context.Context, config agent.Config) ([]string, error) {
-	sections, err := spec().List(ctx, config, `(?s)\n\s+--model <model>(.*?)(?:\n\s+-|$)`, "--help")
+// models lists the aliases that the help names under --model.
+func models(ctx context.Context, h program.Harness, config agent.Config) ([]string, error) {
+	sections, err := program.ListWith(`(?s)\n\s+--model <model>(.*?)(?:\n\s+-|$)`, "--help")(ctx, h, config)
 	var names []string
 	for _, match := range regexp.MustCompile(`'([\w.\[\]-]+)'`).FindAllStringSubmatch(strings.Join(sections, ""), -1) {
 		names = append(names, match[1])
@@ -64,12 +52,7 @@ func (Harness) Models(ctx context.Context, config agent.Config) ([]string, error
 	return names, err
 }
 
-// Run plays the turn.
-func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
-	p, err := spec().Find(ctx, turn.Config)
-	if err != nil {
-		return err
-	}
+func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
 	prompt, err := userMessage(turn)
 	if err != nil {
 		return err
@@ -77,11 +60,10 @@ func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
 	args := arguments(turn)
 	if len(turn.Servers) > 0 {
 		servers := program.Object{"mcpServers": program.ServerTable(turn, nil)}
-		path, remove, err := program.Scratch("mcp.json", []byte(program.JSON(servers)))
+		path, err := program.Scratch(turn, "mcp.json", []byte(program.JSON(servers)))
 		if err != nil {
 			return err
 		}
-		defer remove()
 		args = append(args, "--mcp-config", path)
 	}
 	process, err := p.Start(ctx, turn, args, nil)
@@ -90,8 +72,7 @@ func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
 	}
 	process.Send(prompt)
 	s := &stream{turn: turn, process: process, tools: map[string]string{}}
-	defer s.requests.Close()
-	err = program.Follow(process, func(frame *frame, _ []byte) bool { return s.handle(ctx, frame) })
+	err = program.Follow(process, s.handle)
 	return cmp.Or(s.failed, err)
 }
 

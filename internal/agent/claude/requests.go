@@ -76,11 +76,7 @@ func (s *stream) question(ctx context.Context, r request) program.Object {
 	program.Decode(r.Input, &asked)
 	var fields []form.Field
 	for i, question := range asked.Questions {
-		var options []form.Option
-		for _, option := range question.Options {
-			options = append(options, form.Described(option.Label, option.Description))
-		}
-		fields = append(fields, form.Question(fmt.Sprint("question-", i+1), question.Question, options, true))
+		fields = append(fields, form.Question(fmt.Sprint("question-", i+1), question.Question, program.DescribedOptions(question.Options), true))
 		if question.MultiSelect {
 			fields[i].Type = form.MultiselectField
 		}

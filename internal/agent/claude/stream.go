@@ -45,9 +45,8 @@ type block struct {
 }
 
 type stream struct {
-	turn     *agent.Turn
-	process  *program.Process
-	requests program.Requests
+	turn    *agent.Turn
+	process *program.Process
 	// tools names the calls under way.
 	tools    map[string]string
 	streamed bool
@@ -55,12 +54,12 @@ type stream struct {
 	failed   error
 }
 
-func (s *stream) handle(ctx context.Context, f *frame) (over bool) {
+func (s *stream) handle(f *frame, _ []byte) (over bool) {
 	switch {
 	case f.Type == "control_request":
-		s.requests.Answer(ctx, f.RequestID, func(ctx context.Context) { s.respond(ctx, f.RequestID, f.Request) })
+		s.turn.Answer(f.RequestID, func(ctx context.Context) { s.respond(ctx, f.RequestID, f.Request) })
 	case f.Type == "control_cancel_request":
-		s.requests.Withdraw(f.RequestID)
+		s.turn.Withdraw(f.RequestID)
 	case f.Subtype == "permission_denied":
 		s.denials++
 		s.denied(f.toolUse)
@@ -114,11 +113,11 @@ func (s *stream) conclude(f *frame) {
 	}
 	switch {
 	case f.Subtype == "error_max_turns":
-		s.failed = program.Failed(s.turn, `it reached its limit of turns; raise the setting "maxTurns"`)
+		s.failed = s.turn.Failed(`it reached its limit of turns; raise the setting "maxTurns"`)
 	case f.IsError || f.Subtype != "success":
-		s.failed = program.Failed(s.turn, cmp.Or(strings.Join(f.Errors, "; "), f.Result, f.Subtype))
+		s.failed = s.turn.Failed(cmp.Or(strings.Join(f.Errors, "; "), f.Result, f.Subtype))
 	case strings.TrimSpace(f.Result) == "":
-		s.failed = program.Failed(s.turn, "it gave no answer")
+		s.failed = s.turn.Failed("it gave no answer")
 	default:
 		s.turn.Conclude(f.Result, f.StopReason)
 	}

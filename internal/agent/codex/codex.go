@@ -21,40 +21,29 @@ import (
 const OldestInteractive = "0.160.0"
 
 // Harness is Codex.
-type Harness struct{}
-
-func spec() program.Spec {
-	return program.Spec{
-		Name: "Codex", Commands: []string{"codex"}, Override: "SHAPES_CODEX_BINARY",
+func Harness() program.Harness {
+	return program.Harness{
+		ID: "codex", Name: "Codex", Commands: []string{"codex"}, Override: "SHAPES_CODEX_BINARY",
 		Places:  []string{"/Applications/ChatGPT.app/Contents/Resources/codex-cli/bin", "/Applications/Codex.app/Contents/Resources"},
-		Install: `Run "npm install -g @openai/codex".`, SignIn: `Run "codex login".`, Check: check,
+		Install: `Run "npm install -g @openai/codex".`, SignIn: `Run "codex login".`,
+		Settings: []settings.Field{
+			program.EffortSetting("xhigh"),
+			{Key: "ignoreUserConfig", Title: "Ignore config.toml", Description: "Such a run cannot ask for approval.", Default: false},
+			{Key: "sandbox", Title: "Sandbox", Default: "read-only", Choices: []any{"read-only", "workspace-write"}},
+			program.ApprovalsSetting(),
+		},
+		Loads:        []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"},
+		CanSkipLoads: true, Check: check, List: models, Play: play,
 	}
-}
-
-// Manifest describes the harness.
-func (Harness) Manifest() agent.Manifest {
-	manifest := spec().Manifest("codex", false,
-		settings.Field{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high", "xhigh"}},
-		settings.Field{Key: "ignoreUserConfig", Title: "Ignore config.toml", Description: "Such a run cannot ask for approval.", Default: false},
-		settings.Field{Key: "sandbox", Title: "Sandbox", Default: "read-only", Choices: []any{"read-only", "workspace-write"}},
-		program.ApprovalsSetting(),
-	)
-	manifest.Loads, manifest.CanSkipLoads = []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"}, true
-	return manifest
-}
-
-// Probe checks the version, the flags and the sign-in.
-func (Harness) Probe(ctx context.Context, config agent.Config) agent.Availability {
-	return spec().Probe(ctx, config)
 }
 
 func check(ctx context.Context, p program.Program) (agent.Status, string) {
 	ctx, cancel := context.WithCancel(ctx)
-	var aside sync.WaitGroup
-	defer aside.Wait()
+	var probing sync.WaitGroup
+	defer probing.Wait()
 	defer cancel()
-	needless := make(chan bool, 1)
-	aside.Go(func() { needless <- needsNoSignIn(ctx, p) })
+	signInOptional := make(chan bool, 1)
+	probing.Go(func() { signInOptional <- needsNoSignIn(ctx, p) })
 	out := p.Outputs(ctx, []string{"--version"}, []string{"exec", "--help"}, []string{"login", "status"})
 	status, version := program.Supported(out[0], `(?m)^codex-cli (\d+\.\d+\.\d+)`, out[1], "--json", "--sandbox", "--ephemeral")
 	login := out[2]
@@ -63,7 +52,7 @@ func check(ctx context.Context, p program.Program) (agent.Status, string) {
 		return status, version
 	case login.Code != 0 && login.Code != 1:
 		return agent.CheckFailed, version
-	case <-needless:
+	case <-signInOptional:
 		return agent.Ready, version
 	}
 	return agent.AuthRequired, version
@@ -77,7 +66,7 @@ func CanAsk(ctx context.Context, found agent.Availability) bool {
 }
 
 // needsNoSignIn finds a Codex that has a provider of its own, which "login status" calls signed out.
-func needsNoSignIn(ctx context.Context, p program.Program) (needless bool) {
+func needsNoSignIn(ctx context.Context, p program.Program) (signInOptional bool) {
 	requests := []any{
 		message{ID: "start", Method: "initialize", Params: introduction()},
 		message{Method: "initialized"},
@@ -89,14 +78,14 @@ func needsNoSignIn(ctx context.Context, p program.Program) (needless bool) {
 			Result struct{ RequiresOpenaiAuth *bool }
 		}
 		program.Decode(line, &reply)
-		needless = reply.Result.RequiresOpenaiAuth != nil && !*reply.Result.RequiresOpenaiAuth
+		signInOptional = reply.Result.RequiresOpenaiAuth != nil && !*reply.Result.RequiresOpenaiAuth
 		return reply.ID == "account"
 	})
-	return needless
+	return signInOptional
 }
 
-// Models reads the catalogue that Codex keeps, which it first writes when it is used.
-func (Harness) Models(context.Context, agent.Config) ([]string, error) {
+// models reads the catalogue that Codex keeps, which it first writes when it is used.
+func models(context.Context, program.Harness, agent.Config) ([]string, error) {
 	home, _ := os.UserHomeDir()
 	data, _ := os.ReadFile(filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "models_cache.json"))
 	var cache struct {
@@ -112,13 +101,8 @@ func (Harness) Models(context.Context, agent.Config) ([]string, error) {
 	return names, nil
 }
 
-// Run plays the turn. Only exec can ignore the person's rules, which let commands out of the sandbox,
-// so a read-only run always uses it.
-func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
-	p, err := spec().Find(ctx, turn.Config)
-	if err != nil {
-		return err
-	}
+// play uses exec for every read-only run, since only exec can ignore the person's rules, which let commands out of the sandbox.
+func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
 	if turn.Interactive() && turn.Mode != agent.ReadOnly && !turn.Config.Bool("ignoreUserConfig") {
 		return runServer(ctx, p, turn)
 	}
@@ -153,7 +137,7 @@ func overrides(turn *agent.Turn) (args []string, env map[string]string) {
 		set(table+"args", append([]string{}, server.Args...))
 		set(table+"env_vars", slices.AppendSeq([]string{}, maps.Keys(server.Env)))
 		set(table+"default_tools_approval_mode", "approve")
-		set(table+"tool_timeout_sec", program.ToolPatience.Seconds())
+		set(table+"tool_timeout_sec", program.ToolTimeout.Seconds())
 		set(table+"required", true)
 		maps.Copy(env, server.Env)
 	}

@@ -52,7 +52,7 @@ func runExec(ctx context.Context, p program.Program, turn *agent.Turn) error {
 		case "error":
 			turn.Warn(frame.Message)
 		case "turn.failed":
-			failed = program.Failed(turn, frame.Error.Message)
+			failed = turn.Failed(frame.Error.Message)
 			return true
 		case "turn.completed":
 			turn.Emit(frame.Usage.Event(0))

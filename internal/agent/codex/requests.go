@@ -36,12 +36,12 @@ type request struct {
 	}
 }
 
-func (s *session) requested(ctx context.Context, frame *serverFrame, line []byte) {
+func (s *session) requested(frame *serverFrame, line []byte) {
 	var whole struct{ Params request }
 	// A member that does not fit would be missing from the form.
 	fits := json.Unmarshal(line, &whole) == nil
 	r, changes := whole.Params, s.edits[whole.Params.ItemID]
-	s.requests.Answer(ctx, string(frame.ID), func(ctx context.Context) {
+	s.turn.Answer(string(frame.ID), func(ctx context.Context) {
 		reply := message{ID: frame.ID}
 		if fits && r.AdditionalPermissions == nil && r.GrantRoot == nil {
 			reply.Result = s.answer(ctx, frame.Method, r, changes)
@@ -106,11 +106,7 @@ func (s *session) question(ctx context.Context, r request) any {
 		if question.IsSecret {
 			return nil
 		}
-		var options []form.Option
-		for _, option := range question.Options {
-			options = append(options, form.Described(option.Label, option.Description))
-		}
-		fields = append(fields, form.Question(question.ID, question.Question, options, question.IsOther))
+		fields = append(fields, form.Question(question.ID, question.Question, program.DescribedOptions(question.Options), question.IsOther))
 	}
 	answers := program.Object{}
 	for id, value := range s.turn.Inquire(ctx, fields...) {
@@ -119,19 +115,15 @@ func (s *session) question(ctx context.Context, r request) any {
 	return program.Object{"answers": answers}
 }
 
-// askAside presents a question that Codex does not wait for.
-func (s *session) askAside(ctx context.Context, asked *item) {
+// askAsync presents a question that Codex does not wait for.
+func (s *session) askAsync(asked *item) {
 	var fields []form.Field
 	for i, question := range asked.Questions {
-		var options []form.Option
-		for _, option := range question.Options {
-			options = append(options, form.Described(option, ""))
-		}
-		fields = append(fields, form.Question(fmt.Sprint("question-", i+1), question.Title, options, true))
+		fields = append(fields, form.Question(fmt.Sprint("question-", i+1), question.Title, program.Options(question.Options), true))
 	}
 	answer := make(chan string, 1)
 	s.answers = append(s.answers, answer)
-	s.requests.Answer(ctx, "aside "+asked.ID, func(ctx context.Context) {
+	s.turn.Answer("async "+asked.ID, func(ctx context.Context) {
 		var text strings.Builder
 		if values := s.turn.Inquire(ctx, fields...); values != nil {
 			for _, field := range fields {

@@ -11,8 +11,8 @@ import (
 	"bridge/internal/agent/program"
 )
 
-// replyPatience bounds each call. Codex answers one at once, and reports the work that it starts by notifications.
-const replyPatience = 30 * time.Second
+// replyTimeout bounds each call. Codex answers one at once, and reports the work that it starts by notifications.
+const replyTimeout = 30 * time.Second
 
 // message is JSON-RPC to Codex. Each call's id is its method, since only one is open at a time.
 type message struct {
@@ -46,9 +46,8 @@ type serverFrame struct {
 
 // session is one run on the app-server. Only the goroutine that reads its stream changes it.
 type session struct {
-	turn     *agent.Turn
-	process  *program.Process
-	requests program.Requests
+	turn    *agent.Turn
+	process *program.Process
 
 	// unanswered ends the run unless the open call gets its reply.
 	unanswered *time.Timer
@@ -77,7 +76,6 @@ func runServer(ctx context.Context, p program.Program, turn *agent.Turn) error {
 		return err
 	}
 	s := &session{turn: turn, process: process, edits: map[string][]change{}}
-	defer s.requests.Close()
 	s.call("initialize", introduction())
 	defer func() { s.unanswered.Stop() }()
 	err = program.Follow(process, func(frame *serverFrame, line []byte) bool {
@@ -85,9 +83,9 @@ func runServer(ctx context.Context, p program.Program, turn *agent.Turn) error {
 		case frame.Method == "":
 			s.replied(frame)
 		case frame.ID != nil:
-			s.requested(ctx, frame, line)
+			s.requested(frame, line)
 		case frame.Params.ThreadID == s.thread && s.thread != "":
-			return s.notified(ctx, frame)
+			return s.notified(frame)
 		}
 		return s.failed != nil
 	})
@@ -101,8 +99,8 @@ func (s *session) call(method string, params program.Object) {
 }
 
 func awaitReply(turn *agent.Turn, method string) *time.Timer {
-	return time.AfterFunc(replyPatience, func() {
-		turn.Stop(agent.Fail(agent.ProcessError, `Codex did not answer %s within %v, so it was stopped; see whether "codex" starts`, method, replyPatience))
+	return time.AfterFunc(replyTimeout, func() {
+		turn.Stop(agent.Fail(agent.ProcessError, `Codex did not answer %s within %v, so it was stopped; see whether "codex" starts`, method, replyTimeout))
 	})
 }
 
@@ -110,7 +108,7 @@ func (s *session) replied(frame *serverFrame) {
 	s.unanswered.Stop()
 	switch method := strings.Trim(string(frame.ID), `"`); {
 	case frame.Error != nil:
-		s.failed = program.Failed(s.turn, frame.Error.Message)
+		s.failed = s.turn.Failed(frame.Error.Message)
 	case method == "initialize":
 		s.process.Send(message{Method: "initialized"})
 		s.openThread()
@@ -146,7 +144,7 @@ func (s *session) startTurn(text string, attachments []agent.Attachment) {
 	s.call("turn/start", program.Object{"threadId": s.thread, "input": input})
 }
 
-func (s *session) notified(ctx context.Context, frame *serverFrame) (over bool) {
+func (s *session) notified(frame *serverFrame) (over bool) {
 	params := &frame.Params
 	switch item := &params.Item; frame.Method {
 	case "item/agentMessage/delta":
@@ -161,17 +159,17 @@ func (s *session) notified(ctx context.Context, frame *serverFrame) (over bool) 
 		delete(s.edits, item.ID)
 		item.completed(s.turn, s.streaming != "" && item.ID == s.streaming)
 		if item.Delivery == "async" && len(item.Questions) > 0 {
-			s.askAside(ctx, item)
+			s.askAsync(item)
 		}
 	case "serverRequest/resolved":
-		s.requests.Withdraw(string(params.RequestID))
+		s.turn.Withdraw(string(params.RequestID))
 	case "thread/tokenUsage/updated":
 		s.usage.Add(params.TokenUsage.Last)
 	case "error":
 		s.turn.Warn(params.Error.Message)
 	case "turn/completed":
 		if params.Turn.Status != "completed" {
-			s.failed = program.Failed(s.turn, cmp.Or(params.Turn.Error.Message, "the turn was "+params.Turn.Status))
+			s.failed = s.turn.Failed(cmp.Or(params.Turn.Error.Message, "the turn was "+params.Turn.Status))
 			return true
 		}
 		return !s.passOnAnswers()

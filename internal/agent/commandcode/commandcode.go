@@ -14,31 +14,21 @@ import (
 )
 
 // Harness is Command Code.
-type Harness struct{}
-
-func spec() program.Spec {
-	return program.Spec{
+func Harness() program.Harness {
+	return program.Harness{
 		// Its third name, "cmd", is that of the Windows shell.
-		Name: "Command Code", Commands: []string{"cmdc", "command-code"}, Patience: program.SlowStart,
-		Install: `With Node.js 22 or later, run "npm install -g command-code".`, SignIn: `Run "cmdc login".`, Check: check,
+		ID: "cmd", Name: "Command Code", Commands: []string{"cmdc", "command-code"}, ProbeTimeout: program.SlowStart,
+		Install: `With Node.js 22 or later, run "npm install -g command-code".`, SignIn: `Run "cmdc login".`,
+		Settings: []settings.Field{
+			program.EffortSetting(),
+			{Key: "maxTurns", Title: "Most model turns in a run", Default: 100},
+			program.ModeSetting("standard", "plan", "accept-edits"), program.ApprovalsSetting(),
+			{Key: "approvalTimeoutSeconds", Title: "Longest wait for an approval, in seconds", Default: 600},
+		},
+		Loads: []string{".commandcode/settings.json", ".commandcode/settings.local.json", ".commandcode/mods", ".mcp.json"},
+		List:  program.ListWith(`(?m)^\s*([a-z][\w.:-]*[/-][\w.:/-]+)(?: {2,}\S|$)`, "--list-models", "--no-auto-update"),
+		Check: check, Play: play,
 	}
-}
-
-// Manifest describes the harness.
-func (Harness) Manifest() agent.Manifest {
-	manifest := spec().Manifest("cmd", false,
-		settings.Field{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high"}},
-		settings.Field{Key: "maxTurns", Title: "Most model turns in a run", Default: 100},
-		program.ModeSetting("standard", "plan", "accept-edits"), program.ApprovalsSetting(),
-		settings.Field{Key: "approvalTimeoutSeconds", Title: "Longest wait for an approval, in seconds", Default: 600},
-	)
-	manifest.Loads = []string{".commandcode/settings.json", ".commandcode/settings.local.json", ".commandcode/mods", ".mcp.json"}
-	return manifest
-}
-
-// Probe checks the version and the sign-in.
-func (Harness) Probe(ctx context.Context, config agent.Config) agent.Availability {
-	return spec().Probe(ctx, config)
 }
 
 func check(ctx context.Context, p program.Program) (agent.Status, string) {
@@ -49,11 +39,6 @@ func check(ctx context.Context, p program.Program) (agent.Status, string) {
 		status = program.SignedIn(report, "authenticated")
 	}
 	return status, version
-}
-
-// Models asks Command Code.
-func (Harness) Models(ctx context.Context, config agent.Config) ([]string, error) {
-	return spec().List(ctx, config, `(?m)^\s*([a-z][\w.:-]*[/-][\w.:/-]+)(?: {2,}\S|$)`, "--list-models", "--no-auto-update")
 }
 
 type frame struct {
@@ -69,19 +54,13 @@ type frame struct {
 	}
 }
 
-// Run plays the turn.
-func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
-	p, err := spec().Find(ctx, turn.Config)
+func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
+	mod, env, err := startGuard(turn)
 	if err != nil {
 		return err
 	}
-	guard, err := startGuard(ctx, turn)
-	if err != nil {
-		return err
-	}
-	defer guard.close()
 	args := slices.Concat(
-		[]string{"-p", "--output-format", "json", "--skip-onboarding", "--no-auto-update", "--mod", guard.mod},
+		[]string{"-p", "--output-format", "json", "--skip-onboarding", "--no-auto-update", "--mod", mod},
 		program.Flag("--model", turn.Model), program.Flag("--resume", turn.Resume),
 		program.Flag("--effort", turn.Config.String("effort")), program.Flag("--max-turns", turn.Config.String("maxTurns")),
 	)
@@ -89,7 +68,7 @@ func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
 	if turn.Mode == agent.Write || turn.Mode == agent.AskFirst && turn.Interactive() {
 		args = append(args, "--yolo")
 	}
-	process, err := p.Start(ctx, turn, args, guard.env)
+	process, err := p.Start(ctx, turn, args, env)
 	if err != nil {
 		return err
 	}
@@ -142,10 +121,10 @@ func conclude(turn *agent.Turn, f *frame) error {
 	turn.Emit(f.Usage.Event(0))
 	turn.Conclude(f.FinalText, f.StopReason)
 	if f.Subtype == "max_turns" {
-		return program.Failed(turn, `it reached its limit of turns; raise the setting "maxTurns"`)
+		return turn.Failed(`it reached its limit of turns; raise the setting "maxTurns"`)
 	}
 	if f.Subtype != "success" {
-		return program.Failed(turn, f.Error)
+		return turn.Failed(f.Error)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package commandcode
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"net"
 	"path/filepath"
 	"strconv"
-	"sync"
 	"time"
 
 	"bridge/internal/agent"
@@ -28,49 +28,35 @@ const (
 	modMargin = 2 * time.Second
 )
 
-// guard decides, over a private socket, each tool call that the mod reports.
-type guard struct {
-	mod   string
-	env   map[string]string
-	close func()
-}
-
-func startGuard(ctx context.Context, turn *agent.Turn) (*guard, error) {
-	mod, remove, err := program.Scratch("bridge.js", modSource)
-	if err != nil {
-		return nil, err
+// startGuard writes the mod, and decides each tool call that it reports over a private socket.
+func startGuard(turn *agent.Turn) (mod string, env map[string]string, err error) {
+	if mod, err = program.Scratch(turn, "bridge.js", modSource); err != nil {
+		return "", nil, err
 	}
 	listener, err := platform.Listen(filepath.Dir(mod))
 	if err != nil {
-		remove()
-		return nil, fmt.Errorf("listen for Command Code's tool calls: %w", err)
+		return "", nil, fmt.Errorf("listen for Command Code's tool calls: %w", err)
 	}
-	patience := cmp.Or(turn.AnswerWithin, agent.DefaultAnswerWithin)
+	turn.Cleanup(func() { _ = listener.Close() })
+	timeout := cmp.Or(turn.AnswerWithin, agent.DefaultAnswerWithin)
 	if seconds, err := strconv.Atoi(turn.Config.String("approvalTimeoutSeconds")); err == nil {
-		patience = min(patience, time.Duration(seconds)*time.Second)
+		timeout = min(timeout, time.Duration(seconds)*time.Second)
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	var serving sync.WaitGroup
-	serving.Go(func() {
+	turn.Answer("guard", func(context.Context) {
 		for {
 			conn, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			serving.Go(func() { decide(ctx, turn, conn, patience) })
+			turn.Answer(rand.Text(), func(ctx context.Context) { decide(ctx, turn, conn, timeout) })
 		}
 	})
-	setup := program.Object{"socket": listener.Addr().String(), "patience": (patience + modMargin).Milliseconds(), "servers": program.ServerTable(turn, nil)}
-	return &guard{mod: mod, env: map[string]string{"BRIDGE_MOD": program.JSON(setup)}, close: func() {
-		cancel()
-		_ = listener.Close()
-		serving.Wait()
-		remove()
-	}}, nil
+	setup := program.Object{"socket": listener.Addr().String(), "patience": (timeout + modMargin).Milliseconds(), "servers": program.ServerTable(turn, nil)}
+	return mod, map[string]string{"BRIDGE_MOD": program.JSON(setup)}, nil
 }
 
-func decide(ctx context.Context, turn *agent.Turn, conn net.Conn, patience time.Duration) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func decide(ctx context.Context, turn *agent.Turn, conn net.Conn, timeout time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	var call agent.Call
@@ -82,12 +68,7 @@ func decide(ctx context.Context, turn *agent.Turn, conn net.Conn, patience time.
 		_, _ = io.Copy(io.Discard, conn)
 		cancel()
 	}()
-	call.Effect, call.Paths = effectOf(call.Tool), []string{agent.Argument(call.Input, "file_path")}
-	verdict := agent.Refusal
-	if turn.ServesTool(call.Tool) || turn.Permit(ctx, call) {
-		verdict = "allow"
-	}
-	_, _ = io.WriteString(conn, verdict)
+	_, _ = io.WriteString(conn, program.Verdict(ctx, turn, call, effectOf(call.Tool), "file_path"))
 }
 
 func effectOf(tool string) agent.Effect {

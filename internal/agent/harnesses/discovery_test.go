@@ -7,7 +7,6 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
-	"bridge/internal/store"
 )
 
 func codexThat(version, help, login string) string {
@@ -45,9 +44,8 @@ func TestDiscoveryListsAllAndPrefersTheCopyThatIsReady(t *testing.T) {
 	out := put(t, filepath.Join(t.TempDir(), "codex"), codexThat(codexVersion, codexFlags, "exit 1"))
 	ready := put(t, filepath.Join(t.TempDir(), "codex"), codexThat(codexVersion, codexFlags, signedIn))
 	t.Setenv(program.PathVariable, filepath.Dir(out)+":"+filepath.Dir(ready))
-	registry, _ := Load(store.Home(t.TempDir()))
 	var got []string
-	found := registry.Discover(t.Context(), nil)
+	found := newResolver(t).Discover(t.Context())
 	for _, harness := range found {
 		got = append(got, harness.ID+"="+string(harness.Status))
 	}

@@ -22,7 +22,7 @@ import (
 // It starts no program. The error names each plug-in that did not load; the registry is usable all the same.
 func Load(home store.Home) (agent.Registry, error) {
 	registry := agent.Registry{
-		codex.Harness{}, claude.Harness{}, commandcode.Harness{}, acp.OpenCode(), pi.Harness{}, acp.Gemini(), acp.Hermes(),
+		codex.Harness(), claude.Harness(), commandcode.Harness(), acp.OpenCode(), pi.Harness(), acp.Gemini(), acp.Hermes(),
 		plugin.HTTP(), mock.Harness{},
 	}
 	var faults []error

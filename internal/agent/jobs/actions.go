@@ -19,16 +19,13 @@ import (
 const longPoll = 20 * time.Second
 
 type (
-	codexStartInput struct {
+	startInput struct {
 		Prompt      string  `json:"prompt"`
 		Cwd         *string `json:"cwd,omitempty" jsonschema:"absolute or ~/…; default: the home folder"`
 		Write       bool    `json:"workspace_write,omitempty" jsonschema:"edit files; not in a primary Git checkout"`
 		Interactive bool    `json:"interactive,omitempty" jsonschema:"let it ask the owner"`
 		Browser     bool    `json:"browser,omitempty" jsonschema:"ask the owner for a tab for it"`
-	}
-	startInput struct {
-		codexStartInput
-		Agent string `json:"agent,omitempty" jsonschema:"from agent_list; default auto"`
+		Agent       string  `json:"agent,omitempty" jsonschema:"from agent_list; default auto"`
 	}
 	jobInput struct {
 		ID string `json:"job_id"`
@@ -46,24 +43,15 @@ type (
 
 // Actions declares the agent actions. A nil power can list them, but not run them.
 func (p *Power) Actions() []gate.Action {
-	startCodex := func(ctx context.Context, caller *gate.Caller, in codexStartInput) (*gate.Request, error) {
-		return p.planStart(ctx, caller, startInput{in, codexID})
-	}
-	routes := []gate.Action{
-		gate.Declare("codex_start", "Start a background task in Codex.", gate.Destroys, startCodex),
-		gate.Declare("codex_status", "Get a Codex job's state and answer.", gate.Reads, p.planStatus(codexID)),
-		gate.Declare("codex_cancel", "Cancel a Codex job.", gate.Changes, p.planCancel(codexID)),
-		gate.Declare("agent_respond", "Answer a job's form.", gate.Destroys, p.planRespond),
-	}
-	for i := range routes {
-		routes[i].Unlisted = true
-	}
-	return append([]gate.Action{
+	respond := gate.Declare("agent_respond", "Answer a job's form.", gate.Destroys, p.planRespond)
+	respond.Unlisted = true
+	return []gate.Action{
 		gate.Declare("agent_list", "List the owner's coding agents, and which are ready.", gate.Reads, p.planList),
 		gate.Declare("agent_start", "Start a background task in a coding agent, read-only by default. Returns a job_id.", gate.Destroys, p.planStart),
-		gate.Declare("agent_status", "Get a job's state, and its answer once it has ended.", gate.Reads, p.planStatus("")),
-		gate.Declare("agent_cancel", "Cancel a job, and end all of its processes.", gate.Changes, p.planCancel("")),
-	}, routes...)
+		gate.Declare("agent_status", "Get a job's state, and its answer once it has ended.", gate.Reads, p.planStatus),
+		gate.Declare("agent_cancel", "Cancel a job, and end all of its processes.", gate.Changes, p.planCancel),
+		respond,
+	}
 }
 
 // replying is a request whose result is data.
@@ -80,13 +68,13 @@ func replying[Data any](summary, target string, run func(context.Context, gate.C
 
 func (p *Power) planList(context.Context, *gate.Caller, struct{}) (*gate.Request, error) {
 	return replying("List the coding agents", "", func(ctx context.Context, _ gate.Consent) (Listing, error) {
-		return discover(ctx, p.Home), nil
+		return discover(ctx, p.agents), nil
 	}), nil
 }
 
 func (p *Power) planStart(ctx context.Context, caller *gate.Caller, in startInput) (*gate.Request, error) {
 	user, _ := os.UserHomeDir()
-	plan, err := draftPlan(ctx, p.Home, Wish{
+	plan, err := draftPlan(ctx, p.agents, Options{
 		Prompt: in.Prompt, Agent: in.Agent, Folder: *cmp.Or(in.Cwd, &user), Write: in.Write, Interactive: in.Interactive, WantsTab: in.Browser,
 	})
 	if unavailable, ok := errors.AsType[*Unavailable](err); ok {
@@ -96,12 +84,10 @@ func (p *Power) planStart(ctx context.Context, caller *gate.Caller, in startInpu
 	} else if err != nil {
 		return nil, err
 	}
-	// The API's clients expect Claude never to wait for them.
-	plan.Interactive = plan.Interactive && plan.agent.ID != claudeID
 	shown := len(plan.manifest.FolderSettings(plan.Folder)) > 0
-	request := replying(runs.Describe(plan.agent.Name, plan.mode(), plan.named), plan.Folder, func(_ context.Context, consent gate.Consent) (Receipt, error) {
+	request := replying(runs.Describe(plan.agent.Name, plan.mode(), plan.named), plan.Folder, func(_ context.Context, consent gate.Consent) (Status, error) {
 		if plan.unusable != nil {
-			return Receipt{}, plan.unusable
+			return Status{}, plan.unusable
 		}
 		plan.TrustFolder = shown && (consent.Asked || consent.Grant.Kind == kindStart)
 		starter := Starter{Name: caller.Name, Door: caller.Door, Client: caller.Client}
@@ -110,31 +96,26 @@ func (p *Power) planStart(ctx context.Context, caller *gate.Caller, in startInpu
 		}
 		job, err := p.Start(plan, starter, p.Settle)
 		if err == nil {
-			p.keep(job.ID, caller)
-			p.tie(consent.Work, job.ID)
+			p.claim(job.ID, caller)
+			p.cancelWith(consent.Work, job.ID)
 		}
-		return job.Receipt(), err
+		return job.Status(), err
 	})
 	request.Ask = plan.question(ctx, p.Home, caller)
 	return request, nil
 }
 
-func (p *Power) planStatus(only string) func(context.Context, *gate.Caller, statusInput) (*gate.Request, error) {
-	return func(_ context.Context, caller *gate.Caller, in statusInput) (*gate.Request, error) {
-		job, err := p.own(caller, in.ID, only)
-		if err != nil {
-			return nil, err
-		}
-		return replying("Check on job "+job.Short(), job.Folder, func(ctx context.Context, _ gate.Consent) (Status, error) {
-			return p.await(ctx, job.ID, in.Wait == nil || *in.Wait)
-		}), nil
-	}
+func (p *Power) planStatus(_ context.Context, caller *gate.Caller, in statusInput) (*gate.Request, error) {
+	job, err := p.jobOf(caller, in.ID)
+	return replying("Check on job "+job.Short(), job.Folder, func(ctx context.Context, _ gate.Consent) (Status, error) {
+		return p.await(ctx, job.ID, in.Wait == nil || *in.Wait)
+	}), err
 }
 
 // await returns a job's status once there is something to do about it, or the long poll is over.
 func (p *Power) await(ctx context.Context, id string, wait bool) (Status, error) {
 	for over := time.After(longPoll); ; {
-		changed := p.next()
+		changed := p.nextChange()
 		status, err := p.status(id)
 		if err != nil || !wait || status.State.Ended() || status.State == WaitingOnUser {
 			return status, err
@@ -155,46 +136,44 @@ func (p *Power) await(ctx context.Context, id string, wait bool) (Status, error)
 func (p *Power) status(id string) (Status, error) {
 	job, err := p.Get(id)
 	status := job.Status()
-	if waiting, found := p.desk.Waiting(id); found && !job.State.Ended() && !job.CancelRequested {
-		status.State, status.Pending = WaitingOnUser, []form.Form{waiting.Form}
+	if pending, found := p.runs.Pending(id); found && !job.State.Ended() && !job.CancelRequested {
+		status.State, status.Pending = WaitingOnUser, []form.Form{pending.Form}
 	} else if status.State == WaitingOnUser {
 		status.State = Running
 	}
 	return status, err
 }
 
-func (p *Power) planCancel(only string) func(context.Context, *gate.Caller, jobInput) (*gate.Request, error) {
-	return func(_ context.Context, caller *gate.Caller, in jobInput) (*gate.Request, error) {
-		job, err := p.own(caller, in.ID, only)
-		return replying("Cancel job "+job.Short(), job.Folder, func(context.Context, gate.Consent) (Cancellation, error) {
-			job, err := p.Cancel(job.ID)
-			return job.Cancellation(), err
-		}), err
-	}
+func (p *Power) planCancel(_ context.Context, caller *gate.Caller, in jobInput) (*gate.Request, error) {
+	job, err := p.jobOf(caller, in.ID)
+	return replying("Cancel job "+job.Short(), job.Folder, func(context.Context, gate.Consent) (Status, error) {
+		job, err := p.Cancel(job.ID)
+		return job.Status(), err
+	}), err
 }
 
 var (
-	errNotPending = gate.Mark(errors.New("that request is not pending: it was answered or withdrawn, or its job is being cancelled; get the job's status"), gate.ErrConflict)
-	errOwnersCall = errors.New("only the computer's owner can allow this, since this caller does not have full access; " +
+	errNotPending   = gate.Mark(errors.New("that request is not pending: it was answered or withdrawn, or its job is being cancelled; get the job's status"), gate.ErrConflict)
+	errOwnerDecides = errors.New("only the computer's owner can allow this, since this caller does not have full access; " +
 		"the request still waits for them in Bridge, and you may decline it")
 )
 
 func (p *Power) planRespond(_ context.Context, caller *gate.Caller, in respondInput) (*gate.Request, error) {
-	job, err := p.own(caller, in.ID, "")
+	job, err := p.jobOf(caller, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	waiting, found := p.desk.Waiting(job.ID)
-	if !found || waiting.Form.ID != in.Request || job.CancelRequested {
+	pending, found := p.runs.Pending(job.ID)
+	if !found || pending.Form.ID != in.Request || job.CancelRequested {
 		return nil, errNotPending
 	}
-	if err := waiting.Form.Validate(in.Response); err != nil {
+	if err := pending.Form.Validate(in.Response); err != nil {
 		return nil, gate.WithDetail(badInput("the response does not fit the form"), err.Error())
 	}
 	accepts := in.Response.Decision == form.Accept
 	fullAccess := func(grant gate.Grant) bool { return caller.Holds(grant) && machine.IsFullAccess(grant) }
-	if accepts && waiting.Form.Kind != form.Input && !slices.ContainsFunc(p.gate.Grants(), fullAccess) {
-		return nil, errOwnersCall
+	if accepts && pending.Form.Kind != form.Input && !slices.ContainsFunc(p.gate.Grants(), fullAccess) {
+		return nil, errOwnerDecides
 	}
 	summary := fmt.Sprintf("Answer job %s with %q", job.Short(), in.Response.Decision)
 	return replying(summary, job.Folder, func(context.Context, gate.Consent) (map[string]any, error) {
@@ -205,7 +184,7 @@ func (p *Power) planRespond(_ context.Context, caller *gate.Caller, in respondIn
 			}
 		}
 		answer := gate.Answer{Allow: accepts, Values: in.Response.Values, By: caller.Name, Surface: "the HTTP API"}
-		if p.gate.Answer(waiting.Prompt, answer) != nil && !cancels {
+		if p.gate.Answer(pending.Prompt, answer) != nil && !cancels {
 			return nil, errNotPending
 		}
 		return map[string]any{"job_id": job.ID, "request_id": in.Request, "accepted": true}, nil

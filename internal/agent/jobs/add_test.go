@@ -27,10 +27,10 @@ func addJobs(t *testing.T) {
 		table.add(Job{ID: "recent", State: Completed, Created: time.Now().Add(-keepFor + time.Hour)}),
 	)
 	queued := func(n int) Job { return Job{ID: strconv.Itoa(n), State: Queued, Created: time.Now()} }
-	for n := range mostActive {
+	for n := range maxActive {
 		err = errors.Join(err, table.add(queued(n)))
 	}
-	if extra := table.add(queued(mostActive)); err != nil || !errors.Is(extra, gate.ErrConflict) {
+	if extra := table.add(queued(maxActive)); err != nil || !errors.Is(extra, gate.ErrConflict) {
 		t.Errorf("the jobs within the limit gave %v, and the next %v", err, extra)
 	}
 	_, old := table.Get("old")

@@ -11,7 +11,7 @@ import (
 // everyJob stands in for a job's id.
 const everyJob = "*"
 
-// Cancel records the wish, which the job's supervisor carries out.
+// Cancel records the request, which the job's supervisor carries out.
 func (t Table) Cancel(id string) (Job, error) {
 	if _, err := t.Get(id); errors.Is(err, ErrUnknown) {
 		return Job{}, err
@@ -30,7 +30,7 @@ func FlagAll(home store.Home) error { return Table{Home: home}.flag(everyJob) }
 
 func (t Table) cancel(id string) error {
 	const chosen = active + " AND ? IN (id, '" + everyJob + "')"
-	// Settling ends what a dead supervisor has left behind, which no wish would reach.
+	// Settling ends what a dead supervisor has left behind, which no request would reach.
 	_, err := t.settled(chosen, id)
 	if err == nil {
 		_, err = t.change("UPDATE jobs SET cancel_requested = 1 WHERE "+chosen, id)
@@ -41,7 +41,7 @@ func (t Table) cancel(id string) error {
 	return err
 }
 
-// flag makes the wish an empty file, which needs neither the database nor room on the disk.
+// flag records the request as an empty file, which needs neither the database nor room on the disk.
 func (t Table) flag(id string) (err error) {
 	folders, _ := os.ReadDir(t.Diagnostics(""))
 	for _, folder := range folders {

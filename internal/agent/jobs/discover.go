@@ -2,23 +2,22 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"slices"
-	"strings"
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/codex"
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/mock"
-	"bridge/internal/store"
 )
 
-// Listing is the API's list of agents.
+// Listing is the agents that a caller may choose from.
 type Listing struct {
 	Agents  []agent.Availability `json:"agents"`
 	Default *string              `json:"default_agent"`
 }
 
-// Unavailable reports that no job was made, since no agent could take it. Its JSON is the API's reply.
+// Unavailable reports that no job was made, since no agent could take it.
 type Unavailable struct {
 	Reason  string               `json:"error"`
 	Type    agent.ErrorType      `json:"error_type"`
@@ -28,27 +27,25 @@ type Unavailable struct {
 
 func (u *Unavailable) Error() string { return u.Reason }
 
-// candidates leaves out the mock, which takes a job only when it is named.
-func candidates(registry agent.Registry) agent.Registry {
-	return slices.DeleteFunc(slices.Clone(registry), func(harness agent.Harness) bool { return harness.Manifest().ID == mock.ID })
-}
-
-func withAPIName(found agent.Availability) agent.Availability {
-	if found.ID == "claude-code" {
-		found.ID = claudeID
+// withJobID gives Claude Code the shorter id by which jobs know it.
+func withJobID(id string) string {
+	if id == "claude-code" {
+		return claudeID
 	}
-	return found
+	return id
 }
 
-// discover lists Codex and Claude Code, and then any other agent that the person has.
-func discover(ctx context.Context, home store.Home) Listing {
-	registry, _ := harnesses.Load(home)
-	listing := Listing{Agents: []agent.Availability{}}
-	for _, found := range candidates(registry).Discover(ctx, nil) {
-		if found = withAPIName(found); found.ID == codexID || found.ID == claudeID || found.Available || found.Status == agent.AuthRequired {
+// discover lists Codex and Claude Code, and then any other agent that the owner has. The mock is listed only as the default.
+func discover(ctx context.Context, agents *harnesses.Resolver) (listing Listing) {
+	all := agents.Discover(ctx)
+	byDefault := withJobID(agents.DefaultID(ctx))
+	for _, found := range all {
+		found.ID = withJobID(found.ID)
+		has := found.ID != mock.ID && (found.Available || found.Status == agent.AuthRequired)
+		if has || slices.Contains([]string{codexID, claudeID, byDefault}, found.ID) {
 			listing.Agents = append(listing.Agents, found)
 		}
-		if found.Available && listing.Default == nil {
+		if found.Available && found.ID == byDefault {
 			listing.Default = &found.ID
 		}
 	}
@@ -56,30 +53,23 @@ func discover(ctx context.Context, home store.Home) Listing {
 }
 
 // choose settles on one agent before anything starts. No job ever moves to another.
-func (p *Plan) choose(ctx context.Context, home store.Home) error {
-	registry, _ := harnesses.Load(home)
-	choices, reason := candidates(registry), "no coding agent is ready; install Codex or Claude Code and sign in to it"
-	named := p.Agent != "" && !strings.EqualFold(p.Agent, "auto")
-	if named {
-		harness, err := registry.Get(p.Agent)
-		if err != nil {
-			return badInput("'agent' must be auto or a harness: %.500v", err)
-		}
-		choices = agent.Registry{harness}
+func (p *Plan) choose(ctx context.Context, agents *harnesses.Resolver) error {
+	chosen, err := agents.Resolve(ctx, p.Agent)
+	if _, unknown := errors.AsType[*agent.Failure](err); unknown && !harnesses.IsDefault(p.Agent) {
+		return badInput("'agent' must be auto or a harness: %.500v", err)
 	}
-	for _, harness := range choices {
-		p.agent, p.manifest = withAPIName(agent.Probe(ctx, harness, nil)), harness.Manifest()
-		if p.agent.Available && p.Interactive && p.agent.ID == codexID && !codex.CanAsk(ctx, p.agent) {
-			reason = "an interactive job needs Codex " + codex.OldestInteractive + " or later; update Codex"
-			break
-		}
-		if p.agent.Available {
-			p.Interactive = p.Interactive && p.manifest.Capabilities.Approvals
+	if err == nil {
+		p.agent, p.manifest, p.config = chosen.Check(ctx), chosen.Manifest(), chosen.Config
+		switch p.agent.ID = withJobID(p.agent.ID); {
+		case !p.agent.Available:
+			err = errors.New(p.agent.Name + " is not ready. " + p.agent.Reason)
+		case p.Interactive && !p.manifest.Capabilities.Approvals:
+			err = errors.New(p.agent.Name + " cannot ask for approval; start a job that is not interactive, or choose another agent")
+		case p.Interactive && p.agent.ID == codexID && !codex.CanAsk(ctx, p.agent):
+			err = errors.New("an interactive job needs Codex " + codex.OldestInteractive + " or later; update Codex")
+		default:
 			return nil
 		}
-		if named {
-			reason = p.agent.Name + " is not ready. " + p.agent.Reason
-		}
 	}
-	return &Unavailable{Reason: reason, Type: agent.Unavailable, Agents: discover(ctx, home).Agents}
+	return &Unavailable{Reason: err.Error(), Type: agent.Unavailable, Agents: discover(ctx, agents).Agents}
 }

@@ -19,10 +19,10 @@ const (
 	DefaultTimeout = 30 * time.Minute
 	LongestTimeout = 24 * time.Hour
 
-	maxFinal = 8000
-	maxError = 1000
-	maxSteps = 6
-	shortID  = 8
+	maxFinal     = 8000
+	maxError     = 1000
+	maxToolCalls = 6
+	shortID      = 8
 )
 
 // State is how far a job has got.
@@ -42,7 +42,7 @@ const (
 // Ended reports whether the state is final.
 func (s State) Ended() bool { return !slices.Contains([]State{Queued, Running, WaitingOnUser}, s) }
 
-// The ids that the API gives to the two agents that it knows best.
+// The ids of the two agents that every listing has.
 const (
 	codexID  = "codex"
 	claudeID = "claude"
@@ -66,9 +66,9 @@ type Job struct {
 	Supervisor int `json:"supervisor,omitempty"`
 
 	Thread string `json:"thread,omitempty"`
-	// Steps are the latest of StepCount tool calls.
-	Steps     []Step `json:"steps,omitempty"`
-	StepCount int    `json:"stepCount,omitempty"`
+	// ToolCalls are the latest of ToolCallCount.
+	ToolCalls     []ToolCall `json:"steps,omitempty"`
+	ToolCallCount int        `json:"stepCount,omitempty"`
 
 	Finished  time.Time       `json:"finished,omitzero"`
 	Final     string          `json:"final,omitempty"`
@@ -88,8 +88,8 @@ type Starter struct {
 	Grant string `json:"grant,omitempty"`
 }
 
-// Step is one tool call.
-type Step struct {
+// ToolCall is what is kept of one.
+type ToolCall struct {
 	ID     string `json:"id,omitempty"`
 	Name   string `json:"name"`
 	Detail string `json:"detail,omitempty"`
@@ -100,89 +100,45 @@ type Step struct {
 // Short is enough of the id to tell jobs apart at a glance.
 func (j Job) Short() string { return j.ID[:min(len(j.ID), shortID)] }
 
-// Receipt is the API's reply to a start.
-type Receipt struct {
-	ID              string `json:"job_id"`
-	State           State  `json:"state"`
-	Agent           string `json:"agent"`
-	Cwd             string `json:"cwd"`
-	Sandbox         string `json:"sandbox"`
-	Interactive     bool   `json:"interactive"`
-	PermissionScope string `json:"permission_scope,omitempty"`
-}
-
-// Status is the API's record of a job. What is not known is null.
+// Status is what a caller is told about its job.
 type Status struct {
-	Receipt
-	Final           string           `json:"final"`
-	Error           *string          `json:"error"`
-	ErrorType       *agent.ErrorType `json:"error_type"`
-	Denials         int              `json:"permission_denials"`
-	Thread          *string          `json:"thread_id"`
-	Created         *string          `json:"created_at"`
-	Finished        *string          `json:"finished_at"`
-	ExitCode        *int             `json:"exit_code"`
-	CancelRequested bool             `json:"cancel_requested"`
-	Truncated       bool             `json:"output_truncated"`
-	NeedsUserAction bool             `json:"needs_user_action,omitempty"`
-	Pending         []form.Form      `json:"pending_requests,omitzero"`
+	ID              string          `json:"job_id"`
+	State           State           `json:"state"`
+	Agent           string          `json:"agent"`
+	Folder          string          `json:"cwd"`
+	Mode            agent.Mode      `json:"mode"`
+	Interactive     bool            `json:"interactive,omitempty"`
+	Final           string          `json:"final,omitempty"`
+	Error           string          `json:"error,omitempty"`
+	ErrorType       agent.ErrorType `json:"error_type,omitempty"`
+	Denials         int             `json:"permission_denials,omitempty"`
+	Thread          string          `json:"thread_id,omitempty"`
+	Created         string          `json:"created_at,omitempty"`
+	Finished        string          `json:"finished_at,omitempty"`
+	ExitCode        *int            `json:"exit_code,omitempty"`
+	CancelRequested bool            `json:"cancel_requested,omitempty"`
+	Truncated       bool            `json:"output_truncated,omitempty"`
+	Pending         []form.Form     `json:"pending_requests,omitempty"`
 }
 
-// Cancellation is the API's reply to a cancel.
-type Cancellation struct {
-	ID              string `json:"job_id"`
-	State           State  `json:"state"`
-	Agent           string `json:"agent"`
-	CancelRequested bool   `json:"cancel_requested"`
-}
-
-// Receipt describes the job as the API does at its start.
-func (j Job) Receipt() Receipt {
-	receipt := Receipt{ID: j.ID, State: j.State, Agent: j.Agent, Cwd: j.Folder, Sandbox: "read-only", Interactive: j.Interactive}
-	scope := "read-only-tools"
-	if j.Mode == agent.Write {
-		receipt.Sandbox, scope = "workspace-write", "accept-edits"
-	}
-	if j.Agent == claudeID {
-		receipt.PermissionScope = scope
-	}
-	return receipt
-}
-
-// Status describes the job as the API does. Only the service knows its pending form.
+// Status lacks the pending form, which only the service knows.
 func (j Job) Status() Status {
-	status := Status{
-		Receipt: j.Receipt(), Final: j.Final, Error: orNull(j.Error), ErrorType: orNull(j.ErrorType), Denials: j.Denials,
-		Thread: orNull(j.Thread), Created: stamp(j.Created), Finished: stamp(j.Finished), ExitCode: j.ExitCode,
-		CancelRequested: j.CancelRequested, Truncated: j.Truncated, NeedsUserAction: j.ErrorType == agent.PermissionDenied,
+	return Status{
+		ID: j.ID, State: j.State, Agent: j.Agent, Folder: j.Folder, Mode: j.Mode, Interactive: j.Interactive,
+		Final: j.Final, Error: j.Error, ErrorType: j.ErrorType, Denials: j.Denials, Thread: j.Thread, ExitCode: j.ExitCode,
+		Created: timestamp(j.Created), Finished: timestamp(j.Finished), CancelRequested: j.CancelRequested, Truncated: j.Truncated,
 	}
-	if j.Interactive {
-		status.Pending = []form.Form{}
-	}
-	return status
 }
 
-// Cancellation describes the job as the API does after a cancel.
-func (j Job) Cancellation() Cancellation {
-	return Cancellation{ID: j.ID, State: j.State, Agent: j.Agent, CancelRequested: j.CancelRequested}
-}
-
-func orNull[T ~string](value T) *T {
-	if value == "" {
-		return nil
-	}
-	return &value
-}
-
-func stamp(moment time.Time) *string {
+func timestamp(moment time.Time) string {
 	if moment.IsZero() {
-		return nil
+		return ""
 	}
-	return new(moment.UTC().Format("2006-01-02T15:04:05.000Z"))
+	return moment.UTC().Format("2006-01-02T15:04:05.000Z")
 }
 
-// fit returns the longest start of text that takes at most size bytes as a JSON string.
-func fit(text string, size int) string {
+// clipJSON returns the longest start of text that takes at most size bytes as a JSON string.
+func clipJSON(text string, size int) string {
 	start := func(length int) string { return strings.ToValidUTF8(text[:length], "") }
 	return start(sort.Search(min(len(text), size), func(length int) bool {
 		encoded, _ := json.Marshal(start(length + 1))

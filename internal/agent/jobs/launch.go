@@ -21,11 +21,11 @@ import (
 // SuperviseCommand is the subcommand of "bridge job" that calls Supervise.
 const SuperviseCommand = "supervise"
 
-// mostTurns replaces the harnesses' defaults, which suit a chat. What bounds a job is its time limit.
-const mostTurns = "1000"
+// maxTurns replaces the harnesses' defaults, which suit a chat. What bounds a job is its time limit.
+const maxTurns = "1000"
 
-// orders reach a supervisor once, through a pipe. They are stored nowhere, so nothing can run them again.
-type orders struct {
+// task reaches a supervisor once, through a pipe. It is stored nowhere, so nothing can run it again and its secrets stay off the disk.
+type task struct {
 	Request  agent.Request
 	Timeout  time.Duration
 	WantsTab bool
@@ -42,14 +42,12 @@ func (t Table) Start(plan *Plan, starter Starter, exited func()) (Job, error) {
 	if err := t.add(job); err != nil {
 		return job, err
 	}
-	given := orders{
-		Request: agent.Request{Prompt: plan.Prompt, Folder: plan.Folder, Mode: job.Mode, TrustFolder: plan.TrustFolder},
+	given := task{
+		Request: agent.Request{Prompt: plan.Prompt, Folder: plan.Folder, Mode: job.Mode, Config: plan.config, TrustFolder: plan.TrustFolder},
 		Timeout: plan.Timeout, WantsTab: plan.WantsTab, SmallForms: starter.Door != "" && starter.Door != "mcp",
 	}
-	// The supervisor's environment has none of Bridge's secrets, which a pinned setting may be.
-	config := plan.manifest.Declared().Environment()
-	if given.Request.Config = config; plan.agent.Program != "" {
-		config["binary"], config["maxTurns"] = plan.agent.Program, cmp.Or(config.String("maxTurns"), mostTurns)
+	if plan.agent.Program != "" {
+		plan.config["maxTurns"] = cmp.Or(plan.config.String("maxTurns"), maxTurns)
 	}
 	if err := t.launch(job, given, exited); err != nil {
 		t.abandon(job, notStarted)
@@ -58,7 +56,7 @@ func (t Table) Start(plan *Plan, starter Starter, exited func()) (Job, error) {
 	return job, nil
 }
 
-func (t Table) launch(job Job, given orders, exited func()) error {
+func (t Table) launch(job Job, given task, exited func()) error {
 	program, err := platform.Program(platform.CommandLine)
 	if err := errors.Join(err, os.MkdirAll(t.Diagnostics(job.ID), 0o700)); err != nil {
 		return err

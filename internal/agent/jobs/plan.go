@@ -9,15 +9,15 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/agent/harnesses"
 	"bridge/internal/fsguard"
 	"bridge/internal/gate"
-	"bridge/internal/store"
 )
 
-// Wish is a job that somebody wants started.
-type Wish struct {
+// Options describe a job to start.
+type Options struct {
 	Prompt string
-	// Agent is a harness's id, or "auto" or empty for the first that is ready.
+	// Agent is a harness's id, or "auto" or empty for the default agent.
 	Agent string
 	// Folder is an absolute path, or starts with "~".
 	Folder                       string
@@ -27,20 +27,21 @@ type Wish struct {
 	Timeout time.Duration
 }
 
-// Plan is a wish that has been checked, with its folder's links resolved and its agent chosen.
+// Plan is options that have been checked, with the folder's links resolved and the agent chosen.
 type Plan struct {
-	Wish
+	Options
 	agent    agent.Availability
 	manifest agent.Manifest
+	config   agent.Config
 	// named is the folder before its links were resolved, and unusable is why no job can start there, if none can.
 	// A caller learns of Folder and of unusable only with consent.
 	named    string
 	unusable error
 }
 
-// NewPlan checks a wish of the owner's. If no agent can take it, the error is an *Unavailable.
-func NewPlan(ctx context.Context, home store.Home, wish Wish) (*Plan, error) {
-	plan, err := draftPlan(ctx, home, wish)
+// NewPlan checks options that the owner gave. If no agent can take the job, the error is an *Unavailable.
+func NewPlan(ctx context.Context, agents *harnesses.Resolver, options Options) (*Plan, error) {
+	plan, err := draftPlan(ctx, agents, options)
 	if plan != nil && plan.unusable != nil {
 		return nil, plan.unusable
 	}
@@ -48,25 +49,25 @@ func NewPlan(ctx context.Context, home store.Home, wish Wish) (*Plan, error) {
 }
 
 // draftPlan is NewPlan for a caller: its errors say nothing of which folders exist.
-func draftPlan(ctx context.Context, home store.Home, wish Wish) (*Plan, error) {
+func draftPlan(ctx context.Context, agents *harnesses.Resolver, options Options) (*Plan, error) {
 	switch {
-	case strings.TrimSpace(wish.Prompt) == "":
+	case strings.TrimSpace(options.Prompt) == "":
 		return nil, badInput("'prompt' is required")
-	case len(wish.Prompt) > MaxPrompt:
+	case len(options.Prompt) > MaxPrompt:
 		return nil, badInput("'prompt' is longer than %d KiB; put the long part in a file and name it", MaxPrompt>>10)
 	}
-	plan := &Plan{Wish: wish}
-	plan.Timeout = cmp.Or(wish.Timeout, DefaultTimeout)
-	if !filepath.IsAbs(fsguard.Expand(wish.Folder)) {
-		return nil, badInput("'cwd' must be an absolute path or start with ~, which %.300q does not", wish.Folder)
+	plan := &Plan{Options: options}
+	plan.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	if !filepath.IsAbs(fsguard.Expand(options.Folder)) {
+		return nil, badInput("'cwd' must be an absolute path or start with ~, which %.300q does not", options.Folder)
 	}
-	at, err := fsguard.Locate(home, wish.Folder)
+	at, err := fsguard.Locate(agents.Home, options.Folder)
 	if err != nil {
 		return nil, badInput("'cwd' cannot be used: %v", err)
 	}
 	plan.named, plan.Folder = at.Named, at.Real
 	plan.unusable = plan.checkFolder(ctx)
-	return plan, plan.choose(ctx, home)
+	return plan, plan.choose(ctx, agents)
 }
 
 func (p *Plan) mode() agent.Mode {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"bridge/internal/agent/runs"
 	"bridge/internal/audit"
 	"bridge/internal/gate"
 	"bridge/internal/platform"
@@ -17,11 +18,11 @@ import (
 )
 
 const (
-	// startPatience is how long a supervisor has to claim its job.
-	startPatience = 30 * time.Second
-	keepFor       = 30 * 24 * time.Hour
-	mostActive    = 32
-	mostListed    = 30
+	// startTimeout is how long a supervisor has to claim its job.
+	startTimeout = 30 * time.Second
+	keepFor      = 30 * 24 * time.Hour
+	maxActive    = 32
+	maxListed    = 30
 
 	notStarted = "the job's supervisor did not start, so nothing was run; start the job again"
 
@@ -56,9 +57,18 @@ func (t Table) Get(id string) (Job, error) {
 	return found[0], nil
 }
 
+// WholeID completes the short id that the record and the windows show. It returns any other text as it is.
+// Only the owner's commands use it: to a caller, the whole id is what proves that a job is its own.
+func (t Table) WholeID(id string) string {
+	if found, _ := t.query("substr(id, 1, ?) = ?", shortID, id); len(found) == 1 {
+		return found[0].ID
+	}
+	return id
+}
+
 // Recent returns the jobs under way and then the latest that have ended, each newest first.
 func (t Table) Recent() ([]Job, error) {
-	return t.settled(active+" OR id IN (SELECT id FROM jobs ORDER BY created DESC LIMIT ?)", mostListed)
+	return t.settled(active+" OR id IN (SELECT id FROM jobs ORDER BY created DESC LIMIT ?)", maxListed)
 }
 
 func (t Table) add(job Job) error {
@@ -73,9 +83,9 @@ func (t Table) add(job Job) error {
 	}
 	record, _ := json.Marshal(job)
 	added, err := t.change("INSERT INTO jobs SELECT ?, ?, ?, 0, ? WHERE (SELECT count(*) FROM jobs WHERE "+active+") < ?",
-		job.ID, job.Created.UnixMilli(), string(job.State), string(record), mostActive)
+		job.ID, job.Created.UnixMilli(), string(job.State), string(record), maxActive)
 	if err == nil && added == 0 {
-		err = gate.Mark(fmt.Errorf("%d jobs are under way; wait for one to end, or cancel it", mostActive), gate.ErrConflict)
+		err = gate.Mark(fmt.Errorf("%d jobs are under way; wait for one to end, or cancel it", maxActive), gate.ErrConflict)
 	}
 	return err
 }
@@ -95,7 +105,7 @@ func (t Table) settled(where string, args ...any) ([]Job, error) {
 	closed := false
 	for _, job := range found {
 		switch {
-		case job.State == Queued && time.Since(job.Created).Abs() > startPatience:
+		case job.State == Queued && time.Since(job.Created).Abs() > startTimeout:
 			closed = t.abandon(job, notStarted) || closed
 		case job.State != Queued && !job.State.Ended() && !t.supervised(job.ID):
 			platform.KillDetached(job.ID)
@@ -129,7 +139,7 @@ func (t Table) abandon(job Job, reason string) bool {
 		}
 		// If the record cannot take this, the job's own row still says it.
 		_ = audit.Append(t.DB, &audit.Entry{
-			Caller: "bridge", CallerName: "Bridge", Action: "agent_run", Target: gate.Legible(job.Folder),
+			Caller: "bridge", CallerName: "Bridge", Action: runs.Action, Target: gate.Legible(job.Folder),
 			Summary: "Job " + job.Short() + " ended early", Outcome: outcome, Reason: job.Error,
 		})
 	}

@@ -12,12 +12,12 @@ import (
 	"bridge/internal/platform"
 )
 
-const gitPatience = 5 * time.Second
+const gitTimeout = 5 * time.Second
 
 // guardCheckout lets an agent write only in a linked worktree or outside Git, so that it cannot spoil
 // the checkout that a person works in. Whatever Git leaves unclear is refused.
 func guardCheckout(ctx context.Context, folder string) error {
-	ctx, cancel := context.WithTimeout(ctx, gitPatience)
+	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", "rev-parse", "--git-dir", "--git-common-dir")
 	// Git's own variables could point it at another repository, or stop it from finding this one.

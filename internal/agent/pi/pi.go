@@ -21,30 +21,17 @@ var extension []byte
 const modelRow = `(?m)^(\S+) {2,}(\S+) {2,}\d`
 
 // Harness is Pi.
-type Harness struct{}
-
-func spec() program.Spec {
-	return program.Spec{
-		Name: "Pi", Commands: []string{"pi"}, Patience: program.SlowStart,
-		Install: `With Node.js 22 or later, run "npm install -g @earendil-works/pi-coding-agent".`, SignIn: `Run "pi", then /login.`, Check: check,
+func Harness() program.Harness {
+	return program.Harness{
+		ID: "pi", Name: "Pi", Commands: []string{"pi"}, ProbeTimeout: program.SlowStart,
+		Install: `With Node.js 22 or later, run "npm install -g @earendil-works/pi-coding-agent".`, SignIn: `Run "pi", then /login.`,
+		Settings:     []settings.Field{program.EffortSetting("xhigh"), program.ModeSetting("read-only", "ask", "write")},
+		Loads:        []string{".pi/settings.json", ".pi/mcp.json", ".pi/extensions"},
+		CanSkipLoads: true, ReportsCost: true, Check: check, List: program.ListWith(modelRow, "--list-models"), Play: play,
 	}
 }
 
-// Manifest describes the harness.
-func (Harness) Manifest() agent.Manifest {
-	manifest := spec().Manifest("pi", true,
-		settings.Field{Key: "effort", Title: "Reasoning effort", Choices: []any{"low", "medium", "high", "xhigh"}},
-		program.ModeSetting("read-only", "ask", "write"),
-	)
-	manifest.Loads, manifest.CanSkipLoads = []string{".pi/settings.json", ".pi/mcp.json", ".pi/extensions"}, true
-	return manifest
-}
-
-// Probe checks the version. Pi lists only models whose provider is signed in.
-func (Harness) Probe(ctx context.Context, config agent.Config) agent.Availability {
-	return spec().Probe(ctx, config)
-}
-
+// check relies on Pi listing only the models whose provider is signed in.
 func check(ctx context.Context, p program.Program) (agent.Status, string) {
 	out := p.Outputs(ctx, []string{"--version"}, []string{"--list-models"})
 	status, version := program.AtLeast(out[0], program.BareVersion, "1.0.0")
@@ -58,17 +45,7 @@ func check(ctx context.Context, p program.Program) (agent.Status, string) {
 	return status, version
 }
 
-// Models asks Pi.
-func (Harness) Models(ctx context.Context, config agent.Config) ([]string, error) {
-	return spec().List(ctx, config, modelRow, "--list-models")
-}
-
-// Run plays the turn.
-func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
-	p, err := spec().Find(ctx, turn.Config)
-	if err != nil {
-		return err
-	}
+func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
 	images, err := turn.Images()
 	if err != nil {
 		return err
@@ -76,14 +53,13 @@ func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
 	args := arguments(turn)
 	// Loading an extension is slow, and a run that has only tools that read needs none.
 	if turn.Mode != agent.ReadOnly || len(turn.Servers) > 0 {
-		path, remove, err := program.Scratch("bridge.js", extension)
+		path, err := program.Scratch(turn, "bridge.js", extension)
 		if err != nil {
 			return err
 		}
-		defer remove()
 		args = append(args, "--extension", path)
 	}
-	servers := program.ServerTable(turn, program.Object{"exposure": "direct", "timeout": program.ToolPatience.Seconds()})
+	servers := program.ServerTable(turn, program.Object{"exposure": "direct", "timeout": program.ToolTimeout.Seconds()})
 	process, err := p.Start(ctx, turn, args, map[string]string{"BRIDGE_SERVERS": program.JSON(servers)})
 	if err != nil {
 		return err
@@ -96,8 +72,7 @@ func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
 	process.Send(program.Object{"type": "prompt", "message": turn.Message(), "images": shown})
 
 	s := &stream{turn: turn, process: process}
-	defer s.requests.Close()
-	err = program.Follow(process, func(frame *frame, _ []byte) bool { return s.handle(ctx, frame) })
+	err = program.Follow(process, s.handle)
 	turn.Emit(s.usage.Event(s.cost))
 	return cmp.Or(s.failed, err)
 }

@@ -27,20 +27,19 @@ type frame struct {
 }
 
 type stream struct {
-	turn     *agent.Turn
-	process  *program.Process
-	requests program.Requests
-	usage    program.Usage
-	cost     float64
-	failed   error
+	turn    *agent.Turn
+	process *program.Process
+	usage   program.Usage
+	cost    float64
+	failed  error
 }
 
-func (s *stream) handle(ctx context.Context, f *frame) (over bool) {
+func (s *stream) handle(f *frame, _ []byte) (over bool) {
 	switch f.Type {
 	case "response":
 		s.turn.InSession(f.Data.SessionID, "")
 		if !f.Success {
-			s.failed = program.Failed(s.turn, f.Error)
+			s.failed = s.turn.Failed(f.Error)
 		}
 		return !f.Success || f.Data.Disposition == "handled"
 	case "message_update":
@@ -54,7 +53,7 @@ func (s *stream) handle(ctx context.Context, f *frame) (over bool) {
 	case "tool_execution_end":
 		s.turn.EndTool(f.ToolCallID, f.ToolName, !f.IsError)
 	case "extension_ui_request":
-		s.requests.Answer(ctx, f.ID, func(ctx context.Context) { s.dialog(ctx, f) })
+		s.turn.Answer(f.ID, func(ctx context.Context) { s.dialog(ctx, f) })
 	case "extension_error":
 		s.turn.Warn(f.Error)
 	}
@@ -80,7 +79,7 @@ func (s *stream) messageEnded(raw json.RawMessage) {
 	s.turn.InSession("", message.Provider+"/"+message.Model)
 	s.turn.Conclude("", message.StopReason)
 	if s.failed = nil; message.StopReason == "error" || message.StopReason == "aborted" {
-		s.failed = program.Failed(s.turn, message.ErrorMessage)
+		s.failed = s.turn.Failed(message.ErrorMessage)
 	}
 }
 
@@ -89,34 +88,21 @@ func (s *stream) dialog(ctx context.Context, f *frame) {
 	reply := program.Object{"type": "extension_ui_response", "id": f.ID}
 	switch {
 	case f.Method == "input" && f.Title == "bridge:permit":
-		reply["value"] = s.verdict(ctx, f.Placeholder)
+		var call agent.Call
+		if reply["value"] = agent.Refusal; json.Unmarshal([]byte(f.Placeholder), &call) == nil {
+			reply["value"] = program.Verdict(ctx, s.turn, call, effectOf(call.Tool), "path")
+		}
 	case f.Method == "confirm":
 		var text string
 		program.Decode(f.Message, &text)
 		reply["confirmed"] = s.turn.Allows(ctx, "go on with an extension's step", f.Title+"\n"+text)
 	case f.Method == "select", f.Method == "input", f.Method == "editor":
-		var options []form.Option
-		for _, option := range f.Options {
-			options = append(options, form.Described(option, ""))
-		}
-		values := s.turn.Inquire(ctx, form.Question("answer", f.Title, options, false))
+		values := s.turn.Inquire(ctx, form.Question("answer", f.Title, program.Options(f.Options), false))
 		reply["value"], reply["cancelled"] = values["answer"], values == nil
 	default:
 		return
 	}
 	s.process.Send(reply)
-}
-
-func (s *stream) verdict(ctx context.Context, encoded string) string {
-	var call agent.Call
-	if json.Unmarshal([]byte(encoded), &call) != nil {
-		return agent.Refusal
-	}
-	call.Effect, call.Paths = effectOf(call.Tool), []string{agent.Argument(call.Input, "path")}
-	if s.turn.ServesTool(call.Tool) || s.turn.Permit(ctx, call) {
-		return "allow"
-	}
-	return agent.Refusal
 }
 
 func effectOf(tool string) agent.Effect {

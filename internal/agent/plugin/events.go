@@ -22,10 +22,9 @@ type frame struct {
 type relay struct {
 	turn *agent.Turn
 	// reply sends a decision. The route is "approvals" or "choices".
-	reply    func(route string, decision program.Object)
-	requests program.Requests
-	problem  string
-	failed   error
+	reply   func(route string, decision program.Object)
+	problem string
+	failed  error
 }
 
 func runRequest(turn *agent.Turn) program.Object {
@@ -40,7 +39,7 @@ func runRequest(turn *agent.Turn) program.Object {
 	return request
 }
 
-func (r *relay) handle(ctx context.Context, f *frame) (over bool) {
+func (r *relay) handle(f *frame, _ []byte) (over bool) {
 	switch f.Type {
 	case agent.Text:
 		r.turn.Say(f.Text)
@@ -56,16 +55,16 @@ func (r *relay) handle(ctx context.Context, f *frame) (over bool) {
 		r.problem = f.Message
 		r.turn.Warn(f.Message)
 	case agent.ApprovalRequest:
-		r.requests.Answer(ctx, f.ID, func(ctx context.Context) { r.approve(ctx, f) })
+		r.turn.Answer(f.ID, func(ctx context.Context) { r.approve(ctx, f) })
 	case agent.ChoiceRequest:
-		r.requests.Answer(ctx, f.ID, func(ctx context.Context) { r.choose(ctx, f) })
+		r.turn.Answer(f.ID, func(ctx context.Context) { r.choose(ctx, f) })
 	case agent.Done:
 		r.turn.InSession(f.SessionID, f.Model)
 		r.turn.Conclude(f.Text, f.StopReason)
 		if f.ExitCode == nil {
 			r.failed = agent.Fail(agent.MissingCompletion, `%s sent a "done" without an exitCode`, r.turn.Name)
 		} else if *f.ExitCode != 0 {
-			failure := agent.Fail(agent.AgentError, "%s failed: %s", r.turn.Name, cmp.Or(f.Message, r.problem, "it gave no reason"))
+			failure := r.turn.Failed(cmp.Or(f.Message, r.problem))
 			failure.ExitCode, r.failed = min(*f.ExitCode, 255), failure
 		}
 		return true

@@ -43,7 +43,6 @@ func (n native) Run(ctx context.Context, turn *agent.Turn) error {
 	}
 	process.Send(request)
 	r := &relay{turn: turn, reply: func(_ string, decision program.Object) { process.Send(decision) }}
-	defer r.requests.Close()
-	err = program.Follow(process, func(f *frame, _ []byte) bool { return r.handle(ctx, f) })
+	err = program.Follow(process, r.handle)
 	return cmp.Or(r.failed, err)
 }

@@ -75,9 +75,8 @@ func (s service) Run(ctx context.Context, turn *agent.Turn) error {
 			turn.Stop(agent.Fail(agent.ProcessError, "%s did not take the answer to its request: %v", turn.Name, err))
 		}
 	}}
-	defer r.requests.Close()
 	defer cancel()
-	over, err := program.ReadFrames(turn, response.Body, func(f *frame, _ []byte) bool { return r.handle(ctx, f) })
+	over, err := program.ReadFrames(turn, response.Body, r.handle)
 	if err == nil && !over {
 		err = agent.Fail(agent.MissingCompletion, "%s closed its stream before it finished the turn", turn.Name)
 	}

@@ -12,10 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"bridge/internal/agent"
-	"bridge/internal/settings"
 )
 
 // PathVariable names a variable that, if set, lists the only folders in which agents are looked for.
@@ -23,55 +21,24 @@ const PathVariable = "BRIDGE_AGENT_PATH"
 
 const maxCandidates = 12
 
-// Spec says how to find and check an agent's program.
-type Spec struct {
-	Name string
-	// Commands are the names that it is installed under.
-	Commands []string
-	// Override names a variable that holds the only path to try. The setting "binary" beats it.
-	Override string
-	// Places are patterns of folders to try before PATH. "~" is the home folder.
-	Places []string
-	// Install says how to get it, and SignIn how to sign in.
-	Install, SignIn string
-	// Patience bounds each probe.
-	Patience time.Duration
-	// Check probes one copy.
-	Check func(ctx context.Context, p Program) (status agent.Status, version string)
-}
-
-// settings are those that every program has.
-func (s Spec) settings() []settings.Field {
-	return []settings.Field{
-		{Key: "binary", Title: "Program", Description: "The name or path of " + s.Name + ". Blank lets Bridge find it."},
-		{Key: "model", Title: "Model", Description: "Blank leaves the choice to " + s.Name + "."},
-	}
-}
-
-// Manifest describes the harness of a program that streams, resumes, asks and takes MCP servers.
-func (s Spec) Manifest(id string, reportsCost bool, fields ...settings.Field) agent.Manifest {
-	can := agent.Capabilities{Streaming: true, Resume: true, Approvals: true, NativeMCP: true, ReportsCost: reportsCost}
-	return agent.Builtin(id, s.Name, can, append(s.settings(), fields...)...)
-}
-
 // Probe checks all copies at once, and reports the first that is ready, else the first that needs a sign-in, else the first.
-func (s Spec) Probe(ctx context.Context, config agent.Config) agent.Availability {
-	return s.probe(ctx, s.candidates(config))
+func (h Harness) Probe(ctx context.Context, config agent.Config) agent.Availability {
+	return h.probe(ctx, h.candidates(config))
 }
 
-func (s Spec) probe(ctx context.Context, paths []string) agent.Availability {
+func (h Harness) probe(ctx context.Context, paths []string) agent.Availability {
 	if len(paths) == 0 {
-		return s.found(agent.NotInstalled)
+		return h.found(agent.NotInstalled)
 	}
 	all := make([]agent.Availability, len(paths))
 	var probes sync.WaitGroup
 	for i, path := range paths {
 		probes.Go(func() {
 			status, version := agent.CheckFailed, ""
-			if p, err := s.at(path); err == nil {
-				status, version = s.Check(ctx, p)
+			if p, err := h.at(path); err == nil {
+				status, version = h.Check(ctx, p)
 			}
-			all[i] = s.found(status)
+			all[i] = h.found(status)
 			all[i].Version, all[i].Program = version, path
 		})
 	}
@@ -84,43 +51,43 @@ func (s Spec) probe(ctx context.Context, paths []string) agent.Availability {
 	return all[0]
 }
 
-func (s Spec) found(status agent.Status) agent.Availability {
+func (h Harness) found(status agent.Status) agent.Availability {
 	return agent.Found(status, map[agent.Status]string{
 		agent.Ready:        "Installed and signed in.",
-		agent.AuthRequired: "Not signed in. " + s.SignIn,
-		agent.CheckFailed:  "It did not answer a check. See whether \"" + s.Commands[0] + " --version\" works.",
-		agent.Unsupported:  "This version lacks what Bridge needs. " + s.Install,
-		agent.NotInstalled: "Not found. " + s.Install,
+		agent.AuthRequired: "Not signed in. " + h.SignIn,
+		agent.CheckFailed:  "It did not answer a check. See whether \"" + h.Commands[0] + " --version\" works.",
+		agent.Unsupported:  "This version lacks what Bridge needs. " + h.Install,
+		agent.NotInstalled: "Not found. " + h.Install,
 	}[status])
 }
 
-// Find returns the copy to run. It probes only if there are several, so that a turn starts at once.
-func (s Spec) Find(ctx context.Context, config agent.Config) (Program, error) {
-	switch paths := s.candidates(config); {
+// find returns the copy to run. It probes only if there are several, so that a turn starts at once.
+func (h Harness) find(ctx context.Context, config agent.Config) (Program, error) {
+	switch paths := h.candidates(config); {
 	case len(paths) == 1:
-		return s.at(paths[0])
+		return h.at(paths[0])
 	case len(paths) > 1:
-		return s.at(s.probe(ctx, paths).Program)
-	case s.chosen(config) != "":
-		return Program{}, agent.Fail(agent.Unavailable, "%s is set to be %q, which is not a program; correct that, or unset it", s.Name, s.chosen(config))
+		return h.at(h.probe(ctx, paths).Program)
+	case h.chosen(config) != "":
+		return Program{}, agent.Fail(agent.Unavailable, "%s is set to be %q, which is not a program; correct that, or unset it", h.Name, h.chosen(config))
 	}
-	return Program{}, agent.Fail(agent.Unavailable, "%s was not found. %s", s.Name, s.Install)
+	return Program{}, agent.Fail(agent.Unavailable, "%s was not found. %s", h.Name, h.Install)
 }
 
-func (s Spec) at(path string) (Program, error) {
+func (h Harness) at(path string) (Program, error) {
 	p, err := At(path)
-	p.patience = cmp.Or(s.Patience, p.patience)
+	p.timeout = cmp.Or(h.ProbeTimeout, p.timeout)
 	return p, err
 }
 
-func (s Spec) chosen(config agent.Config) string {
-	return cmp.Or(config.String("binary"), strings.TrimSpace(os.Getenv(s.Override)))
+func (h Harness) chosen(config agent.Config) string {
+	return cmp.Or(config.String("binary"), strings.TrimSpace(os.Getenv(h.Override)))
 }
 
 // candidates lists distinct copies, best first.
-func (s Spec) candidates(config agent.Config) []string {
-	names := s.Commands
-	if chosen := s.chosen(config); chosen != filepath.Base(chosen) && chosen != "" {
+func (h Harness) candidates(config agent.Config) []string {
+	names := h.Commands
+	if chosen := h.chosen(config); chosen != filepath.Base(chosen) && chosen != "" {
 		path, _ := filepath.Abs(expand(chosen))
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			return []string{path}
@@ -129,7 +96,7 @@ func (s Spec) candidates(config agent.Config) []string {
 	} else if chosen != "" {
 		names = []string{chosen}
 	}
-	folders := slices.Concat(matches(s.Places), filepath.SplitList(os.Getenv("PATH")), matches(usualFolders()))
+	folders := slices.Concat(matches(h.Places), filepath.SplitList(os.Getenv("PATH")), matches(usualFolders()))
 	if only, set := os.LookupEnv(PathVariable); set {
 		folders = filepath.SplitList(only)
 	}

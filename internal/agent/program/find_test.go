@@ -31,7 +31,7 @@ func TestAnAgentAndItsRuntimeAreFoundUnderABarePath(t *testing.T) {
 		put(t, filepath.Join(bin, "node"), "#!/bin/sh\necho "+version+"\n")
 		put(t, filepath.Join(bin, "made-up-agent"), "#!/usr/bin/env node\n")
 	}
-	spec := Spec{Commands: []string{"made-up-agent"}}
+	spec := Harness{Commands: []string{"made-up-agent"}}
 	paths := spec.candidates(nil)
 	if len(paths) != 2 {
 		t.Fatalf("found %q", paths)
@@ -59,7 +59,7 @@ func TestAShimIsReadNotRun(t *testing.T) {
 }
 
 func TestAProbeThatHangsFails(t *testing.T) {
-	p, err := Spec{Patience: 1}.at(put(t, filepath.Join(t.TempDir(), "agent"), "#!/bin/sh\nsleep 600\n"))
+	p, err := Harness{ProbeTimeout: 1}.at(put(t, filepath.Join(t.TempDir(), "agent"), "#!/bin/sh\nsleep 600\n"))
 	if status, _ := Supported(p.Output(t.Context()), BareVersion, Output{}); err != nil || status != agent.CheckFailed {
 		t.Errorf("got %s, %v", status, err)
 	}

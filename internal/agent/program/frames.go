@@ -1,11 +1,47 @@
 package program
 
 import (
-	"cmp"
+	"bufio"
+	"bytes"
 	"encoding/json"
+	"errors"
+	"io"
 
 	"bridge/internal/agent"
 )
+
+// maxLine is generous, since some agents repeat the whole conversation in one line.
+const maxLine = 64 << 20
+
+// Decode fills in what fits, since agents change the types of members that Bridge does not need.
+// It reports whether data is JSON at all.
+func Decode(data []byte, into any) bool {
+	err := json.Unmarshal(data, into)
+	_, mismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || mismatch
+}
+
+// ReadFrames passes on each line that is a JSON object, until handle says that the turn is over or the stream ends.
+// Other lines are skipped, and are no sign of life. A line is valid only during the call.
+func ReadFrames[Frame any](turn *agent.Turn, stream io.Reader, handle func(frame *Frame, line []byte) (over bool)) (over bool, err error) {
+	lines := bufio.NewScanner(stream)
+	lines.Buffer(make([]byte, 0, 64<<10), maxLine)
+	for lines.Scan() {
+		line := bytes.TrimLeft(lines.Bytes(), "\ufeff \t")
+		frame := new(Frame)
+		if !bytes.HasPrefix(line, []byte("{")) || !Decode(line, frame) {
+			continue
+		}
+		turn.Alive()
+		if handle(frame, line) {
+			return true, nil
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return false, agent.Fail(agent.ProcessError, "%s sent a line of more than %d MiB, so it was stopped", turn.Name, maxLine>>20)
+	}
+	return false, nil
+}
 
 // Usage counts tokens, under any of the names that agents give them.
 type Usage struct{ in, out int64 }
@@ -33,9 +69,4 @@ func (u *Usage) Add(more Usage) { u.in, u.out = u.in+more.in, u.out+more.out }
 // Event reports the counts with their cost in dollars.
 func (u *Usage) Event(cost float64) agent.Event {
 	return agent.Event{Type: agent.Usage, InputTokens: u.in, OutputTokens: u.out, CostUSD: cost}
-}
-
-// Failed is a failure that the agent itself reported.
-func Failed(turn *agent.Turn, reason string) error {
-	return agent.Fail(agent.AgentError, "%s failed: %s", turn.Name, cmp.Or(reason, "it gave no reason"))
 }

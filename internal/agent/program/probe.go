@@ -68,7 +68,7 @@ func (p Program) Exchange(ctx context.Context, args []string, requests []any, en
 }
 
 func (p Program) probe(ctx context.Context, args []string, connect func(*exec.Cmd, context.CancelFunc)) (code int) {
-	ctx, cancel := context.WithTimeout(ctx, p.patience)
+	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	home, _ := os.UserHomeDir()
 	cmd := p.command(home, args)
@@ -123,23 +123,6 @@ func SignedIn(check Output, member string) agent.Status {
 		return agent.Ready
 	}
 	return agent.AuthRequired
-}
-
-// List runs a command that prints a catalogue, and joins with "/" the groups of each match of a pattern.
-func (s Spec) List(ctx context.Context, config agent.Config, pattern string, args ...string) ([]string, error) {
-	p, err := s.Find(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	output := p.Output(ctx, args...)
-	if output.Code != 0 {
-		return nil, agent.Fail(agent.ProcessError, `%s did not list its models; see whether "%s %s" works`, s.Name, s.Commands[0], strings.Join(args, " "))
-	}
-	var names []string
-	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(output.Stdout, -1) {
-		names = append(names, strings.Join(match[1:], "/"))
-	}
-	return names, nil
 }
 
 // tail keeps the end of a stream.

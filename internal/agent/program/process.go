@@ -114,11 +114,11 @@ func (p *Process) Read(into []byte) (int, error) {
 	return p.output.Read(into)
 }
 
-func (p *Process) exitsWithin(patience time.Duration) bool {
+func (p *Process) exitsWithin(timeout time.Duration) bool {
 	select {
 	case <-p.exited:
 		return true
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		return false
 	}
 }

@@ -14,22 +14,22 @@ import (
 )
 
 const (
-	probePatience = 5 * time.Second
-	// SlowStart is the Patience for a program that loads a runtime first.
+	probeTimeout = 5 * time.Second
+	// SlowStart is the ProbeTimeout for a program that loads a runtime first.
 	SlowStart = 20 * time.Second
 )
 
 // Program is one copy of an agent.
 type Program struct {
-	argv     []string
-	folders  []string
-	patience time.Duration
+	argv    []string
+	folders []string
+	timeout time.Duration
 }
 
 // At prepares the program at a path. A script runs through Node; a Windows shim is replaced by what it starts,
 // since cmd.exe would interpret the arguments.
 func At(path string) (Program, error) {
-	p := Program{argv: []string{path}, folders: searchPath(filepath.Dir(path)), patience: probePatience}
+	p := Program{argv: []string{path}, folders: searchPath(filepath.Dir(path)), timeout: probeTimeout}
 	extension := strings.ToLower(filepath.Ext(path))
 	if extension == ".cmd" || extension == ".bat" {
 		if p.argv[0] = shimTarget(path); p.argv[0] == "" {

@@ -7,11 +7,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"bridge/internal/agent"
-	"bridge/internal/settings"
+	"bridge/internal/form"
 )
 
 // Object is a JSON object that is sent to an agent.
@@ -31,17 +30,17 @@ func Flag(name, value string) []string {
 	return []string{name, value}
 }
 
-// Scratch writes a file for one run into a private folder of its own, which remove deletes.
-func Scratch(name string, content []byte) (path string, remove func(), err error) {
+// Scratch writes a file into a private folder of its own, which is deleted when the turn ends.
+func Scratch(turn *agent.Turn, name string, content []byte) (string, error) {
 	folder, err := os.MkdirTemp("", "bridge")
 	if err == nil {
-		path, remove = filepath.Join(folder, name), func() { _ = os.RemoveAll(folder) }
-		if err = os.WriteFile(path, content, 0o700); err == nil {
-			return path, remove, nil
-		}
-		remove()
+		turn.Cleanup(func() { _ = os.RemoveAll(folder) })
+		err = os.WriteFile(filepath.Join(folder, name), content, 0o700)
 	}
-	return "", nil, fmt.Errorf("write a temporary file for the run: %w", err)
+	if err != nil {
+		return "", fmt.Errorf("write a temporary file for the run: %w", err)
+	}
+	return filepath.Join(folder, name), nil
 }
 
 // ServerTable gives the turn's MCP servers in the shape that most agents share, each with the extra members.
@@ -58,49 +57,30 @@ func ServerTable(turn *agent.Turn, extra Object) Object {
 	return table
 }
 
-// Requests answers an agent's requests in the background, so that its stream is read while a person thinks.
-type Requests struct {
-	open    sync.Map
-	running sync.WaitGroup
-}
+// ToolTimeout is how long an agent should wait for a tool of a per-run server, which may wait for a person.
+const ToolTimeout = 10 * time.Minute
 
-// Answer runs answer with a context that ends if the request is withdrawn.
-func (r *Requests) Answer(ctx context.Context, id string, answer func(context.Context)) {
-	r.Withdraw(id)
-	ctx, withdraw := context.WithCancel(ctx)
-	r.open.Store(id, &withdraw)
-	r.running.Go(func() {
-		defer withdraw()
-		defer r.open.CompareAndDelete(id, &withdraw)
-		answer(ctx)
-	})
-}
-
-// Withdraw takes back a request, if it still waits.
-func (r *Requests) Withdraw(id string) {
-	if withdraw, open := r.open.Load(id); open {
-		(*withdraw.(*context.CancelFunc))()
+// Options are the choices of a question that an agent asks.
+func Options(labels []string) (options []form.Option) {
+	for _, label := range labels {
+		options = append(options, form.Described(label, ""))
 	}
+	return options
 }
 
-// Close withdraws all requests, and waits for their answers.
-func (r *Requests) Close() {
-	r.open.Range(func(id, _ any) bool {
-		r.Withdraw(id.(string))
-		return true
-	})
-	r.running.Wait()
+// DescribedOptions is Options for choices that explain themselves.
+func DescribedOptions(choices []struct{ Label, Description string }) (options []form.Option) {
+	for _, choice := range choices {
+		options = append(options, form.Described(choice.Label, choice.Description))
+	}
+	return options
 }
 
-// ToolPatience is how long an agent should wait for a tool of a per-run server, which may wait for a person.
-const ToolPatience = 10 * time.Minute
-
-// ApprovalsSetting is for an agent that has no name for the mode that asks.
-func ApprovalsSetting() settings.Field {
-	return settings.Field{Key: "approvals", Title: "Ask before changes", Description: "Turns a read-only run into one that asks.", Default: false}
-}
-
-// ModeSetting offers the agent's own names for the modes. The first is the default.
-func ModeSetting(names ...any) settings.Field {
-	return settings.Field{Key: "permissionMode", Title: "Permissions", Default: names[0], Choices: names}
+// Verdict decides a call that Bridge's code inside an agent reports. pathKey names the argument that holds a file's path.
+func Verdict(ctx context.Context, turn *agent.Turn, call agent.Call, effect agent.Effect, pathKey string) string {
+	call.Effect, call.Paths = effect, []string{agent.Argument(call.Input, pathKey)}
+	if turn.ServesTool(call.Tool) || turn.Permit(ctx, call) {
+		return "allow"
+	}
+	return agent.Refusal
 }

@@ -3,15 +3,20 @@ package runs
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"bridge/internal/agent"
 	"bridge/internal/browser/lease"
 	"bridge/internal/gate"
 	"bridge/internal/platform"
 	"bridge/internal/store"
+	"bridge/internal/wire"
 )
 
 // How "bridge mcp" learns that it serves a run.
@@ -25,7 +30,10 @@ const (
 	toolPrefix  = "browser_"
 )
 
-var errNotThisRun = errors.New(`this token works only inside the run that it was made for, while that lasts; connect with plain "bridge mcp"`)
+var (
+	errTaskEnded  = errors.New("the agent's task ended")
+	errNotThisRun = errors.New(`this token works only inside the run that it was made for, while that lasts; connect with plain "bridge mcp"`)
+)
 
 // IsToken reports whether a caller's key is meant as a run's token.
 func IsToken(key string) bool { return strings.HasPrefix(key, tokenPrefix) }
@@ -35,90 +43,90 @@ func Offers(action string) bool { return strings.HasPrefix(action, toolPrefix) }
 
 func newToken() string { return tokenPrefix + rand.Text() }
 
-// lendTools gives one request the browser tools. It returns an emit that leaves out what was passed to them.
-func lendTools(home store.Home, token string, request *agent.Request, emit func(agent.Event)) (func(agent.Event), error) {
+func addBrowserTools(request *agent.Request, home store.Home, token string) error {
 	program, err := platform.Program(platform.CommandLine)
 	request.Servers = append(slices.Clip(request.Servers), agent.MCPServer{
 		Name: "bridge", Command: program, Args: []string{"mcp", "--" + ServerFlag},
 		Env: map[string]string{TokenVariable: token, store.HomeVariable: string(home)},
 	})
+	return err
+}
+
+// withoutBrowserArguments keeps what is typed into pages out of a run's events.
+func withoutBrowserArguments(emit func(agent.Event)) func(agent.Event) {
 	return func(event agent.Event) {
 		if _, tool, found := strings.Cut(event.Name, toolPrefix); found {
 			event.Name, event.Detail = toolPrefix+tool, ""
 		}
 		emit(event)
-	}, err
+	}
 }
 
-// pass is what a token stands for.
-type pass struct {
-	session *Session
-	ctx     context.Context
-	end     func()
-	// root is the process that a user of the token must descend from. The desk's lock guards it.
-	root int
-	// bound ends once root is known.
-	bound     context.Context
-	markBound context.CancelFunc
-}
+// Tools is the access to the browser that a run's token stands for.
+type Tools struct{ run *run }
 
-func (s *Session) issue(ctx context.Context, token string) *pass {
-	d := s.desk
-	ctx, cancel := context.WithCancelCause(ctx)
-	p := &pass{session: s, ctx: ctx}
-	p.bound, p.markBound = context.WithCancel(ctx)
-	p.end = func() {
-		cancel(errTaskEnded)
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		if d.passes[token] == p {
-			delete(d.passes, token)
+// ToolsFor checks a token, and that the process that presents it is part of that run.
+func (s *Server) ToolsFor(token string, pid int) (Tools, error) {
+	if found, ok := s.tokens.Load(token); ok {
+		r := found.(*run)
+		select {
+		case <-r.conn.Context().Done():
+		case <-r.started:
+			if r.conn.Context().Err() == nil && platform.Descends(pid, r.PID) {
+				return Tools{r}, nil
+			}
 		}
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.passes[token] = p
-	return p
+	return Tools{}, errNotThisRun
 }
 
-func (p *pass) bind(root int) {
-	defer p.markBound()
-	p.session.desk.mu.Lock()
-	defer p.session.desk.mu.Unlock()
-	p.root = root
+// Serve answers the "bridge mcp" inside a run until that ends: as the run's caller, and with browser tools alone.
+func (t Tools) Serve(conn *wire.Conn, handlerFor func(*gate.Caller) wire.Handler) error {
+	defer context.AfterFunc(t.run.conn.Context(), conn.Close)()
+	handle := handlerFor(t.run.caller)
+	return conn.Serve(func(ctx context.Context, request *wire.Request) (any, error) {
+		if !Offers(request.Method) {
+			return nil, fmt.Errorf("a run has only the browser tools, not %.60q", request.Method)
+		}
+		return handle(ctx, request)
+	})
 }
 
-// Redeem returns the caller that a token stands for and a context that ends with its task,
-// if the process that presents it is part of that run.
-func (d *Desk) Redeem(token string, pid int) (*gate.Caller, context.Context, error) {
-	d.mu.Lock()
-	p := d.passes[token]
-	d.mu.Unlock()
-	if p == nil {
-		return nil, nil, errNotThisRun
-	}
-	<-p.bound.Done()
-	d.mu.Lock()
-	root := p.root
-	d.mu.Unlock()
-	if p.ctx.Err() != nil || !platform.Descends(pid, root) {
-		return nil, nil, errNotThisRun
-	}
-	return p.session.Caller, p.ctx, nil
+func (s *Server) leasesOf(caller *gate.Caller) []*lease.Lease {
+	return slices.DeleteFunc(s.Leases.All(), func(l *lease.Lease) bool { return caller == nil || l.Caller != caller })
 }
 
-func (d *Desk) tabOnOffer() bool { return d.leases.Waiting(nil, "") != nil }
-
-func (s *Session) tabs() []*lease.Lease {
-	return slices.DeleteFunc(s.desk.leases.All(), func(l *lease.Lease) bool { return l.Caller != s.Caller })
+func (s *Server) hasTab(caller *gate.Caller) bool {
+	return slices.ContainsFunc(s.leasesOf(caller), func(l *lease.Lease) bool { return l.Info().State == lease.Active })
 }
 
-func (s *Session) hasTab() bool {
-	return slices.ContainsFunc(s.tabs(), func(l *lease.Lease) bool { return l.Info().State == lease.Active })
-}
-
-func (s *Session) releaseTabs() {
-	for _, l := range s.tabs() {
+func (s *Server) releaseTabs(caller *gate.Caller) {
+	for _, l := range s.leasesOf(caller) {
 		l.End(errTaskEnded)
+	}
+}
+
+// requestTab asks the owner for a tab. One that they attach to the run meanwhile does as well.
+func (s *Server) requestTab(ctx context.Context, caller *gate.Caller) error {
+	const pollEvery = 100 * time.Millisecond
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	ctx, withdraw := context.WithCancel(ctx)
+	defer withdraw()
+	asked := make(chan error, 1)
+	asking.Go(func() {
+		_, err := s.Gate.Call(ctx, caller, "browser_open", json.RawMessage(`{"needs":["interact"]}`))
+		asked <- err
+	})
+	for poll := time.Tick(pollEvery); ; {
+		select {
+		case err := <-asked:
+			return err
+		case <-poll:
+		}
+		// An allowed request is left to finish, since it may still be granting the tab.
+		if s.hasTab(caller) && slices.ContainsFunc(s.Gate.Prompts(), func(prompt gate.Prompt) bool { return prompt.Caller == caller.ID }) {
+			return nil
+		}
 	}
 }

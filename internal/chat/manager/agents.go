@@ -24,10 +24,7 @@ const (
 	unsetModel  = "default"
 )
 
-func (b backend) Harness() string {
-	id, _, _ := b.Config.ActiveHarness()
-	return id
-}
+func (b backend) Harness() string { return cmp.Or(b.Agents.DefaultID(b.ctx), "none") }
 
 func (b backend) Settings(ctx context.Context) (chat.Settings, error) {
 	shared, err := b.Config.Resolve(ctx, settings.Chat())
@@ -35,34 +32,40 @@ func (b backend) Settings(ctx context.Context) (chat.Settings, error) {
 		return chat.Settings{}, err
 	}
 	settings := chat.Settings{AnswerWithin: shared.Values.Milliseconds("approvalTimeoutMs"), ProgressEvery: shared.Values.Milliseconds("progressMs")}
-	if settings.Workspace, err = b.Config.Workspace(ctx); err == nil {
-		settings.Harness, _, err = b.Config.ActiveHarness()
+	// A chat keeps to the agent that was found ready, since each agent has its own threads.
+	if settings.Harness = b.Agents.DefaultID(ctx); settings.Harness == "" {
+		settings.Harness = b.findDefault(ctx)
 	}
+	settings.Workspace, err = b.Config.Workspace(ctx)
 	return settings, err
 }
 
-// harness finds a harness and reads its settings.
-func (b backend) harness(ctx context.Context, id string) (agent.Harness, settings.Resolved, error) {
-	registry, _ := harnesses.Load(b.Home)
-	harness, err := registry.Get(id)
-	if err != nil {
-		return nil, settings.Resolved{}, err
+// findDefault searches for the default agent afresh.
+func (m *Manager) findDefault(ctx context.Context) string {
+	_, _ = m.Agents.Resolve(ctx, "")
+	return m.Agents.DefaultID(ctx)
+}
+
+// resolve finds an agent, with the mode that is saved for chat.
+func (m *Manager) resolve(ctx context.Context, id string) (*harnesses.Agent, error) {
+	chosen, err := m.Agents.Resolve(ctx, id)
+	if err == nil {
+		maps.Copy(chosen.Config, chosen.SavedMode)
 	}
-	settings, err := b.Config.Resolve(ctx, harness.Manifest().Section())
-	return harness, settings, err
+	return chosen, err
 }
 
 // confined is the request of every run that chat starts.
-func confined(harness agent.Harness, settings settings.Resolved, folder, prompt string) (agent.Request, error) {
-	mode, err := agent.ModeOf(settings.Values)
-	return agent.Request{Prompt: prompt, Folder: folder, Mode: mode, Config: settings.Values, Env: settings.Env(harness.Manifest().Section()), Confined: true}, err
+func confined(chosen *harnesses.Agent, folder, prompt string) (agent.Request, error) {
+	mode, err := agent.ModeOf(chosen.Config)
+	return agent.Request{Prompt: prompt, Folder: folder, Mode: mode, Config: chosen.Config, Confined: true}, err
 }
 
 func (b backend) Run(ctx context.Context, turn chat.Turn, emit func(chat.Event)) chat.Outcome {
-	harness, settings, err := b.harness(ctx, turn.Harness)
+	chosen, err := b.resolve(ctx, turn.Harness)
 	var request agent.Request
 	if err == nil {
-		request, err = confined(harness, settings, turn.Workspace, turn.Prompt)
+		request, err = confined(chosen, turn.Workspace, turn.Prompt)
 	}
 	if err != nil {
 		return chat.Outcome{Failure: err.Error()}
@@ -70,16 +73,19 @@ func (b backend) Run(ctx context.Context, turn chat.Turn, emit func(chat.Event))
 	if turn.Attachment != "" {
 		request.Attachments = []agent.Attachment{{Path: turn.Attachment, Mime: turn.Mime}}
 	}
-	resumes := harness.Manifest().Capabilities.Resume
+	resumes := chosen.Manifest().Capabilities.Resume
 	if resumes {
 		request.Resume = turn.Session
 	}
-	done := b.session.Run(ctx, harness, request, func(event agent.Event) {
+	done := b.Runs.Run(ctx, b.caller, chosen, request, func(event agent.Event) {
 		if line := strings.Join(strings.Fields(event.Progress()), " "); line != "" {
 			emit(chat.Event{Line: line, Artifact: event.Path})
 		}
 	})
 	outcome := chat.Outcome{Answer: done.Text, Failure: done.Message, Model: done.Model}
+	if done.Failed() {
+		b.findDefault(ctx)
+	}
 	if done.ErrorType == agent.Unavailable {
 		outcome.Failure += "\nSend /harnesses to see the others."
 	}
@@ -95,55 +101,55 @@ func (b backend) Options(ctx context.Context, choice chat.Choice) (options []str
 		options, current = b.harnessOptions(ctx)
 		return options, current, nil
 	}
-	harness, settings, err := b.harness(ctx, b.Harness())
+	chosen, err := b.resolve(ctx, b.Agents.DefaultID(ctx))
 	if err != nil {
 		return nil, "", err
 	}
 	if choice == chat.Model {
-		options, err = agent.Models(ctx, harness, settings.Values)
-		return append([]string{unsetModel}, options...), cmp.Or(settings.Values.String("model"), unsetModel), err
+		options, err = agent.Models(ctx, chosen, chosen.Config)
+		return append([]string{unsetModel}, options...), cmp.Or(chosen.Config.String("model"), unsetModel), err
 	}
 	names := map[agent.Mode]string{agent.ReadOnly: "plan (read-only)", agent.AskFirst: "ask (before each change)", agent.Write: "write (in the workspace)"}
 	for _, mode := range []agent.Mode{agent.ReadOnly, agent.AskFirst, agent.Write} {
-		if _, err := harness.Manifest().ModeChanges(mode); err == nil {
+		if _, err := chosen.Manifest().ModeChanges(mode); err == nil {
 			options = append(options, names[mode])
 		}
 	}
-	mode, err := agent.ModeOf(settings.Values)
+	mode, err := agent.ModeOf(chosen.Config)
 	return options, names[mode], err
 }
 
 func (b backend) Choose(ctx context.Context, choice chat.Choice, value string) error {
-	id := b.Harness()
+	id := b.Agents.DefaultID(ctx)
 	if choice == chat.Harness {
-		if _, pinned, _ := b.Config.ActiveHarness(); pinned {
+		if _, pinned, _ := b.Config.ChosenAgent(); pinned {
 			return errors.New("it is set by " + settings.HarnessVariable)
 		}
 		id = value
 	}
-	harness, settings, err := b.harness(ctx, id)
+	chosen, err := b.resolve(ctx, id)
 	if err != nil {
 		return err
 	}
-	changes, err := b.changesFor(ctx, harness.Manifest(), choice, value)
+	changes, err := b.changesFor(ctx, chosen.Manifest(), choice, value)
 	if err != nil {
 		return err
 	}
 	for key := range changes {
-		if variable := settings.Pinned[key]; variable != "" {
+		if variable := chosen.Manifest().Section().Pinned()[key]; variable != "" {
 			return errors.New("it is set by " + variable)
 		}
 	}
-	maps.Copy(settings.Values, changes)
-	summary := fmt.Sprintf("Set the %s of chat runs to %.80s", choice, value)
-	return b.Gate.Widen(ctx, gate.Widening{From: b.from, Action: "chat-" + string(choice), Target: harness.Manifest().ID, Summary: summary, Run: func(ctx context.Context) error {
-		if err := b.try(ctx, harness, settings); err != nil {
+	maps.Copy(chosen.Config, changes)
+	summary := fmt.Sprintf("Set the %s to %.80s", choice, value)
+	return b.Gate.Widen(ctx, gate.Widening{From: b.from, Action: "chat-" + string(choice), Target: chosen.Manifest().ID, Summary: summary, Run: func(ctx context.Context) error {
+		if err := b.try(ctx, chosen); err != nil {
 			return err
 		}
 		if choice == chat.Harness {
-			return b.Config.SetActiveHarness(harness.Manifest().ID)
+			return b.Config.SetActiveHarness(chosen.Manifest().ID)
 		}
-		return b.Config.Save(ctx, harness.Manifest().Section(), changes)
+		return b.Config.Save(ctx, chosen.Manifest().Section(), changes)
 	}})
 }
 
@@ -169,20 +175,20 @@ func (b backend) changesFor(ctx context.Context, manifest agent.Manifest, choice
 }
 
 // try plays a tiny turn, as a caller of its own so that the chat keeps its tab.
-func (b backend) try(ctx context.Context, harness agent.Harness, settings settings.Resolved) error {
+func (b backend) try(ctx context.Context, chosen *harnesses.Agent) error {
 	folder, err := b.Config.Workspace(ctx)
 	if err != nil {
 		return err
 	}
-	request, err := confined(harness, settings, folder, trialPrompt)
+	request, err := confined(chosen, folder, trialPrompt)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, trialLimit)
 	defer cancel()
-	session := b.Runs.Open(b.session.Caller.Name + ", trying a setting")
-	defer session.Close()
-	if done := session.Run(ctx, harness, request, func(agent.Event) {}); done.Failed() {
+	caller := b.Runs.Admit(b.caller.Name + ", trying a setting")
+	defer b.Gate.Dismiss(caller)
+	if done := b.Runs.Run(ctx, caller, chosen, request, func(agent.Event) {}); done.Failed() {
 		return errors.New("a test prompt failed: " + mask.Text(done.Message))
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/runs"
 	"bridge/internal/chat"
 	"bridge/internal/chat/channels"
@@ -25,7 +26,8 @@ type Host struct {
 	DB     *store.DB
 	Config *settings.Store
 	Gate   *gate.Gate
-	Runs   *runs.Desk
+	Agents *harnesses.Resolver
+	Runs   *runs.Server
 	HasTab func(*gate.Caller) bool
 	// Surface returns the owner API as a chat offers it.
 	Surface func(from gate.CallerInfo, place string) chat.Controls
@@ -70,8 +72,8 @@ type active struct {
 // backend is one channel's chat.Agents.
 type backend struct {
 	*Manager
-	from    gate.CallerInfo
-	session *runs.Session
+	from   gate.CallerInfo
+	caller *gate.Caller
 }
 
 // New opens no channel yet. Those that it opens later last until ctx ends.
@@ -168,10 +170,10 @@ func (m *Manager) open(channel chat.Channel, ch *active) (err error) {
 	if ch.transport, err = m.transport(channel, ch.settings, ch.link.Owner); err != nil {
 		return err
 	}
-	agents := backend{m, channel.Owner(), m.Runs.Open("Your " + channel.Name + " chat")}
+	agents := backend{m, channel.Owner(), m.Runs.Admit("Your " + channel.Name + " chat")}
 	ch.conversation = chat.New(channel, ch.transport, chat.Backend{
 		Agents: agents, Controls: m.Surface(channel.Owner(), channel.Place()),
-		DB: m.DB, Sessions: m.sessions, Gate: m.Gate, Caller: agents.session.Caller, HasTab: m.HasTab, NextChange: m.NextChange,
+		DB: m.DB, Sessions: m.sessions, Gate: m.Gate, Caller: agents.caller, HasTab: m.HasTab, NextChange: m.NextChange,
 	})
 	ch.conversation.SendPrompts(ch.sendPrompts)
 	ctx, stop := context.WithCancel(m.ctx)
@@ -181,7 +183,7 @@ func (m *Manager) open(channel chat.Channel, ch *active) (err error) {
 	ch.close = func() {
 		stop()
 		serving.Wait()
-		agents.session.Close()
+		m.Gate.Dismiss(agents.caller)
 	}
 	return nil
 }

@@ -73,7 +73,7 @@ func (m *Manager) SetUp(ctx context.Context, setup owner.ChatSetup, widen func(c
 		if m.refresh(); err != nil {
 			return err
 		}
-		if made.Agent = m.settleAgent(ctx); made.To != "" {
+		if made.Agent = m.describeAgent(ctx); made.To != "" {
 			made.Code = m.issueCode(channel.ID)
 		}
 		return nil

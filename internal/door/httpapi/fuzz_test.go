@@ -34,14 +34,14 @@ func FuzzRequests(f *testing.F) {
 		}
 		calls := 0
 		server := newServer(Options{Token: "made-up", Backend: noting(func(action string, input json.RawMessage) {
-			allowed := action == "health" || action == "capabilities" || strings.Contains(header+body, "made-up")
+			allowed := action == "health" || strings.Contains(header+body, "made-up")
 			if calls++; !allowed || calls > 1 || request.Header["Origin"] != nil || len(input) > 0 && !json.Valid(input) {
 				t.Errorf("%s was called with %q", action, input)
 			}
 		})})
 		defer server.Close()
 		reply := httptest.NewRecorder()
-		if server.serve(reply, request); !json.Valid(reply.Body.Bytes()) || (reply.Code < 300) != (calls == 1) {
+		if server.serve(reply, request); !json.Valid(reply.Body.Bytes()) || (reply.Code < 300 && request.URL.Path != "/capabilities") != (calls == 1) {
 			t.Errorf("after %d calls, the reply is %d %q", calls, reply.Code, reply.Body)
 		}
 	})

@@ -10,8 +10,8 @@ import (
 	"bridge/internal/gate"
 )
 
-// replyPatience is how long a client may take to read a reply.
-const replyPatience = time.Minute
+// replyTimeout is how long a client may take to read a reply.
+const replyTimeout = time.Minute
 
 // takenBack are the refusals that can still come once an action has begun.
 var takenBack = []error{gate.ErrStopped, gate.ErrRevoked, gate.ErrVoid}
@@ -43,7 +43,7 @@ func fail(w http.ResponseWriter, status int, reason string) {
 }
 
 func reply(w http.ResponseWriter, status int, body any) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(replyPatience))
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(replyTimeout))
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)

@@ -26,7 +26,7 @@ func (s *Server) table() map[string]route {
 	tools := mcp.NewHTTP(s.lifetime, s, s.options.Actions, s.options.Version)
 	routes := map[string]route{
 		"GET /health":       {serve: s.fromQuery("health"), public: true},
-		"GET /capabilities": {serve: s.fromQuery("capabilities"), public: true},
+		"GET /capabilities": {serve: s.capabilities, public: true},
 		"GET /sysinfo":      {serve: s.fromQuery("machine_sysinfo")},
 		"GET /read":         {serve: s.fromQuery("machine_read", required("path", "'path' is required"))},
 		"GET /ls":           {serve: s.fromQuery("machine_ls", optional("path"))},
@@ -42,6 +42,27 @@ func (s *Server) table() map[string]route {
 	}
 	maps.Copy(routes, s.agentRoutes())
 	return routes
+}
+
+// capabilities lists the actions that exist, under the API's names for them.
+// Answering an agent's form is left out, so that no model is invited to approve its own request.
+func (s *Server) capabilities(w http.ResponseWriter, _ *http.Request, _ []byte) {
+	actions := map[string]string{}
+	for _, action := range s.options.Actions {
+		switch name := strings.TrimPrefix(action.Name, "machine_"); name {
+		case "run", "write", "read", "ls", "open", "sysinfo":
+			actions[name] = action.Description
+		case "agent_list":
+			actions["agents"] = action.Description
+		case "agent_start", "agent_status", "agent_cancel":
+			actions[name], actions[codexID+strings.TrimPrefix(name, "agent")] = action.Description, action.Description+" For Codex alone."
+		}
+	}
+	reply(w, http.StatusOK, struct {
+		Bridge   string            `json:"bridge"`
+		Actions  map[string]string `json:"actions"`
+		Features map[string]bool   `json:"features"`
+	}{"shapes-bridge", actions, map[string]bool{"interactive_codex": actions["codex_start"] != ""}})
 }
 
 // field is one argument that a route passes on to its action. A request's other fields are ignored.
@@ -79,7 +100,7 @@ func (s *Server) fromQuery(action string, fields ...field) handler {
 		for name, values := range query {
 			given[name], _ = json.Marshal(values[0])
 		}
-		s.pass(w, r, action, fields, given)
+		s.forward(w, r, action, fields, given)
 	}
 }
 
@@ -91,11 +112,11 @@ func (s *Server) fromBody(action string, fields ...field) handler {
 			fail(w, http.StatusInternalServerError, "invalid JSON body")
 			return
 		}
-		s.pass(w, r, action, fields, given)
+		s.forward(w, r, action, fields, given)
 	}
 }
 
-func (s *Server) pass(w http.ResponseWriter, r *http.Request, action string, fields []field, given map[string]json.RawMessage) {
+func (s *Server) forward(w http.ResponseWriter, r *http.Request, action string, fields []field, given map[string]json.RawMessage) {
 	input := map[string]json.RawMessage{}
 	for _, field := range fields {
 		value := given[field.name]

@@ -31,7 +31,7 @@ func TestScripts(t *testing.T) {
 
 	later := r.Owner.SignIn(t)
 	d.Do(t, "GET", "/api/state", "").Want(t, 401, "token")
-	later.Do(t, "GET", "/api/state", "").Want(t, 200, `"activeHarness":"cmd"`)
+	later.Do(t, "GET", "/api/state", "").Want(t, 200, `"activeHarness":""`)
 	r.Bridge(t, "stop").OK(t)
 	if listens(d.Origin) {
 		t.Error("the dashboard outlasted Stop everything")

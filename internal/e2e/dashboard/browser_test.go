@@ -87,8 +87,8 @@ func TestInChromium(t *testing.T) {
 		stale.Do(t, chromedp.SendKeys(named("remove.apiKey"), " "), chromedp.SendKeys(named("value.verbose"), " "))
 		submit(t, stale, "save", "Saved.")
 		lastChange(t, ": apiKey unset, depth unset, verbose unset")
-		submit(t, stale, "use", "Chat uses this agent")
-		lastChange(t, "Use Scout <b>beta</b> for chat")
+		submit(t, stale, "use", "This is the default agent")
+		lastChange(t, "Make Scout <b>beta</b> the default agent")
 	})
 
 	t.Run("a link works once", func(t *testing.T) {
@@ -104,7 +104,7 @@ func TestInChromium(t *testing.T) {
 			_, _ = fmt.Fprintf(w, `<form method="post" action="%s"><input name="was.team"><input name="value.team" value="blue"><button id="go">Go</button></form>`, address)
 		}))
 		submit(t, r.Browser.Open(t, site.URL("127.0.0.1", "/")), "go", "Another site sent this")
-		lastChange(t, "for chat")
+		lastChange(t, "the default agent")
 	})
 
 	t.Run("no agent gets the dashboard", func(t *testing.T) {

@@ -172,7 +172,7 @@ func (c *computer) startJob() work {
 	c.t.Helper()
 	folder := c.newPath("jobs")
 	put(c.t, filepath.Join(folder, "task"), "Wait.")
-	var receipt jobs.Receipt
+	var receipt jobs.Status
 	started := c.Bridge(c.t, "job", "start", "--agent", "script", "--cwd", folder, "--prompt-file", filepath.Join(folder, "task"))
 	must(c.t, json.Unmarshal([]byte(started.OK(c.t)), &receipt))
 	rig.Eventually(c.t, "the agent to start", func() bool { return read(filepath.Join(folder, "started")) != "" })

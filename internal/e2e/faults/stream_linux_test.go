@@ -147,7 +147,7 @@ func (s *stream) runJob(caller *rig.Agent, random *rand.Rand) {
 	switch {
 	case status.State == jobs.Completed:
 		s.close(asked, done, reply.Text)
-	case status.ErrorType != nil && *status.ErrorType == agent.PermissionDenied:
+	case status.ErrorType == agent.PermissionDenied:
 		s.close(asked, notDone, reply.Text)
 	case strings.Contains(reply.Text, "nothing was run"):
 		s.close(start, notDone, reply.Text)

@@ -122,7 +122,7 @@ func TestWithoutFullAccessTheOwnerDecides(t *testing.T) {
 	}
 	started := door.Go(ctx, "/agents/start", args)
 	must(t, owner.API.Approve(ctx, owner.Prompt(t).ID, "hour"))
-	id := decode[jobs.Receipt](t, (<-started).Body).ID
+	id := decode[jobs.Status](t, (<-started).Body).ID
 	respond := func(id string, response rig.Args) rig.Response {
 		return door.Do(ctx, "/agents/respond", rig.Args{"job_id": id, "request_id": poll(t, door, id).Pending[0].ID, "response": response})
 	}
@@ -176,7 +176,7 @@ func TestAFoldersHooksAreNamedBeforeTheyLoad(t *testing.T) {
 
 	call = client.Go(t, "agent_start", args)
 	must(t, owner.API.Approve(t.Context(), owner.Prompt(t).ID, "always"))
-	job := rig.Args{"job_id": decode[jobs.Receipt](t, call.Wait(t).OK(t)).ID, "wait": false}
+	job := rig.Args{"job_id": decode[jobs.Status](t, call.Wait(t).OK(t)).ID, "wait": false}
 	client.Call(t, "agent_start", args).OK(t)
 	client.Call(t, "agent_status", job).OK(t)
 	c.StartAgent(t).Call(t, "agent_status", job).Refused(t, "unknown job_id")

@@ -84,7 +84,7 @@ func TestARunGetsBrowserToolsOnlyWithATab(t *testing.T) {
 	r.Owner.Await(t, "the lease to end with the task", func(state owner.State) bool { return len(state.Leases) == 0 })
 	listed, err := r.Owner.API.Jobs(t.Context())
 	must(t, err)
-	contains(t, encode(listed[0].Steps), `"name":"browser_wait"`, `"name":"shell"`)
+	contains(t, encode(listed[0].ToolCalls), `"name":"browser_wait"`, `"name":"shell"`)
 	stored, _ := filepath.Glob(c.Home.DatabasePath() + "*")
 	for _, path := range append(stored, c.Home.Path("jobs", id, "supervisor.log")) {
 		if content, err := os.ReadFile(path); err != nil || strings.Contains(string(content), pageText) {

@@ -113,7 +113,7 @@ func TestPauseSparesJobsAndRevocationEndsThem(t *testing.T) {
 		defer client.Close()
 		call := client.Go(t, "agent_start", rig.Args{"prompt": "Hello", "agent": "script", "cwd": work})
 		must(t, owner.API.Approve(t.Context(), owner.Prompt(t).ID, "always"))
-		id = decode[jobs.Receipt](t, call.Wait(t).OK(t)).ID
+		id = decode[jobs.Status](t, call.Wait(t).OK(t)).ID
 		grants := owner.State(t).Grants
 		return work, id, grants[len(grants)-1].ID
 	}

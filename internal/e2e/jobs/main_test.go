@@ -13,7 +13,9 @@ import (
 
 	"bridge/internal/agent/jobs"
 	"bridge/internal/audit"
+	"bridge/internal/door/httpapi"
 	"bridge/internal/e2e/rig"
+	"bridge/internal/form"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -117,44 +119,51 @@ func (c computer) start(t *testing.T, in folder, flags ...string) string {
 	t.Helper()
 	put(t, in.path("prompt.txt"), "\ufeffDo the task.")
 	args := append([]string{"job", "start", "--agent", "script", "--cwd", string(in), "--prompt-file", in.path("prompt.txt")}, flags...)
-	return decode[jobs.Receipt](t, c.Bridge(t, args...).OK(t)).ID
+	return decode[jobs.Status](t, c.Bridge(t, args...).OK(t)).ID
 }
 
-func (c computer) status(t *testing.T, id string) jobs.Status {
+// status is a job's record as HTTP and the command line give it.
+type status struct {
+	httpapi.Status
+	State   jobs.State  `json:"state"`
+	Pending []form.Form `json:"pending_requests,omitzero"`
+}
+
+func (c computer) status(t *testing.T, id string) status {
 	t.Helper()
-	return decode[jobs.Status](t, c.Bridge(t, "job", "status", id).OK(t))
+	return decode[status](t, c.Bridge(t, "job", "status", id).OK(t))
 }
 
 // ended waits for a job's end, which must be the given one.
-func (c computer) ended(t *testing.T, id string, want jobs.State) (status jobs.Status) {
+func (c computer) ended(t *testing.T, id string, want jobs.State) (got status) {
 	t.Helper()
 	rig.Eventually(t, "the job to end", func() bool {
-		status = c.status(t, id)
-		return status.State.Ended()
+		got = c.status(t, id)
+		return got.State.Ended()
 	})
-	if status.State != want {
-		t.Fatalf("the job ended as %s, want %s", encode(status), want)
+	if got.State != want {
+		t.Fatalf("the job ended as %s, want %s", encode(got), want)
 	}
-	return status
+	return got
 }
 
 func startAt(t *testing.T, door *rig.Door, args rig.Args) string {
 	t.Helper()
 	reply := door.Do(t.Context(), "/agents/start", args)
 	reply.Want(t, http.StatusAccepted, `"state":"queued"`)
-	return decode[jobs.Receipt](t, reply.Body).ID
+	return decode[jobs.Status](t, reply.Body).ID
 }
 
 // poll waits until a job has ended or waits for an answer.
-func poll(t *testing.T, door *rig.Door, id string) (status jobs.Status) {
+func poll(t *testing.T, door *rig.Door, id string) (got status) {
 	t.Helper()
 	rig.Eventually(t, "the job to end or wait", func() bool {
 		reply := door.Do(t.Context(), "/agents/status?job_id="+id, nil)
 		reply.Want(t, http.StatusOK, id)
-		status = decode[jobs.Status](t, reply.Body)
-		return status.State.Ended() || status.State == jobs.WaitingOnUser
+		got = decode[status](t, reply.Body)
+		return got.State.Ended() || got.State == jobs.WaitingOnUser
 	})
-	return status
+	return got
 }
 
 func record(t *testing.T, owner *rig.Owner) string {

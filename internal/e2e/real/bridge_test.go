@@ -103,7 +103,7 @@ func TestThroughBridge(t *testing.T) {
 			}
 			r.Owner.Approve(t, first)
 			r.Owner.Deny(t, r.Owner.Prompt(t))
-			if status := wait(); !status.NeedsUserAction || status.Denials != 1 {
+			if status := wait(); !strings.Contains(d.Bridge(t, "job", "status", status.ID).OK(t), `"needs_user_action":true`) || status.Denials != 1 {
 				t.Errorf("the job is %s", encode(status))
 			}
 			d.holds(t, "allowed.txt")

@@ -100,7 +100,7 @@ func (o *office) startRemoteWork(t *testing.T, round int) (finish func()) {
 		if started != nil {
 			reply := <-started
 			reply.Want(t, http.StatusAccepted, "job_id")
-			var job jobs.Receipt
+			var job jobs.Status
 			must(t, json.Unmarshal([]byte(reply.Body), &job))
 			(<-send("/agents/status?job_id="+job.ID, nil)).Want(t, http.StatusOK, "echo: "+words)
 			o.jobs++

@@ -160,7 +160,7 @@ func (w *windows) jobs(t *testing.T) {
 		if err := cmd.Run(); err != nil {
 			t.Fatal(err, w.read(work+`\receipt.json`))
 		}
-		return decode[jobs.Receipt](t, w.read(work+`\receipt.json`)).ID
+		return decode[jobs.Status](t, w.read(work+`\receipt.json`)).ID
 	}
 	ended := func(id string) (status string) {
 		rig.Eventually(t, "the job to end", func() bool {
