@@ -20,8 +20,10 @@ type Tab interface {
 	On(ctx context.Context, event string, handle func(json.RawMessage))
 }
 
-// Terms are what a driver must hold a tab to.
-type Terms struct {
+// Policy is what a driver must hold a tab to.
+type Policy struct {
+	// LeaseID is the same for the tabs of one lease, which share the secret values that any of them has seen.
+	LeaseID string   `json:"leaseId"`
 	Origins []string `json:"origins"`
 	// Held stops all reading and acting.
 	Held bool `json:"held"`
@@ -35,8 +37,8 @@ type Terms struct {
 // Handle is a lease's hold on a tab.
 type Handle interface {
 	Tab
-	// Apply sets the terms, and returns the origin that the tab is at. Nothing works before it.
-	Apply(ctx context.Context, terms Terms) (string, error)
+	// Apply sets the policy, and returns the origin that the tab is at. Nothing works before it.
+	Apply(ctx context.Context, policy Policy) (string, error)
 	// Show brings the tab to the front.
 	Show(ctx context.Context) error
 	// Release lets go of the tab.

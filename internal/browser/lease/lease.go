@@ -118,7 +118,7 @@ func (l *Lease) apply(ctx context.Context) error {
 		return nil
 	}
 	l.table.mu.Lock()
-	terms := driver.Terms{Origins: l.origins, Held: l.state != Active, Interact: l.rights.Interact, Logs: l.rights.Logs, Label: l.label()}
+	terms := driver.Policy{LeaseID: l.ID, Origins: l.origins, Held: l.state != Active, Interact: l.rights.Interact, Logs: l.rights.Logs, Label: l.label()}
 	if l.state == Outside {
 		terms.Origins = []string{}
 	}

@@ -47,9 +47,9 @@ func (h *hold) Page(ctx context.Context, frame int, op string, args, reply any) 
 	}{frame, op, args}, reply)
 }
 
-func (h *hold) Apply(ctx context.Context, terms driver.Terms) (string, error) {
+func (h *hold) Apply(ctx context.Context, policy driver.Policy) (string, error) {
 	var at struct{ Origin string }
-	err := h.browser.ask(ctx, "lease", command{h.address, terms}, &at)
+	err := h.browser.ask(ctx, "lease", command{h.address, policy}, &at)
 	return at.Origin, err
 }
 

@@ -111,9 +111,9 @@ type hold struct {
 	tab    int
 }
 
-func (h hold) Apply(ctx context.Context, terms driver.Terms) (string, error) {
-	h.window.grant(h.tab, terms.Origins...)
-	return h.Handle.Apply(ctx, terms)
+func (h hold) Apply(ctx context.Context, policy driver.Policy) (string, error) {
+	h.window.grant(h.tab, policy.Origins...)
+	return h.Handle.Apply(ctx, policy)
 }
 
 func (h hold) Release() {
