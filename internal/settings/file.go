@@ -80,6 +80,9 @@ func (f *File) parse() (text string, preferences Preferences, err error) {
 	content, err := textfile.ReadFile(f.path)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		preferences, err = parseFile(string(content))
+	} else if errors.Is(err, textfile.ErrNotText) {
+		// The content ends where the file stopped being text.
+		err = fmt.Errorf("line %d: %w", strings.Count(string(content), "\n")+1, err)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w; correct the file or delete it", f.path, err)

@@ -42,6 +42,8 @@ func TestFaultySettingsNameTheCause(t *testing.T) {
 		`keep_activity = "1d"`:      `keep_activity is "1d"`,
 		`keep_activity = "0d"`:      `keep_activity is "0d"`,
 		`keep_activity = "12m"`:     `keep_activity is "12m"`,
+		"\n\n# caf\xe9\n\n":         "line 3: it is not text",
+		"\ntheme = \x00\n":          "line 2: it is not text",
 		`theme = dark`:              "line 1",
 	} {
 		if _, err := settingsFrom(t, content).Load(); err == nil || !strings.Contains(err.Error(), want) {

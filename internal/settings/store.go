@@ -55,7 +55,6 @@ type Resolved struct {
 	Pinned map[string]string
 }
 
-
 // Resolve reads a section's settings afresh. If one is wrong or missing, the error names it,
 // and the settings still hold what was found, for a form to show.
 func (s *Store) Resolve(ctx context.Context, section Section) (Resolved, error) {
@@ -127,7 +126,6 @@ func (s *Store) ChosenAgent() (id string, pinned bool, err error) {
 	all, err := s.harnesses.Read()
 	return all.ActiveHarness, false, err
 }
-
 
 // SetActiveHarness chooses the harness of the next turn. The caller checks that it exists.
 func (s *Store) SetActiveHarness(id string) error {
