@@ -13,23 +13,38 @@ import (
 	"bridge/internal/e2e/rig"
 )
 
-func TestThreadsAndChoicesSurviveARestart(t *testing.T) {
-	d := start(t)
-	resumed := func(want string) {
-		t.Helper()
-		if d.say(t, "@me work", "did work"); d.harness.last().SessionID != want {
-			t.Fatalf("the run resumed %q, not %q", d.harness.last().SessionID, want)
-		}
+// resumes checks the session that the next run is given.
+func (d *fixture) resumes(t *testing.T, want string) {
+	t.Helper()
+	if d.say(t, "@me work", "did work"); d.harness.last().SessionID != want {
+		t.Fatalf("the run resumed %q, not %q", d.harness.last().SessionID, want)
 	}
-	resumed("")
+}
+
+func TestThreadsSurviveARestart(t *testing.T) {
+	d := start(t)
+	d.resumes(t, "")
 	d.say(t, "@me /new taxes", "now in the thread taxes")
-	resumed("")
-	resumed("s-2")
+	d.resumes(t, "")
+	d.resumes(t, "s-2")
 	d.say(t, "@me /new ../x", "error: a thread's name")
 	d.say(t, "@me /use nowhere", "there is no thread")
 	d.say(t, "@me /threads", "default\n* taxes")
-	d.say(t, "@me /nonsense", "/cancel: end the current run")
+	d.say(t, "@me /harness mock", "The harness is mock")
+	d.say(t, "@me /harness script", "The harness is script")
+	d.settle(t)
 
+	d.restart(t)
+	d.resumes(t, "s-2")
+	d.say(t, "@me /use Default", "now in the thread")
+	d.say(t, "@me Status?", "session s-1")
+	d.say(t, "@me reset", "afresh")
+	d.resumes(t, "")
+}
+
+func TestTheModelAndTheModeSurviveARestart(t *testing.T) {
+	d := start(t)
+	d.say(t, "@me /nonsense", "/cancel: end the current run")
 	d.say(t, "@me /models", "* default\nsmall\nbroken")
 	d.say(t, "@me /model huge", "not in the catalogue")
 	d.say(t, "@me /model small", "The model is small")
@@ -37,25 +52,25 @@ func TestThreadsAndChoicesSurviveARestart(t *testing.T) {
 	d.say(t, "@me /mode yolo", "unchanged")
 	d.say(t, "@me /mode ask", "has no mode ask")
 	d.say(t, "@me /mode write", "The mode is write")
-	d.say(t, "@me /harness mock", "The harness is mock")
-	d.say(t, "@me hello", "Agent · mock", "echo: hello")
-	d.say(t, "@me /mode", "* plan")
-	d.say(t, "@me /harness script", "The harness is script")
 	d.settle(t)
 
-	d.service.Stop(t)
-	d.setEnv("AGENT_BRIDGE_HARNESS=script")
-	d.serve(t)
-	d.AwaitWebhook(t)
-	resumed("s-2")
+	d.restart(t)
+	d.say(t, "@me work", "did work")
 	if last := d.harness.last(); last.Mode != "write" || last.Config["model"] != "small" || !last.Confined {
 		t.Errorf("the run was %+v", last)
 	}
+}
+
+func TestEachHarnessHasItsOwnModeAndAVariablePinsOne(t *testing.T) {
+	d := start(t)
+	d.say(t, "@me /mode write", "The mode is write")
+	d.say(t, "@me /harness mock", "The harness is mock")
+	d.say(t, "@me hello", "Agent · mock", "echo: hello")
+	d.say(t, "@me /mode", "* plan")
+	d.settle(t)
+
+	d.restart(t, "AGENT_BRIDGE_HARNESS=script")
 	d.say(t, "@me /harness mock", "set by AGENT_BRIDGE_HARNESS")
-	d.say(t, "@me /use Default", "now in the thread")
-	d.say(t, "@me Status?", "session s-1")
-	d.say(t, "@me reset", "afresh")
-	resumed("")
 }
 
 func TestVariablesNameTheSendingSessionAndTheFileOfThreads(t *testing.T) {
@@ -96,15 +111,15 @@ func TestRunsAreConfined(t *testing.T) {
 		}
 	}
 	recorded(t, d.owner, "WhatsApp agent_run read-only done")
+}
 
-	d.service.Stop(t)
-	d.setEnv("AGENT_BRIDGE_WORKSPACE=" + d.Dir)
-	d.serve(t)
-	d.AwaitWebhook(t)
+func TestTheWorkspaceMayNotHoldTheStateFolder(t *testing.T) {
+	d := start(t)
+	d.restart(t, "AGENT_BRIDGE_WORKSPACE="+d.Dir)
 	d.say(t, "@me /send state/bridge.db", "holds Bridge's own state")
 }
 
-func TestTheQueueKeepsOrderAndControlsSkipIt(t *testing.T) {
+func TestTheQueueKeepsOrderAndCancelSkipsIt(t *testing.T) {
 	d := start(t)
 	progress := d.say(t, "@me hold it", "working...\n-> shell: deploy --token=[hidden]")
 	rig.Eventually(t, "the typing sign to be renewed", func() bool { return len(d.Typing()) > 1 })
@@ -128,24 +143,33 @@ func TestTheQueueKeepsOrderAndControlsSkipIt(t *testing.T) {
 		files = append(files, filepath.Base(path), string(content))
 	}
 	equal(t, files, "a.png", "a.png", "_.._.b_c.png", "../../.b c.png", "c.png", "c.png")
+	equal(t, d.harness.prompts()[4:], "compare them")
+}
 
+func TestStopEmptiesTheQueue(t *testing.T) {
+	d := start(t)
 	d.say(t, "@me hold again", "-> shell")
 	d.Type(t, "@me dropped by stop")
 	d.say(t, "@me /stop", "Stopped everything")
 	d.say(t, "@me refused by pause", "Bridge is paused")
 	recorded(t, d.owner, "WhatsApp Stop everything")
 	d.say(t, "@me /resume", "Resumed")
+	d.settle(t)
+	equal(t, d.harness.prompts(), "hold again")
+}
 
+func TestARunGoesOnThroughAPause(t *testing.T) {
+	d := start(t)
 	d.say(t, "@me hold through a pause", "-> shell")
 	answer := d.read
 	d.say(t, "@me /pause", "Paused")
 	d.harness.release <- struct{}{}
 	d.read = answer
 	d.expect(t, "did hold through a pause")
-	equal(t, d.harness.prompts()[4:], "compare them", "hold again", "hold through a pause")
+	equal(t, d.harness.prompts(), "hold through a pause")
 }
 
-func TestFilesInAndOut(t *testing.T) {
+func TestAnOmittedAttachmentIsFetched(t *testing.T) {
 	d := start(t)
 	omitted := func(id string, size int) {
 		d.Type(t, "@me read", object{"id": id, "media": object{"mimetype": "application/pdf", "filename": "big.pdf", "omitted": true, "sizeBytes": size}})
@@ -160,7 +184,10 @@ func TestFilesInAndOut(t *testing.T) {
 	if content, err := os.ReadFile(d.harness.last().Attachments[0].Path); string(content) != "%PDF" || len(d.harness.all()) != 1 {
 		t.Errorf("the harness got %q, %v, in %d runs", content, err, len(d.harness.all()))
 	}
+}
 
+func TestOnlyVisibleWorkspaceFilesAreSent(t *testing.T) {
+	d := start(t)
 	inside := func(name string) string { return d.Home.Path("workspace", name) }
 	for name, content := range map[string]string{"out/report.pdf": "report", "chart.png": "chart", ".env": "key", "big.bin": strings.Repeat("x", 10<<20+1)} {
 		write(t, inside(name), content)

@@ -20,10 +20,15 @@ func quoting(message openwa.Sent) object {
 	return object{"quotedMessage": object{"id": message.ID, "body": message.Text}}
 }
 
-func TestARunsOwnApprovalsAndQuestions(t *testing.T) {
-	d := start(t, "AGENT_BRIDGE_HARNESS=mock")
+// startAsking runs the mock agent in the mode in which it asks first.
+func startAsking(t *testing.T, env ...string) *fixture {
+	d := start(t, append(env, "AGENT_BRIDGE_HARNESS=mock")...)
 	d.say(t, "@me /mode ask", "The mode is ask")
+	return d
+}
 
+func TestARunsOwnApprovals(t *testing.T) {
+	d := startAsking(t)
 	d.say(t, "@me mock:approve @me yes", "approval needed: Mock wants to run a command", "Reply yes, no, or cancel")
 	for _, unclear := range []string{"go away", "yes, but not that", "@me ok?? no"} {
 		d.say(t, unclear, "Nothing was decided")
@@ -35,13 +40,19 @@ func TestARunsOwnApprovalsAndQuestions(t *testing.T) {
 	d.say(t, "Nope.", "(allowed: false)")
 	d.say(t, "@me mock:approve", "approval needed")
 	d.say(t, "cancel", "error: ")
+}
 
+func TestARunsOwnQuestion(t *testing.T) {
+	d := startAsking(t)
 	question := d.say(t, "@me mock:question", "question: Mock has a question", "1. Red", "2. Blue")
 	d.say(t, "@me /choose stale1 1", "no longer waits")
 	d.say(t, "@me /choose "+codeOf(question.Text)+" 3", "not one of the options")
 	d.Type(t, "2", quoting(question))
 	d.expect(t, "(colour: blue)")
+}
 
+func TestAnAnswerMayComeBeforeTheSendReturns(t *testing.T) {
+	d := startAsking(t)
 	d.Change(func() {
 		d.BeforeReceipt = func(sent openwa.Sent) {
 			if strings.Contains(sent.Text, "approval needed") {
@@ -53,20 +64,19 @@ func TestARunsOwnApprovalsAndQuestions(t *testing.T) {
 }
 
 func TestSilenceDenies(t *testing.T) {
-	d := start(t, "AGENT_BRIDGE_HARNESS=mock", "AGENT_BRIDGE_APPROVAL_TIMEOUT_MS=200")
-	d.say(t, "@me /mode ask", "The mode is ask")
+	d := startAsking(t, "AGENT_BRIDGE_APPROVAL_TIMEOUT_MS=200")
 	d.say(t, "@me mock:approve", "(allowed: false)")
 	recorded(t, d.owner, "agent_permission denied silence")
 }
 
-// writing is an agent at the desk that asks to write a file.
+// writing is an agent on the computer that asks to write a file.
 type writing struct {
 	*rig.Pending
 	path, code string
 	shown      openwa.Sent
 }
 
-func (d *desk) asksToWrite(t *testing.T, agent *rig.Agent, name, content string) writing {
+func (d *fixture) asksToWrite(t *testing.T, agent *rig.Agent, name, content string) writing {
 	t.Helper()
 	d.read = len(d.Messages())
 	w := writing{path: filepath.Join(d.Dir, name)}
@@ -84,7 +94,7 @@ func (w writing) ends(t *testing.T, written bool) {
 	}
 }
 
-func TestTheOneInbox(t *testing.T) {
+func TestSeveralRequestsNeedAQuoteOrACode(t *testing.T) {
 	d := start(t, sendPrompts)
 	agent := d.StartAgent(t)
 
@@ -99,20 +109,28 @@ func TestTheOneInbox(t *testing.T) {
 	second.ends(t, true)
 	d.Type(t, "No "+strings.ToUpper(first.code))
 	first.ends(t, false)
+}
 
-	atDesk := d.asksToWrite(t, agent, "desk.txt", "3")
+func TestAnAnswerIsNotTakenForANewerRequest(t *testing.T) {
+	d := start(t, sendPrompts)
+	agent := d.StartAgent(t)
+	elsewhere := d.asksToWrite(t, agent, "desk.txt", "3")
 	d.owner.Deny(t, d.owner.Prompt(t))
-	d.expect(t, "Request "+atDesk.code+": denied by the owner in the command line")
+	d.expect(t, "Request "+elsewhere.code+": denied by the owner in the command line")
 	newer := d.asksToWrite(t, agent, "newer.txt", "4")
 	d.say(t, "yes", "say which request you mean")
-	d.say(t, "yes "+atDesk.code, "no longer waits")
+	d.say(t, "yes "+elsewhere.code, "no longer waits")
 	d.Type(t, "/offer "+newer.code+" 1")
 	newer.ends(t, true)
 	grants := d.owner.State(t).Grants
 	if len(grants) != 1 || d.owner.API.Revoke(t.Context(), grants[0].ID) != nil {
 		t.Fatalf("the offer made the grants %+v", grants)
 	}
+}
 
+func TestARequestThatIsNotShownWholeIsAllowedOnlyOnTheComputer(t *testing.T) {
+	d := start(t, sendPrompts)
+	agent := d.StartAgent(t)
 	for name, content := range map[string]string{"long.txt": strings.Repeat("a line of text\n", 1500), "keys.txt": "password=made-up-secret"} {
 		partial := d.asksToWrite(t, agent, name, content)
 		d.say(t, "yes "+partial.code, "allow it on your computer")
@@ -122,7 +140,11 @@ func TestTheOneInbox(t *testing.T) {
 			t.Errorf("a secret reached the chat: %q", partial.shown.Text)
 		}
 	}
+}
 
+func TestARestartClosesTheRequestsInTheChat(t *testing.T) {
+	d := start(t, sendPrompts)
+	agent := d.StartAgent(t)
 	crashed := d.asksToWrite(t, agent, "crashed.txt", "5")
 	d.service.Kill()
 	d.serve(t)

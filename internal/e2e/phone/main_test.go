@@ -107,8 +107,8 @@ func addHarness(t testing.TB, sandbox *rig.Sandbox, id, where string) {
 		{"streaming": true, "resume": true, "approvals": false, "nativeMcp": false, "reportsCost": false, "models": ["small", "broken"]}}`, id, where))
 }
 
-// desk is a running Bridge with WhatsApp on.
-type desk struct {
+// fixture is a running Bridge with WhatsApp on.
+type fixture struct {
 	*rig.Sandbox
 	*openwa.Gateway
 	service *rig.Process
@@ -118,8 +118,8 @@ type desk struct {
 	read int
 }
 
-func prepare(t *testing.T) *desk {
-	d := &desk{Sandbox: rig.NewSandbox(t), Gateway: openwa.Start(t), harness: &scripted{release: make(chan struct{})}}
+func prepare(t *testing.T) *fixture {
+	d := &fixture{Sandbox: rig.NewSandbox(t), Gateway: openwa.Start(t), harness: &scripted{release: make(chan struct{})}}
 	server := httptest.NewServer(d.harness)
 	t.Cleanup(server.Close)
 	addHarness(t, d.Sandbox, "script", fmt.Sprintf(`"kind": "http", "url": %q`, server.URL))
@@ -128,9 +128,9 @@ func prepare(t *testing.T) *desk {
 	return d
 }
 
-func (d *desk) setEnv(env ...string) { d.Sandbox.Env = append(d.Sandbox.Env, env...) }
+func (d *fixture) setEnv(env ...string) { d.Sandbox.Env = append(d.Sandbox.Env, env...) }
 
-func start(t *testing.T, env ...string) *desk {
+func start(t *testing.T, env ...string) *fixture {
 	t.Parallel()
 	d := prepare(t)
 	d.setEnv(append(d.Gateway.Env(), env...)...)
@@ -139,13 +139,20 @@ func start(t *testing.T, env ...string) *desk {
 	return d
 }
 
-func (d *desk) serve(t *testing.T) {
+func (d *fixture) serve(t *testing.T) {
 	d.service = d.Serve(t)
 	d.owner = d.DialOwner(t)
 }
 
+func (d *fixture) restart(t *testing.T, env ...string) {
+	d.service.Stop(t)
+	d.setEnv(env...)
+	d.serve(t)
+	d.AwaitWebhook(t)
+}
+
 // expect waits for a message, since the owner last wrote, that has or had every phrase.
-func (d *desk) expect(t *testing.T, phrases ...string) (found openwa.Sent) {
+func (d *fixture) expect(t *testing.T, phrases ...string) (found openwa.Sent) {
 	t.Helper()
 	defer func() {
 		if found.ID == "" {
@@ -171,7 +178,7 @@ func containsAll(text string, phrases []string) bool {
 }
 
 // say writes to Bridge, and waits for a reply with every phrase.
-func (d *desk) say(t *testing.T, text string, phrases ...string) openwa.Sent {
+func (d *fixture) say(t *testing.T, text string, phrases ...string) openwa.Sent {
 	t.Helper()
 	d.read = len(d.Messages())
 	d.Type(t, text)
@@ -179,12 +186,12 @@ func (d *desk) say(t *testing.T, text string, phrases ...string) openwa.Sent {
 }
 
 // settle returns once all that was queued has been handled.
-func (d *desk) settle(t *testing.T) {
+func (d *fixture) settle(t *testing.T) {
 	t.Helper()
 	d.say(t, "@me /session", "Thread ")
 }
 
-func (d *desk) count(phrase string) (count int) {
+func (d *fixture) count(phrase string) (count int) {
 	for _, message := range d.Messages() {
 		count += strings.Count(message.Text, phrase)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // files lists the names of the files that reached the phone.
-func (d *desk) files() (names []string) {
+func (d *fixture) files() (names []string) {
 	for _, message := range d.Messages() {
 		if message.Name != "" {
 			names = append(names, message.Name)
@@ -24,7 +24,7 @@ func (d *desk) files() (names []string) {
 }
 
 // breakRecord makes the database refuse new entries of an action, until mend is called.
-func (d *desk) breakRecord(t *testing.T, action string) (mend func()) {
+func (d *fixture) breakRecord(t *testing.T, action string) (mend func()) {
 	t.Helper()
 	db, err := store.Open(d.Home)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 )
 
 // setUp prepares "bridge chat setup" as the owner runs it, with the secret on standard input.
-func (d *desk) setUp(t *testing.T, secret string, args ...string) *exec.Cmd {
+func (d *fixture) setUp(t *testing.T, secret string, args ...string) *exec.Cmd {
 	cmd := d.Command(rig.Program(t, rig.Bridge), append([]string{"chat", "setup"}, args...)...)
 	cmd.Env, cmd.Stdin = append(cmd.Env, owner.KeyVariable+"="+d.OwnerKey), strings.NewReader(secret+"\r\n")
 	return cmd
@@ -25,6 +25,23 @@ func awaitCode(t *testing.T, setUp *rig.Process) string {
 	t.Helper()
 	rig.Eventually(t, "the code", func() bool { return setUp.Exited() || strings.Contains(setUp.Log.String(), "Send the code") })
 	return codeOf(setUp.Log.String())
+}
+
+// startLinked is a Bridge whose WhatsApp was turned on by set-up, not by variables.
+func startLinked(t *testing.T) *fixture {
+	t.Parallel()
+	d := prepare(t)
+	d.serve(t)
+	rig.Run(t, d.setUp(t, openwa.Key, "whatsapp", "--address", d.URL, "--port", openwa.FreePort(t), "--ids", openwa.Phone+","+openwa.LID)).OK(t)
+	d.AwaitWebhook(t)
+	return d
+}
+
+func (d *fixture) doctorSays(t *testing.T, pattern string) {
+	t.Helper()
+	if said := d.Bridge(t, "doctor").Stdout; !regexp.MustCompile(pattern).MatchString(said) || strings.Contains(said, "Telegram") {
+		t.Errorf("doctor said:\n%s", said)
+	}
 }
 
 func fails(t *testing.T, output rig.Output, phrase string) {
@@ -50,7 +67,14 @@ func TestWhatsAppSetUpNamesEachBrokenLink(t *testing.T) {
 	}
 
 	d.Change(func() { d.AllowLoopback = true })
-	setUp := rig.Start(t, d.setUp(t, "", args...))
+	awaitCode(t, rig.Start(t, d.setUp(t, "", args...)))
+}
+
+func TestWhatsAppIsLinkedByACodeToOneself(t *testing.T) {
+	t.Parallel()
+	d := prepare(t)
+	d.serve(t)
+	setUp := rig.Start(t, d.setUp(t, openwa.Key, "whatsapp", "--address", d.URL, "--port", openwa.FreePort(t)))
 	code := awaitCode(t, setUp)
 	d.AwaitWebhook(t)
 	d.Type(t, code, object{"fromMe": false, "from": "55@lid", "to": openwa.Phone})
@@ -61,32 +85,32 @@ func TestWhatsAppSetUpNamesEachBrokenLink(t *testing.T) {
 	}
 	d.expect(t, "This is a test")
 
-	d.service.Stop(t)
-	d.serve(t)
-	d.AwaitWebhook(t)
+	d.restart(t)
 	d.say(t, "@me hello", "did hello")
 	d.Bridge(t, "chat", "status").OK(t)
-	doctorSays := func(pattern string) {
-		t.Helper()
-		if said := d.Bridge(t, "doctor").Stdout; !regexp.MustCompile(pattern).MatchString(said) || strings.Contains(said, "Telegram") {
-			t.Errorf("doctor said:\n%s", said)
-		}
-	}
-	doctorSays(`ok +WhatsApp`)
+	d.doctorSays(t, `ok +WhatsApp`)
+}
 
-	// A mistyped key leaves the one that works, and a new port moves the webhook.
-	fails(t, rig.Run(t, d.setUp(t, "wrong", args...)), "refused the key")
+func TestSettingUpAgainKeepsAKeyThatWorksAndMovesTheWebhook(t *testing.T) {
+	d := startLinked(t)
+	fails(t, rig.Run(t, d.setUp(t, "wrong", "whatsapp")), "refused the key")
 	d.say(t, "@me again", "did again")
 	rig.Run(t, d.setUp(t, "", "whatsapp", "--port", openwa.FreePort(t))).OK(t)
 	d.AwaitWebhook(t)
 	d.say(t, "@me moved", "did moved")
+}
 
-	hook := d.WebhookURL
+func TestStatusAndDoctorNameAMissingWebhook(t *testing.T) {
+	d := startLinked(t)
 	d.Change(func() { d.WebhookURL = "" })
 	fails(t, d.Bridge(t, "chat", "status"), `"Webhook"`)
-	doctorSays(`FIX +WhatsApp +the gateway does not deliver`)
+	d.doctorSays(t, `FIX +WhatsApp +the gateway does not deliver`)
+}
 
-	d.Change(func() { d.WebhookURL, d.Status = hook, "stopped" })
+func TestOffRemovesTheWebhookAndTheKeys(t *testing.T) {
+	d := startLinked(t)
+	hook := d.WebhookURL
+	d.Change(func() { d.Status = "stopped" })
 	d.Bridge(t, "chat", "off", "whatsapp").OK(t)
 	if _, err := openwa.Do(openwa.Request(hook, "", nil)); err == nil {
 		t.Error("the webhook still listens")

@@ -9,9 +9,36 @@ import (
 	"bridge/internal/e2e/rig"
 )
 
-func TestTelegram(t *testing.T) {
+const me, stranger = 7, 8
+
+// startTelegram is a Bridge whose bot is linked to me.
+func startTelegram(t *testing.T) (*fixture, *botAPI) {
 	t.Parallel()
-	const me, stranger = 7, 8
+	d := prepare(t)
+	api := startBotAPI(t, d.Sandbox)
+	d.serve(t)
+	setUp := rig.Start(t, d.setUp(t, botToken, "telegram", "--address", api.url, "--send-prompts"))
+	if api.write(me, object{"text": awaitCode(t, setUp)}); setUp.Wait(t) != 0 {
+		t.Fatal("set-up failed")
+	}
+	return d, api
+}
+
+// keptPrivate checks that only the owner was written to, and that no log shows the token.
+func (d *fixture) keptPrivate(t *testing.T, api *botAPI, logs string) {
+	t.Helper()
+	for _, message := range api.messages() {
+		if message.ChatID != "7" {
+			t.Errorf("someone else was sent %+v", message)
+		}
+	}
+	if said := logs + d.service.Log.String() + d.Bridge(t, "logs").OK(t); strings.Contains(said, "made-up-token") {
+		t.Errorf("the token was shown: %s", said)
+	}
+}
+
+func TestTelegramLinksOnlyWhoeverSendsTheCodeInPrivate(t *testing.T) {
+	t.Parallel()
 	d := prepare(t)
 	api := startBotAPI(t, d.Sandbox)
 	d.serve(t)
@@ -29,7 +56,16 @@ func TestTelegram(t *testing.T) {
 		t.Fatal("set-up failed")
 	}
 	api.expect("This is a test")
+	d.keptPrivate(t, api, setUp.Log.String())
 
+	d.Bridge(t, "chat", "off", "telegram").OK(t)
+	if secrets, _ := os.ReadDir(d.Home.Path("secrets")); len(secrets) > 0 {
+		t.Errorf("the secrets %v were left", secrets)
+	}
+}
+
+func TestTelegramCarriesTheOwnersMessagesAndFiles(t *testing.T) {
+	d, api := startTelegram(t)
 	d.service.Stop(t)
 	d.serve(t)
 	api.mu.Lock()
@@ -46,7 +82,17 @@ func TestTelegram(t *testing.T) {
 	api.expect("did listen", "audio.ogg")
 	write(t, d.Home.Path("workspace", "notes.txt"), "notes")
 	api.write(me, object{"text": "/send notes.txt"})
+	rig.Eventually(t, "the file", func() bool {
+		api.mu.Lock()
+		defer api.mu.Unlock()
+		return strings.Join(api.uploads, " ") == "notes.txt notes"
+	})
+	recorded(t, d.owner, "Telegram chat_send notes.txt done")
+	d.keptPrivate(t, api, "")
+}
 
+func TestTelegramButtonsAnswerOnlyForTheOwner(t *testing.T) {
+	d, api := startTelegram(t)
 	call := d.StartAgent(t).Go(t, "machine_run", rig.Args{"cmd": "touch approved"})
 	buttons := api.expect("approval needed", "touch approved").ReplyMarkup.Keyboard
 	if buttons[0][0].Text != "Deny" || buttons[1][0].Text != "Allow once" {
@@ -61,22 +107,5 @@ func TestTelegram(t *testing.T) {
 	api.expect("allowed by the owner in the Telegram chat")
 	api.press(me, buttons[0][0].Data)
 	api.expect("no longer waits")
-
-	rig.Eventually(t, "the file", func() bool {
-		api.mu.Lock()
-		defer api.mu.Unlock()
-		return strings.Join(api.uploads, " ") == "notes.txt notes"
-	})
-	for _, message := range api.messages() {
-		if message.ChatID != "7" {
-			t.Errorf("someone else was sent %+v", message)
-		}
-	}
-	if said := setUp.Log.String() + d.service.Log.String() + d.Bridge(t, "logs").OK(t); strings.Contains(said, "made-up-token") {
-		t.Errorf("the token was shown: %s", said)
-	}
-	d.Bridge(t, "chat", "off", "telegram").OK(t)
-	if secrets, _ := os.ReadDir(d.Home.Path("secrets")); len(secrets) > 0 {
-		t.Errorf("the secrets %v were left", secrets)
-	}
+	d.keptPrivate(t, api, "")
 }

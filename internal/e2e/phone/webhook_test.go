@@ -13,7 +13,7 @@ import (
 	"bridge/internal/store"
 )
 
-func TestOnlyTheOwnersSignedSelfChatRuns(t *testing.T) {
+func TestTheWebhookTakesOnlySignedDeliveries(t *testing.T) {
 	d := start(t)
 	event := openwa.Event(object{"id": "refused", "body": "@me refused"})
 	foreign, rebound := openwa.Request(d.WebhookURL, d.Secret, event), openwa.Request(d.WebhookURL, d.Secret, event)
@@ -35,6 +35,15 @@ func TestOnlyTheOwnersSignedSelfChatRuns(t *testing.T) {
 			t.Errorf("%s gave %d, %v", path, status, err)
 		}
 	}
+	d.settle(t)
+	equal(t, d.harness.prompts())
+	if sent := d.Messages(); len(sent) != 1 {
+		t.Errorf("the phone shows %+v", sent)
+	}
+}
+
+func TestOnlyWhatTheOwnerAddressesToBridgeRuns(t *testing.T) {
+	d := start(t)
 	var large sync.WaitGroup
 	for range 6 {
 		large.Go(func() { d.Type(t, strings.Repeat("a note ", 160_000)) })
@@ -122,7 +131,11 @@ func TestOldMessagesAskFirst(t *testing.T) {
 	d.expect(t, "Nothing was decided")
 	d.say(t, "yes", "did list the drafts")
 	equal(t, d.harness.prompts(), "list the drafts")
+}
 
+func TestAnOldResumeIsNotFollowed(t *testing.T) {
+	d := start(t)
+	old := object{"timestamp": time.Now().Add(-3 * time.Hour).Unix()}
 	d.say(t, "@me /pause", "Paused")
 	d.Type(t, "@me /resume", old)
 	d.expect(t, "was not followed")
@@ -148,13 +161,18 @@ func TestRepliesArriveOnceThroughGatewayFaults(t *testing.T) {
 	}
 }
 
-func TestLongAnswersAndLinks(t *testing.T) {
+func TestALongAnswerComesInParts(t *testing.T) {
 	d := start(t)
 	d.Type(t, "@me long")
 	d.settle(t)
 	if count := d.count("😀 line"); count != 1500 || len(d.Messages()) != 4 {
 		t.Errorf("%d lines arrived in %d messages", count, len(d.Messages())-1)
 	}
+}
+
+func TestRepliesHoldNoLinkAndDoNotRunAsPrompts(t *testing.T) {
+	d := start(t)
+	d.say(t, "@me begin", "(session s-1)")
 	d.say(t, "@me see https://shop.test/?q=1 and *README.md*", "```did see https[:]//shop[.]test/?q=1 and *README.md*```")
 	d.say(t, "@me echo @you then yes", "did echo")
 	d.settle(t)
