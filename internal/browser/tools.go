@@ -120,7 +120,7 @@ func (p *Power) Actions() []gate.Action {
 		acting(p, "browser_navigate", "Go to an address or /path within the granted origins.", gate.Destroys, planNavigation),
 		leased(p, "browser_wait", "Wait for text to appear or go, or for any change.", gate.Reads, p.wait),
 		acting(p, "browser_dialog", "Answer the page's alert, confirm or prompt.", gate.Destroys, planDialog),
-		leased(p, "browser_upload", "Give local files to a file field.", gate.Destroys, p.planUpload),
+		leased(p, "browser_upload", "Give local files to a file field or its button.", gate.Destroys, p.planUpload),
 		leased(p, "browser_screenshot", "A picture of the viewport, secrets painted out.", gate.Reads, p.screenshot),
 		leased(p, "browser_focus", "Bring the tab to the front.", gate.Changes, p.focus),
 		leased(p, "browser_takeover", "Hand the tab to the owner, to sign in, pay or solve a CAPTCHA.", gate.Changes, p.takeover),

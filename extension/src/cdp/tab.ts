@@ -67,9 +67,11 @@ export class Tab {
   private followInner(sessionId: string): void {
     const session = new Session(sessionId);
     this.inner.set(sessionId, session);
+    const forward = (method: string) => (params: unknown) =>
+      onDebuggerEvent.fire({ tabId: this.id, sessionId }, method, params);
     session.on({
-      "Fetch.requestPaused": (params) =>
-        onDebuggerEvent.fire({ tabId: this.id, sessionId }, "Fetch.requestPaused", params),
+      "Fetch.requestPaused": forward("Fetch.requestPaused"),
+      "Page.fileChooserOpened": forward("Page.fileChooserOpened"),
       closed: () => this.inner.delete(sessionId),
     });
     this.announce(sessionId);

@@ -43,14 +43,15 @@ export const actionCommands = {
   /** Redacts what an agent wrote, before it is shown in a prompt. */
   redact: (session, { text, url }: { text: string; url: boolean }) => (url ? scrubUrl : scrub)(session, text),
 
-  /** Sends trusted input. The events go out together: a lone mouse move would wait for the next frame. */
-  async input(session, { events }: { events: InputEvent[] }) {
+  /**
+   * Sends trusted input. The events go out together: a lone mouse move would wait for the next frame.
+   * `text` is what they type, if they type a whole text.
+   */
+  async input(session, { events, text }: { events: InputEvent[]; text?: string }) {
     const unknown = events.find(({ method }) => !INPUT_METHODS.includes(method));
     if (unknown) throw new Refusal("unsupported", `${unknown.method} is not input`);
-    await noteKeys(
-      session,
-      events.filter(({ params }) => params.type !== "keyUp").map(({ params }) => params as Key),
-    );
+    const pressed = events.filter(({ params }) => params.type !== "keyUp").map(({ params }) => params as Key);
+    await noteKeys(session, text ? [{ text }] : pressed);
     await needDebugger(session);
     await standGuard(session);
     countRequests(session);

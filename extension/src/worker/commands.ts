@@ -3,6 +3,7 @@ import { lookUp, Refusal } from "../channel";
 import { actionCommands } from "./actions";
 import { browserCommands } from "./browser";
 import { checkpointCommands } from "./checkpoint";
+import { chooserCommands } from "./choosers";
 import { type Emit, lease, release } from "./leases";
 import { logCommands } from "./logs";
 import { once } from "./once";
@@ -11,7 +12,13 @@ import { giveWay } from "./pixels/feed";
 import { type Commands, sessions } from "./session";
 
 /** Commands for one leased tab. */
-const tabCommands: Commands = { ...actionCommands, ...checkpointCommands, ...logCommands, ...pixelCommands };
+const tabCommands: Commands = {
+  ...actionCommands,
+  ...checkpointCommands,
+  ...chooserCommands,
+  ...logCommands,
+  ...pixelCommands,
+};
 
 /** What cannot be done without the debugger, and what to do instead. */
 const NEEDS_DEBUGGER: Record<string, [what: string, instead: string]> = {

@@ -9,10 +9,16 @@ type Listener = (params: never, sessionId?: string) => void;
 export class Debugger {
   /** Why the debugger is not attached. Empty while it is. */
   unavailable = "it has not been attached";
+  /** The sessions of the followed frames that run in processes of their own. */
+  readonly frames = new Set<string>();
   private attaching: Promise<boolean> | undefined;
   private readonly listeners = new Map<string, Set<Listener>>();
 
-  constructor(private readonly tabId: number) {}
+  constructor(private readonly tabId: number) {
+    this.on<{ sessionId: string }>("Target.attachedToTarget", ({ sessionId }) => this.frames.add(sessionId));
+    this.on<{ sessionId: string }>("Target.detachedFromTarget", ({ sessionId }) => this.frames.delete(sessionId));
+    this.on("detached", () => this.frames.clear());
+  }
 
   /** Attaches if need be, and reports whether the debugger can be used. */
   attach(): Promise<boolean> {

@@ -2,6 +2,7 @@
 import { Refusal } from "../channel";
 import { ignore } from "../wait";
 import { standGuard } from "./checkpoint";
+import { watchChoosers } from "./choosers";
 import { watchDialogs } from "./dialogs";
 import { expectDownloads } from "./downloads";
 import { syncLogs } from "./logs";
@@ -28,7 +29,8 @@ function start(tabId: number, id: string, terms: Terms, emit: Emit): Session {
   void sessions.get(tabId)?.end();
   const session = new Session(tabId, id, terms, (event, body) => emit("event", { lease: id, event, body }));
   sessions.set(tabId, session);
-  for (const watch of [watchSecrets, watchDialogs, watchRequests, expectDownloads]) watch(session);
+  for (const watch of [watchSecrets, watchDialogs, watchRequests, watchChoosers, expectDownloads]) watch(session);
+  session.onPage("form", (notice) => session.usable && session.emit("form", notice));
   return session;
 }
 

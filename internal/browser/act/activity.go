@@ -35,6 +35,7 @@ type doings struct {
 	// caused holds the gravest stopped request of each deed. untold is one that the agent has not heard of.
 	caused      map[string]stoppedRequest
 	untold      *stoppedRequest
+	form        formChange
 	downloading int
 	// notes wait for the next reply.
 	notes []string
@@ -57,6 +58,7 @@ func watchActivity(ctx context.Context, tab driver.Tab) *activity {
 	follow(ctx, tab, a, "dialog", a.onDialog)
 	follow(ctx, tab, a, "download", a.onDownload)
 	follow(ctx, tab, a, "requests", func(e struct{ Open, Writes int }) { a.requested, a.open, a.writes = true, e.Open, e.Writes })
+	follow(ctx, tab, a, "form", a.onForm)
 	a.judgeRequests(ctx, tab)
 	follow(ctx, tab, a, "popup", func(struct{}) {
 		a.note("The page opened a new tab, which is outside this lease; call browser_open to ask the owner for it.")

@@ -13,7 +13,12 @@ import (
 // field is one value of the form around a target. Value is redacted; Stamp changes when the real value does.
 type field struct {
 	Key, Label, Value, Stamp string
-	Hidden, Radio            bool
+	Hidden, Radio, Empty     bool
+	// Backing is true if only scripts fill it; Loose, if they may at any time, as with a token;
+	// and Copy, if it repeats a visible field.
+	Backing, Loose, Copy bool
+	// Kept is as outcome.Value, for the last value that the agent gave it.
+	Kept string
 }
 
 // surroundings is what the owner sees around a target, and what must not change while they decide.

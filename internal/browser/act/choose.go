@@ -37,7 +37,7 @@ func (p planner) choose(ctx context.Context, step Step) (*move, error) {
 	}
 	m := &move{
 		will: "Choose an option in " + t.described(), did: "Chose in " + t.label + ".",
-		target: t, written: strings.Join(step.Values, ", "), quiet: native,
+		target: t, written: strings.Join(step.Values, ", "), quiet: native, gives: native,
 	}
 	for _, value := range step.Values {
 		m.effect = max(m.effect, effect.OfOption(t.facts.Control, value))
@@ -71,6 +71,9 @@ func (r *run) chooseScripted(ctx context.Context, list target, value string) err
 	current, err := r.page.look(ctx, list, asField)
 	if err != nil {
 		return err
+	}
+	if err := r.page.tab.Page(ctx, list.frame(), "option.others", list.aiming, nil); err != nil {
+		return list.refuse(err)
 	}
 	if current.facts.Role != "listbox" && current.facts.Expanded != "true" {
 		if err := r.point(ctx, current, 1); err != nil {

@@ -36,7 +36,9 @@ func (p *Page) inquire(ctx context.Context, t *target, sent error) delivery {
 // send sends input together with the request for its outcome, so that the page reports before it
 // paints. read, if not nil, is the arguments of a read for the page to add.
 func (p *Page) send(ctx context.Context, t *target, in input, read any) delivery {
-	dispatch := func() error { return p.tab.Call(ctx, "input", map[string]any{"events": in.events}, nil) }
+	dispatch := func() error {
+		return p.tab.Call(ctx, "input", map[string]any{"events": in.events, "text": in.text}, nil)
+	}
 	if !in.marked {
 		return p.inquire(ctx, t, dispatch())
 	}

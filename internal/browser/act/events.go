@@ -11,6 +11,8 @@ type input struct {
 	events []inputEvent
 	// marked is true if the events end with a release that only tells the page script that they are over.
 	marked bool
+	// text is what the events type, if they type a whole text.
+	text string
 }
 
 func mouseInput(at spot, clicks int) input {
@@ -24,7 +26,7 @@ func mouseInput(at spot, clicks int) input {
 	for count := 1; count <= clicks; count++ {
 		events = append(events, event("mousePressed", "left", count), event("mouseReleased", "left", count))
 	}
-	return input{append(events, event("mouseReleased", "left", 0)), true}
+	return input{events: append(events, event("mouseReleased", "left", 0)), marked: true}
 }
 
 func keyUp(code string) inputEvent {
@@ -32,7 +34,9 @@ func keyUp(code string) inputEvent {
 }
 
 // keyInput ends events with END_KEY of the page script's guard.ts.
-func keyInput(events ...inputEvent) input { return input{append(events, keyUp("F24")), true} }
+func keyInput(events ...inputEvent) input {
+	return input{events: append(events, keyUp("F24")), marked: true}
+}
 
 // withStartMark begins keys with START_KEY of guard.ts, on which a target that was armed early takes the focus.
 func (in input) withStartMark() input {
@@ -40,10 +44,6 @@ func (in input) withStartMark() input {
 	return in
 }
 
-func textInput(text string) input {
-	if text == "" {
-		return keystroke{Key: "Backspace", Code: "Backspace", KeyCode: keyCodes["Backspace"]}.input()
-	}
-	// Older pages filter as you type by listening for keyup.
-	return keyInput(inputEvent{"Input.insertText", map[string]any{"text": text}}, keyUp(""))
+func insertion(text string) inputEvent {
+	return inputEvent{"Input.insertText", map[string]any{"text": text}}
 }

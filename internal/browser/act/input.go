@@ -12,6 +12,12 @@ import (
 // arming is the arguments of an operation that checks the target a last time and starts to watch it.
 func (r *run) arming(t *target, more map[string]any) map[string]any {
 	args := map[string]any{"ref": t.aiming.Ref, "means": t.aiming.Means, "stamp": t.facts.Stamp, "maySubmit": r.maySubmit}
+	if r.asShown {
+		args["asShown"] = true
+	}
+	if r.opensChooser {
+		args["chooser"] = true
+	}
 	if t.aiming.Option != nil {
 		args["option"] = *t.aiming.Option
 	}

@@ -112,32 +112,72 @@ func (k *keystroke) name(written string) bool {
 	}
 	if k.Shift {
 		written = upper
+		if key, known := usKeys[r]; known {
+			written = string(key.shifted)
+		}
 	}
-	k.Key, k.Text = written, written
-	switch {
-	case r == ' ':
-		k.Code, k.KeyCode = "Space", int(r)
-	case r >= 'A' && r <= 'Z':
-		k.Code, k.KeyCode = "Key"+upper, int(r)
-	case r >= '0' && r <= '9':
-		k.Code, k.KeyCode = "Digit"+upper, int(r)
-	}
+	r, _ = utf8.DecodeRuneInString(written)
+	typed := keyFor(r)
+	k.Key, k.Text, k.Code, k.KeyCode = typed.Key, typed.Text, typed.Code, typed.KeyCode
+	// "Control+A" means the A key, and not Shift as well.
+	k.Shift = k.Shift || typed.Shift && (!k.command() || !unicode.IsLetter(r))
 	return true
+}
+
+// usKey is a key of the US layout.
+type usKey struct {
+	code           string
+	keyCode        int
+	plain, shifted rune
+}
+
+// usKeys finds a key by either of its characters.
+var usKeys = func() map[rune]usKey {
+	keys := []usKey{
+		{"Space", 32, ' ', ' '}, {"Semicolon", 186, ';', ':'}, {"Equal", 187, '=', '+'}, {"Comma", 188, ',', '<'},
+		{"Minus", 189, '-', '_'}, {"Period", 190, '.', '>'}, {"Slash", 191, '/', '?'}, {"Backquote", 192, '`', '~'},
+		{"BracketLeft", 219, '[', '{'}, {"Backslash", 220, '\\', '|'}, {"BracketRight", 221, ']', '}'}, {"Quote", 222, '\'', '"'},
+	}
+	digit := '0'
+	for _, shifted := range ")!@#$%^&*(" {
+		keys = append(keys, usKey{"Digit" + string(digit), int(digit), digit, shifted})
+		digit++
+	}
+	for letter := 'A'; letter <= 'Z'; letter++ {
+		keys = append(keys, usKey{"Key" + string(letter), int(letter), unicode.ToLower(letter), letter})
+	}
+	byCharacter := map[rune]usKey{}
+	for _, key := range keys {
+		byCharacter[key.plain], byCharacter[key.shifted] = key, key
+	}
+	return byCharacter
+}()
+
+// keyFor returns the keystroke that types a character. One that the US layout lacks has no codes.
+func keyFor(r rune) keystroke {
+	key, known := usKeys[r]
+	return keystroke{Key: string(r), Text: string(r), Code: key.code, KeyCode: key.keyCode, Shift: known && r != key.plain}
 }
 
 // On macOS these are menu commands, which a key event alone does not run.
 var macCommands = map[string]string{"Meta+a": "selectAll", "Meta+z": "undo", "Meta+Shift+Z": "redo"}
 
-func (k keystroke) input() input {
+func (k keystroke) input() input { return keyInput(k.events()) }
+
+func (k keystroke) events() (down, up inputEvent) {
+	modifiers := k.modifiers
+	if k.Shift {
+		modifiers |= shiftBit
+	}
 	event := func(kind, text string, commands ...string) inputEvent {
 		return inputEvent{"Input.dispatchKeyEvent", map[string]any{
-			"type": kind, "key": k.Key, "code": k.Code, "windowsVirtualKeyCode": k.KeyCode, "modifiers": k.modifiers,
+			"type": kind, "key": k.Key, "code": k.Code, "windowsVirtualKeyCode": k.KeyCode, "modifiers": modifiers,
 			"text": text, "commands": append([]string{}, commands...),
 		}}
 	}
-	down := event("keyDown", k.Text)
+	down = event("keyDown", k.Text)
 	if command, ok := macCommands[k.String()]; ok && runtime.GOOS == "darwin" {
 		down = event("keyDown", "", command)
 	}
-	return keyInput(down, event("keyUp", ""))
+	return down, event("keyUp", "")
 }

@@ -1,6 +1,10 @@
 package act
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestParseKey(t *testing.T) {
 	for written, want := range map[string]string{
@@ -10,6 +14,39 @@ func TestParseKey(t *testing.T) {
 	} {
 		if key, err := parseKey(written); (err == nil) != (want != "") || err == nil && key.String() != want {
 			t.Errorf("parseKey(%q) = %v, %v; want %q", written, key, err, want)
+		}
+	}
+}
+
+func TestEveryPrintableKeyHasItsCodes(t *testing.T) {
+	for r := ' '; r <= '~'; r++ {
+		if key, err := parseKey(string(r)); err != nil || key.Code == "" || key.KeyCode == 0 || key.Text != string(r) {
+			t.Errorf("%q is %#v, %v", r, key, err)
+		}
+	}
+	for written, want := range map[string]string{
+		".": ". Period 190 false", "-": "- Minus 189 false", "$": "$ Digit4 52 true", "Shift+/": "? Slash 191 true",
+		"A": "A KeyA 65 true", "Control+A": "A KeyA 65 false", "é": "é  0 false",
+	} {
+		key, _ := parseKey(written)
+		if got := fmt.Sprint(key.Key, " ", key.Code, " ", key.KeyCode, " ", key.Shift); got != want {
+			t.Errorf("%q is %q; want %q", written, got, want)
+		}
+	}
+}
+
+func TestOnlyFiguresCostAKeyEach(t *testing.T) {
+	for text, want := range map[string]int{
+		"1,234.56": 8, "x": 1, "Ada Lovelace": 1, strings.Repeat("7", 100_000): 1, "1\n2": 1, "\nnext": 0,
+	} {
+		keys := 0
+		for _, event := range typingOf(text).input().events {
+			if event.Params["type"] == "keyDown" {
+				keys++
+			}
+		}
+		if keys != want {
+			t.Errorf("%.20q takes %d keys; want %d", text, keys, want)
 		}
 	}
 }

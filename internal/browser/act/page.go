@@ -31,6 +31,8 @@ type Page struct {
 	turns, sends int
 	// lastSensitive identifies the latest sensitive action, to notice a repeat.
 	lastSensitive string
+	// editing is the latest move, if it left the focus in a field that has yet to commit.
+	editing *move
 }
 
 // NewPage follows a tab until ctx ends.

@@ -26,30 +26,40 @@ type Plan struct {
 	signature string
 }
 
-// PlanSteps checks and classes steps. It changes nothing, beyond scrolling the first target into view.
+// PlanSteps checks and classes steps. It scrolls the first target into view and, before a sensitive
+// step, lets the field that the agent last typed in commit. It changes nothing else.
 func (p *Page) PlanSteps(ctx context.Context, steps []Step) (*Plan, error) {
 	if len(steps) == 0 || len(steps) > mostSteps {
 		return nil, fmt.Errorf("steps must hold from 1 to %d actions", mostSteps)
 	}
 	return inTurn(ctx, p, func() (*Plan, error) {
 		p.awaitParsed(ctx)
-		plan := &Plan{page: p}
-		moves := make([][]*move, len(steps))
-		err := together(len(steps), func(i int) (err error) {
-			if moves[i], err = (planner{page: p, ahead: i > 0}).plan(ctx, steps[i]); err != nil && len(steps) > 1 {
-				err = fmt.Errorf("nothing was done, since step %d cannot be: %w", i+1, err)
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
+		plan, err := p.planSteps(ctx, steps)
+		if err == nil && p.commitBefore(ctx, plan.moves[0]) {
+			// What the field's handlers did may have changed the target.
+			return p.planSteps(ctx, steps)
 		}
-		plan.moves = p.activity.recall(slices.Concat(moves...)...)
-		if first := plan.moves[0].target; first != nil && first.armed {
-			plan.armedIn = p.turns
-		}
-		return plan, nil
+		return plan, err
 	})
+}
+
+func (p *Page) planSteps(ctx context.Context, steps []Step) (*Plan, error) {
+	plan := &Plan{page: p}
+	moves := make([][]*move, len(steps))
+	err := together(len(steps), func(i int) (err error) {
+		if moves[i], err = (planner{page: p, ahead: i > 0}).plan(ctx, steps[i]); err != nil && len(steps) > 1 {
+			err = fmt.Errorf("nothing was done, since step %d cannot be: %w", i+1, err)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	plan.moves = p.activity.recall(slices.Concat(moves...)...)
+	if first := plan.moves[0].target; first != nil && first.armed {
+		plan.armedIn = p.turns
+	}
+	return plan, nil
 }
 
 // together makes several calls that change nothing at once, so that their round trips overlap.

@@ -31,7 +31,7 @@ func (p planner) click(ctx context.Context, step Step) (*move, error) {
 	}
 	return &move{
 		will: verb + " " + t.described(), did: verb + "ed " + t.label + ".", target: t,
-		effect: effect.OfClick(t.facts.Control), quiet: t.facts.Edit != "",
+		effect: effect.OfClick(t.facts.Control), quiet: t.facts.Edit != "", sends: true,
 		do: func(ctx context.Context, r *run, t *target) error { return r.point(ctx, t, clicks) },
 	}, nil
 }

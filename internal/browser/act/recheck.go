@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/snapshot"
+	"bridge/internal/gate"
 )
 
 func changed(what string) error {
@@ -74,12 +77,41 @@ func (p *Plan) recheckMidway(ctx context.Context, i int) error {
 	if m.amountsDiffer(around) {
 		return changed("an amount on the page")
 	}
-	written, shown := p.written(i), map[string]string{}
-	for _, f := range m.around.Fields {
-		shown[f.Key] = f.Stamp
+	return p.compareFields(i, around.Fields)
+}
+
+// compareFields fails unless the form of move i holds what the prompt showed: its fields, and the steps' texts.
+func (p *Plan) compareFields(i int, now []field) error {
+	m, written := p.moves[i], p.written(i)
+	given, scripted, choseRadio := map[string]bool{}, false, false
+	for _, earlier := range p.moves[:i] {
+		t := earlier.target
+		switch {
+		case t == nil || earlier.passive:
+		case earlier.gives:
+			given[t.facts.Key] = true
+		case earlier.effect.Sensitive():
+			// It may have sent the values so far, and cleared them.
+			clear(given)
+			scripted = true
+		default:
+			// A widget that is not a native field keeps its value in a hidden one.
+			scripted = scripted || t.facts.Tag != "input" || t.facts.Role == "combobox"
+			choseRadio = choseRadio || t.facts.Type == "radio" || t.facts.Tag != "input"
+		}
 	}
-	for _, f := range around.Fields {
-		if stamp, listed := shown[f.Key]; listed && stamp != f.Stamp && !written[f.Key] && !f.Hidden && !f.Radio {
+	shown, values := map[string]field{}, map[[2]string]bool{}
+	for _, f := range m.around.Fields {
+		shown[f.Key], values[[2]string{f.Label, f.Stamp}] = f, true
+	}
+	for _, f := range now {
+		before, listed := shown[f.Key]
+		switch {
+		case given[f.Key] && (f.Kept == "altered" || f.Kept == "rejected"):
+			return gate.WithDetail(errors.New("the page did not keep the value of an earlier step, which is what the owner approved; "+
+				"check the field, and ask again for the rest"), snapshot.Untrusted(strconv.Quote(clip(f.Label, longestName))))
+		case written[f.Key], f.Stamp == before.Stamp, f.Radio && choseRadio, f.Backing && (before.Loose || f.Copy || scripted):
+		case listed, m.target.facts.Form != nil && !f.Empty && !f.Loose && !values[[2]string{f.Label, f.Stamp}]:
 			return changed("a field that the steps did not fill")
 		}
 	}

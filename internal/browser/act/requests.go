@@ -50,7 +50,7 @@ func (a *activity) judgeRequests(ctx context.Context, tab driver.Tab) {
 		if e.Writes {
 			a.judged++
 		}
-		answer := map[string]any{"id": e.ID, "allow": a.admits(e.Request)}
+		answer := map[string]any{"id": e.ID, "allow": !a.form.stops(e.Writes) && a.admits(e.Request)}
 		// A request that gets no answer is stopped.
 		go func() { _ = tab.Call(ctx, "request.answer", answer, nil) }()
 	})
@@ -79,6 +79,7 @@ func (a *activity) guardRequests(m *move, consented bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.noteStopped()
+	a.form = formChange{}
 	if a.unasked = nil; consented {
 		return
 	}
@@ -124,6 +125,7 @@ func (a *activity) checkRequests(ctx context.Context) error {
 
 // noteStopped tells of a request that was stopped after its action had replied.
 func (d *doings) noteStopped() {
+	d.noteForm()
 	if d.untold != nil {
 		d.note(fmt.Sprintf("After your last click or edit, %v.", d.untold))
 		d.untold = nil

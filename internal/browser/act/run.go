@@ -24,6 +24,8 @@ type run struct {
 	page *Page
 	// maySubmit and thorough belong to the current move. A thorough move waits for its requests.
 	maySubmit, thorough bool
+	// asShown holds the move's form to what the owner saw. opensChooser is set for the click of an upload.
+	asShown, opensChooser bool
 	// armed is true while the watch that planning started still stands; final, during the plan's last input.
 	armed, final bool
 	// reading is what changed, if it came with the last input. It is outdated if there was waiting after.
@@ -46,6 +48,7 @@ func (p *Plan) Run(ctx context.Context, asked bool) (Report, error) {
 		repeat := p.signature != "" && p.signature == p.page.lastSensitive
 		for i, m := range p.moves {
 			r.maySubmit, r.thorough = asked && m.effect > effect.None, m.effect.Sensitive()
+			r.asShown = asked && m.sendsForm()
 			r.final, r.outdated = i == len(p.moves)-1, false
 			if err := p.runMove(ctx, r, i); err != nil {
 				if len(p.moves) > 1 {
@@ -71,15 +74,20 @@ func (p *Plan) runMove(ctx context.Context, r *run, i int) error {
 		return err
 	}
 	if i > 0 {
+		p.page.commitBefore(ctx, m)
 		if err := p.recheckMidway(ctx, i); err != nil {
 			return err
 		}
 	}
 	p.page.activity.guardRequests(m, r.maySubmit)
+	p.page.noteEditing(m)
 	if err := m.do(ctx, r, m.target); err != nil || m.passive {
 		return err
 	}
-	return p.page.activity.checkRequests(ctx)
+	if err := p.page.activity.checkRequests(ctx); err != nil {
+		return err
+	}
+	return p.page.activity.checkForm()
 }
 
 // report reads what changed. The moves are done by now, so nothing here can turn into a failure.

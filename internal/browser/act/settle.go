@@ -31,6 +31,12 @@ var (
 
 var errStopped = errors.New("it moved, changed or was covered at the last moment, so the input was stopped; take a new snapshot")
 
+var (
+	errNotKept = errors.New("the page did not keep the value")
+	// errKeyDriven is no failure: the page took a text's first key itself, and the other keys are still to be sent.
+	errKeyDriven = errors.New("the field takes its text key by key")
+)
+
 // outcome is the page script's account of an action.
 type outcome struct {
 	// Watched is false if the document that took the action has gone.
@@ -39,7 +45,8 @@ type outcome struct {
 	// Held is true if the action would have submitted a form without the owner's consent.
 	Held             bool
 	Leaving, Changed bool
-	// Value is "altered" or "rejected" if a control did not keep what it was given.
+	KeyDriven        bool
+	// Value is "formatted", "altered" or "rejected" if a control does not hold exactly what it was given.
 	Value string
 	// Invalid is the browser's complaint about a field, if one kept a form from being submitted. It is page text.
 	Invalid string
@@ -98,6 +105,9 @@ func (r *run) followUp(ctx context.Context, t *target, since int, seen outcome) 
 	if seen.Held {
 		return t.refuse(errors.New("it tried to submit a form, which needs the owner's approval, so Bridge held the form back; repeat the call to ask them"))
 	}
+	if seen.KeyDriven {
+		return errKeyDriven
+	}
 	activity := r.page.activity
 	navigating := func(d *doings) bool { return d.loadingSince(t.frame(), since) }
 	if !seen.Leaving && !activity.check(navigating) && (!seen.Changed || r.thorough) {
@@ -124,8 +134,8 @@ func (r *run) followUp(ctx context.Context, t *target, since int, seen outcome) 
 	}
 	switch seen.Value {
 	case "rejected":
-		return fmt.Errorf("the page did not keep the value given to %s; check what the field accepts", t.label)
-	case "altered":
+		return fmt.Errorf("%w given to %s; check what the field accepts", errNotKept, t.label)
+	case "formatted", "altered":
 		r.note("The page altered the value; check it below.")
 	}
 	return r.awaitLoad(ctx, t.frame(), since, seen.Leaving)
@@ -140,7 +150,7 @@ func (r *run) awaitLoad(ctx context.Context, frame, since int, expected bool) er
 	activity := r.page.activity
 	started := func(d *doings) bool { return d.loadingSince(frame, since) }
 	if expected {
-		activity.await(ctx, startLimit, started)
+		activity.await(ctx, startLimit, func(d *doings) bool { return started(d) || d.form.stopped })
 	}
 	if !activity.check(started) {
 		if expected {

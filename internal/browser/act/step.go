@@ -38,6 +38,9 @@ type move struct {
 	quiet bool
 	// passive marks a move that commands nothing, so that no request is put down to it.
 	passive bool
+	// gives marks a move that gives its target a value, presses one that presses a key,
+	// and sends one that may send the form around its target as it stands.
+	gives, presses, sends bool
 	// stands, if set, fails when what the move is about has changed.
 	stands func() error
 	do     func(context.Context, *run, *target) error

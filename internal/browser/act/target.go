@@ -97,6 +97,8 @@ func (p *Page) look(ctx context.Context, t target, how means) (*target, error) {
 type early struct {
 	Arm  bool    `json:"arm,omitempty"`
 	Text *string `json:"text,omitempty"`
+	// FirstKey is as in typing.
+	FirstKey string `json:"firstKey,omitempty"`
 }
 
 func (p *Page) lookAndArm(ctx context.Context, t target, how means, ready early) (*target, error) {

@@ -19,7 +19,9 @@ func (p planner) typeText(ctx context.Context, step Step) (*move, error) {
 	if length > longestText {
 		return nil, fmt.Errorf("the text has %d characters, and the limit is %d; upload it as a file", length, longestText)
 	}
-	t, err := p.aimAndArm(ctx, step.Ref, asField, early{Arm: true, Text: &step.Text})
+	// Keys must not follow the focus so closely that a mask's timer moves the caret between two of them.
+	how := typingOf(step.Text)
+	t, err := p.aimAndArm(ctx, step.Ref, asField, early{Arm: !how.eachKey, Text: &step.Text, FirstKey: how.firstKey()})
 	switch {
 	case err != nil:
 		return nil, err
@@ -34,7 +36,7 @@ func (p planner) typeText(ctx context.Context, step Step) (*move, error) {
 	}
 	return &move{
 		will: "Type into " + t.described(), did: "Typed into " + t.label + ".",
-		target: t, effect: effect.OfEdit(t.facts.Control), written: step.Text, quiet: true,
+		target: t, effect: effect.OfEdit(t.facts.Control), written: step.Text, quiet: true, gives: true,
 		do: func(ctx context.Context, r *run, t *target) error { return r.typeInto(ctx, t, step.Text) },
 	}, nil
 }
@@ -44,7 +46,20 @@ func (r *run) typeInto(ctx context.Context, t *target, text string) error {
 	if t.facts.Edit == "picker" {
 		return r.direct(ctx, t, "do.type", args, nil)
 	}
-	return r.keys(ctx, t, textInput(text), "do.type", args)
+	how := typingOf(text)
+	if t.facts.Tag != "input" && t.facts.Tag != "textarea" {
+		// A rich editor takes a text in one piece, where keys would set off its shortcuts.
+		how = typing{text: text}
+	}
+	args["keys"], args["eachKey"], args["firstKey"] = how.keys, how.eachKey, how.firstKey()
+	err := r.keys(ctx, t, how.input(), "do.type", args)
+	if !errors.Is(err, errKeyDriven) {
+		return err
+	}
+	if err := r.page.tab.Page(ctx, t.frame(), "arm.keys", r.arming(t, map[string]any{"resume": true}), nil); err != nil {
+		return fmt.Errorf("only the first character was typed: %w", t.refuse(err))
+	}
+	return r.input(ctx, t, how.inputFrom(1), "do.type", args)
 }
 
 var browserShortcuts = []string{"F5", "Control+r", "Meta+r", "Alt+ArrowLeft", "Alt+ArrowRight"}
@@ -70,12 +85,14 @@ func (p planner) press(ctx context.Context, step Step) (*move, error) {
 	if t.facts.Edit != "" && key.Text != "" && !leavesValue {
 		name, written = "a character key", key.Key
 	}
+	args := map[string]any{"key": key, "acts": !effect.Moves(key.Key), "edits": key.Key != "Enter" && key.Key != "Tab"}
 	return &move{
+		sends: key.Key == "Enter" || key.Key == " " && t.facts.Edit == "", presses: true,
 		will: fmt.Sprintf("Press %s in %s", name, t.described()), did: fmt.Sprintf("Pressed %s.", key),
 		target: t, written: written, quiet: effect.Moves(key.Key),
 		effect: effect.OfKey(t.facts.Control, key.Key, key.Shift, key.command()),
 		do: func(ctx context.Context, r *run, t *target) error {
-			return r.keys(ctx, t, key.input(), "do.press", map[string]any{"key": key})
+			return r.keys(ctx, t, key.input(), "do.press", args)
 		},
 	}, nil
 }

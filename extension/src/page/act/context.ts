@@ -4,12 +4,16 @@ import { redactText } from "../../redact/text";
 import { flatClosest, flatParent, shadowRootOf } from "../dom";
 import { nameOf, visibleText } from "../read/describe";
 import { rowOf, withoutClocks } from "../read/rows";
+import { sameValue } from "./compare";
 import { textIn } from "./edit";
-import { activatedBy, DIALOGS, formOf, formProperty } from "./facts";
+import { activatedBy, DIALOGS, destinationOf, formOf, formProperty } from "./facts";
+import { givenValues } from "./kept";
 import { keyOf, stamp } from "./stamp";
 
 const FIELDS = "input,select,textarea,[contenteditable]:not([contenteditable=false])";
 const NOT_VALUES = ["submit", "button", "image", "reset"];
+const TOKEN_NAME = /token|csrf|nonce|secret|sig|key|auth|session|state/i;
+const BOOKKEEPING_NAME = /^__|timestamp|elapsed|captcha|(?:^|[_-])(?:ts|js)(?:$|[_-])/i;
 const NEARBY_CHARACTERS = 1500;
 const MOST_CHARACTERS = 200_000;
 const CURRENCY =
@@ -38,31 +42,90 @@ function fieldsIn(scope: Element | ShadowRoot): Element[] {
   return [...new Set([...inside, ...owned.filter((element) => element.matches(FIELDS))])];
 }
 
-function rawValue(field: Element): string {
-  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.value).join("\n");
-  if (field instanceof HTMLInputElement && field.files) return [...field.files].map((file) => file.name).join(", ");
-  return textIn(field);
+/** What a field would send. */
+export function valuesOf(field: Element): string[] {
+  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.value);
+  if (!(field instanceof HTMLInputElement)) return [textIn(field)];
+  if (field.files) return [...field.files].map((file) => file.name);
+  return (field.type === "checkbox" || field.type === "radio") && !field.checked ? [] : [field.value];
 }
 
-function describeField(field: Element) {
-  const { type, checked } = field as HTMLInputElement;
-  const raw = rawValue(field);
+export function labelOf(field: Element): string {
+  const hidden = (field as HTMLInputElement).type === "hidden";
+  return (hidden ? "" : nameOf(field)) || redactText(field.getAttribute("name") ?? "") || "Unnamed field";
+}
+
+/** Whether a backing field's value only repeats one that a person sees, perhaps as markup. */
+export function isCopy(value: string, seen: string[]): boolean {
+  const text = value.replace(/<[^<>]*>/g, " ");
+  return text.trim() !== "" && seen.some((other) => sameValue(other, text));
+}
+
+/** A field as it was when the owner was asked. Its values never leave the page. */
+export interface ShownField {
+  field: Element;
+  /** The name that it is sent under, or "" if it is not sent. */
+  name: string;
+  values: string[];
+  /** True for a field that only the page's scripts fill. */
+  backing: boolean;
+  /** True if the page may set it as the form is sent: a secret, a token, a clock, or a backing field that is empty. */
+  loose: boolean;
+}
+
+/** The values that a person can read in the fields. */
+export function seenValues(fields: ShownField[]): string[] {
+  return fields.flatMap(({ backing, loose, values }) => (backing || loose ? [] : values));
+}
+
+export interface Shown {
+  fields: ShownField[];
+  form: HTMLFormElement | null;
+  destination: string;
+}
+
+/** What was last reported around each control. */
+export const shownAround = new WeakMap<Element, Shown>();
+
+// A hidden field can hold the real recipient, or a token that no rule would recognise.
+const isToken = (name: string, value: string) => TOKEN_NAME.test(name) || /[\w+/=-]{20}/.test(value);
+
+function noteField(field: Element): ShownField {
+  const { type } = field as HTMLInputElement;
+  const [name, values] = [field.getAttribute("name") ?? "", valuesOf(field)];
+  const [value = ""] = values;
   const hidden = type === "hidden";
-  const name = redactText(field.getAttribute("name") ?? "");
-  const label = (hidden ? "" : nameOf(field)) || name || "Unnamed field";
+  const backing = hidden || ((type === "text" || type === "textarea") && !field.checkVisibility());
+  const bookkeeping = hidden && (isToken(name, value) || BOOKKEEPING_NAME.test(name));
+  const loose = !!secretKind(field) || bookkeeping || (backing && value === "");
+  return { field, name: field.matches(":disabled") ? "" : name, values, backing, loose };
+}
+
+function describeField({ field, values, backing, loose }: ShownField, seen: string[]) {
+  const { type, checked } = field as HTMLInputElement;
+  const raw = values.join(", ");
+  const hidden = type === "hidden";
   const secret = secretKind(field);
   const shown = () => {
     if (secret) return raw ? `(${secret}, not shown)` : "";
     if (type === "checkbox" || type === "radio") return checked ? "checked" : type === "radio" ? "" : "not checked";
-    // A hidden field can hold the real recipient, or a token that no rule would recognise.
-    if (hidden)
-      return /token|csrf|nonce|secret|sig|key|auth|session|state/i.test(name) || /[\w+/=-]{20}/.test(raw)
-        ? "(not shown)"
-        : redactText(raw);
+    if (hidden) return isToken(field.getAttribute("name") ?? "", raw) ? "(not shown)" : redactText(raw);
     const options = field instanceof HTMLSelectElement && [...field.selectedOptions].map((option) => option.label);
     return redactText(options ? options.join(", ") : raw);
   };
-  return { key: keyOf(field), label, hidden, radio: type === "radio", value: shown(), stamp: stamp(raw, checked) };
+  return {
+    key: keyOf(field),
+    label: labelOf(field),
+    hidden,
+    radio: type === "radio",
+    value: shown(),
+    stamp: stamp(values),
+    empty: raw === "",
+    backing,
+    loose,
+    copy: backing && !loose && isCopy(raw, seen),
+    kept: givenValues.get(field)?.() ?? "",
+  };
 }
 
 export function contextOf(element: Element) {
@@ -70,10 +133,14 @@ export function contextOf(element: Element) {
   const text = visibleText(scope, MOST_CHARACTERS);
   // An order's total often stands beside its form, not in it.
   const amounts = visibleText(document.body ?? scope, MOST_CHARACTERS).match(AMOUNT) ?? [];
+  const fields = fieldsIn(scope)
+    .filter((field) => !NOT_VALUES.includes((field as HTMLInputElement).type))
+    .map(noteField);
+  const form = scope instanceof HTMLFormElement ? scope : null;
+  shownAround.set(element, { fields, form, destination: form ? destinationOf(form, element) : "" });
+  const seen = seenValues(fields);
   return {
-    fields: fieldsIn(scope)
-      .filter((field) => !NOT_VALUES.includes((field as HTMLInputElement).type))
-      .map(describeField),
+    fields: fields.map((field) => describeField(field, seen)),
     text: text.slice(0, NEARBY_CHARACTERS).toWellFormed(),
     textStamp: stamp(withoutClocks(text), location.href),
     nearbyAmountsStamp: stamp(text.match(AMOUNT)),

@@ -4,11 +4,10 @@ import { secretKind } from "../../redact/fields";
 import { redactText } from "../../redact/text";
 import { flatContains, focusedElement } from "../dom";
 import { nameOf } from "../read/describe";
+import { judge } from "./compare";
 import { activatedBy, PICKERS } from "./facts";
+import type { Verify } from "./kept";
 import { noSuchOption, pick } from "./target";
-
-/** Says how a control took a value: "" if as asked, "altered" if the page reworked it, or "rejected". */
-export type Verify = () => "" | "altered" | "rejected";
 
 export function isField(element: Element): element is HTMLInputElement | HTMLTextAreaElement {
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
@@ -22,9 +21,44 @@ export function takeFocus(element: Element): void {
   }
 }
 
+/** Refuses a key that would work a control inside `element`, and not the element that the owner was told of. */
+export function refuseInnerFocus(element: Element): void {
+  const focused = focusedElement();
+  const own = focused === element || focused?.getRootNode() !== element.getRootNode();
+  if (!own && focused && activatedBy(focused) === focused) {
+    throw new Refusal("no_focus", "the focus is on another control inside it; use that control's ref");
+  }
+}
+
+/** The field itself or, if the page has drawn it anew while it was typed in, the one in its place. */
+export function currentField(element: Element): Element {
+  const focused = focusedElement();
+  if (element.isConnected || !focused || !isField(element) || !isField(focused) || secretKind(focused)) return element;
+  return (element.id || element.name) && element.id === focused.id && element.name === focused.name ? focused : element;
+}
+
+/** Takes the focus from a field, which is when pages format, round or take back what was typed. */
+export function commit(field: HTMLElement): void {
+  const unsent = new Set(["change", "blur", "focusout"]);
+  const listening = new AbortController();
+  for (const type of unsent) field.addEventListener(type, () => unsent.delete(type), { signal: listening.signal });
+  // A background tab that has no debugger gets no focus events from the browser.
+  const silent = !document.hasFocus();
+  field.blur();
+  listening.abort();
+  if (!silent) return;
+  for (const type of unsent) field.dispatchEvent(new Event(type, { bubbles: type !== "blur", composed: true }));
+}
+
 export function selectContents(element: Element): void {
   if (isField(element)) element.select();
   else getSelection()?.selectAllChildren(element);
+}
+
+/** Selects a field's contents again if the page has moved the caret since. */
+export function restoreSelection(element: Element): void {
+  if (!isField(element) || element.selectionStart === null) return;
+  if (element.selectionStart > 0 || element.selectionEnd !== element.value.length) element.select();
 }
 
 /** What a field or an editor holds. */
@@ -38,11 +72,7 @@ export function expectText(element: Element, text: string): Verify {
   const plain = (value: string) =>
     isField(element) ? value.replaceAll("\r", "") : value.replace(/[\s\u200b\ufeff]+/g, " ").trim();
   const before = plain(textIn(element));
-  return () => {
-    const after = plain(textIn(element));
-    if (after === plain(text)) return "";
-    return after === before || after === "" ? "rejected" : "altered";
-  };
+  return () => judge(before, plain(text), plain(textIn(currentField(element))));
 }
 
 /** What the browser tells a person about a field that it does not accept. */
@@ -82,43 +112,4 @@ export function chooseOptions(select: HTMLSelectElement, values: string[]): Veri
   for (const option of options) option.selected = chosen.includes(option);
   announceEdit(select);
   return () => (chosen.every((option) => option.selected || !option.isConnected) ? "" : "rejected");
-}
-
-/** The file input that an element is, labels, holds or stands beside. */
-export function fileInputOf(element: Element): HTMLInputElement {
-  const selector = "input[type=file]";
-  const own = activatedBy(element);
-  if (own?.matches(selector)) return own as HTMLInputElement;
-  for (const scope of [element, element.parentElement]) {
-    const inputs = scope?.querySelectorAll<HTMLInputElement>(selector);
-    if (inputs?.length === 1 && inputs[0]) return inputs[0];
-  }
-  throw new Refusal(
-    "not_file",
-    "it is not a file field; use the field's own ref, or call browser_takeover so that the owner picks the file",
-  );
-}
-
-let received: Uint8Array<ArrayBuffer>[][] = [];
-
-/** Files come in pieces, since a message to the browser holds at most 1 MiB. */
-export function receiveChunk({ first, file, data }: { first?: boolean; file: number; data: string }): void {
-  if (first) received = [];
-  const binary = atob(data);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  received[file] = [...(received[file] ?? []), bytes];
-}
-
-export function attachFiles(input: HTMLInputElement, files: { name: string; type: string; size: number }[]): void {
-  const transfer = new DataTransfer();
-  for (const [index, { name, type, size }] of files.entries()) {
-    const file = new File(received[index] ?? [], name, { type });
-    if (file.size !== size)
-      throw new Refusal("stale", "the page changed while the file was on its way; upload it again");
-    transfer.items.add(file);
-  }
-  received = [];
-  input.files = transfer.files;
-  announceEdit(input);
 }

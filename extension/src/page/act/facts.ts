@@ -56,15 +56,26 @@ function isSubmitButton(element: Element | null): element is HTMLButtonElement |
   return native && (element.type === "submit" || element.type === "image");
 }
 
-function describeForm(form: HTMLFormElement, control: Element) {
-  const elements = [...formProperty(form, "elements")];
+function routeOf(form: HTMLFormElement, control: Element, elements = [...formProperty(form, "elements")]) {
   // Enter in a field presses the form's first submit button.
   const button = isSubmitButton(control) ? control : elements.find(isSubmitButton);
   const action = button?.hasAttribute("formaction") ? button.formAction : formProperty(form, "action");
   const override = elements.find((field) => field.getAttribute("name") === "_method")?.getAttribute("value");
+  return { button, action, method: override || button?.formMethod || formProperty(form, "method") };
+}
+
+/** How and where `element` sends a form. The query is left out, since pages put tokens there. */
+export function destinationOf(form: HTMLFormElement, element: Element): string {
+  const { method, action } = routeOf(form, activatedBy(element) ?? element);
+  return `${method} ${action.split(/[?#]/, 1)[0]}`;
+}
+
+function describeForm(form: HTMLFormElement, control: Element) {
+  const elements = [...formProperty(form, "elements")];
+  const { button, action, method } = routeOf(form, control, elements);
   return {
     action,
-    method: redactText(override || button?.formMethod || formProperty(form, "method")).toLowerCase(),
+    method: redactText(method).toLowerCase(),
     button: button ? nameOf(button) : "",
     secrets: [...new Set(elements.flatMap((field) => secretKind(field) ?? []))],
   };

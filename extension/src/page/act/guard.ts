@@ -1,11 +1,13 @@
 // Stands watch over one action: stops input that would land on the wrong element, holds back a
 // form that would be submitted without consent, and notes what really happened.
-import { elementAt, flatContains, focusedElement } from "../dom";
+import { elementAt, flatClosest, flatContains, focusedElement } from "../dom";
 import { changeCount } from "../read/mutations";
 import { actingOn } from "../read/refs";
 import { lifetime, tell } from "../runtime";
-import type { Verify } from "./edit";
+import { currentField } from "./edit";
 import { scriptedSubmitters } from "./facts";
+import { givenValues, trackDeferredWork, type Verify } from "./kept";
+import { CONTROLS } from "./point";
 
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "textInput", "keyup"];
@@ -15,8 +17,10 @@ const END_KEY = "F24";
 // If the service never comes back for the outcome, the person's own input must work again.
 const LONGEST_WATCH_MS = 15_000;
 
-interface NavigateEvent extends Event {
-  destination: { sameDocument: boolean };
+export const { navigation } = window as { navigation?: EventTarget };
+
+export interface NavigateEvent extends Event {
+  destination: { sameDocument: boolean; url: string };
   downloadRequest: string | null;
   formData: FormData | null;
   sourceElement?: Element | null;
@@ -41,7 +45,14 @@ export class Watch {
   rerouted = false;
   /** The first field whose value kept its form from being submitted. */
   invalid: HTMLInputElement | undefined;
-  verify: Verify = () => "";
+  /** The check of the value that the action gives, if it gives one. */
+  verify: Verify | undefined;
+  /** Waits for what the page put off while it took that value. */
+  deferredWork: (() => Promise<unknown> | undefined) | undefined;
+  /** Runs as the first input reaches the target. */
+  onArrival: (() => void) | undefined;
+  /** True if the page handled the first key of a text itself, so the rest must come as keys too. */
+  keyDriven = false;
   readonly inputOver = Promise.withResolvers<void>();
   private edited = false;
   private readonly changesBefore = changeCount();
@@ -50,9 +61,15 @@ export class Watch {
   private readonly departures: Event[] = [];
   private pressed = false;
   private prepared = false;
+  /** True once input has left the target midway. The rest of it is dropped. */
+  private strayed = false;
+  private over = false;
+  /** The first character of a text whose key is pressed ahead of it, and that key's events. */
+  private firstKey: { text: string; events: Event[] } | undefined;
+  private readonly following = new AbortController();
 
   constructor(
-    private readonly element: Element,
+    readonly element: Element,
     private readonly orders: Orders,
   ) {
     const options = { capture: true, signal: this.ending.signal };
@@ -65,7 +82,6 @@ export class Watch {
       if (orders.maySubmit)
         root.addEventListener("invalid", ({ target }) => (this.invalid ??= target as HTMLInputElement), options);
     }
-    const { navigation } = window as { navigation?: EventTarget };
     navigation?.addEventListener("navigate", (event) => this.onNavigate(event as NavigateEvent), options);
     navigation?.addEventListener("currententrychange", () => (this.rerouted = true), options);
   }
@@ -82,6 +98,25 @@ export class Watch {
     return this.ending.signal.aborted;
   }
 
+  /** Aborts at the next action, when the person uses the page, or after a while. */
+  aftermath(): AbortSignal {
+    return AbortSignal.any([this.following.signal, lifetime, AbortSignal.timeout(LONGEST_WATCH_MS)]);
+  }
+
+  endAftermath(): void {
+    this.following.abort();
+  }
+
+  expectValue(verify: Verify): void {
+    this.verify = verify;
+    givenValues.set(this.element, verify);
+    this.deferredWork = trackDeferredWork();
+  }
+
+  expectFirstKey(text: string): void {
+    this.firstKey = { text, events: [] };
+  }
+
   end(): void {
     clearTimeout(this.expiry);
     this.ending.abort();
@@ -89,22 +124,48 @@ export class Watch {
   }
 
   private readonly onInput = (event: Event): void => {
-    if (!this.isOurs(event)) return;
+    if (this.over || !this.isOurs(event)) return;
     if (this.orders.prepare && !this.prepared) {
       if ((event as KeyboardEvent).code === START_KEY) this.start(event);
       return;
     }
     if (this.isEndMark(event)) {
       cancel(event);
-      if (this.delivered || this.blocked) this.inputOver.resolve();
+      this.over = this.delivered || this.blocked;
+      if (this.over) this.inputOver.resolve();
       return;
     }
     if (!this.delivered && !this.blocked && event.type !== "keyup") {
       this.delivered = this.reaches(event);
       this.blocked = !this.delivered;
-    }
-    if (this.blocked) cancel(event);
+      if (this.delivered) this.onArrival?.();
+    } else if (this.delivered) this.strayed ||= this.strays(event);
+    if (this.blocked || (this.strayed && event.type !== "keyup")) cancel(event);
+    else if (this.firstKey) this.onFirstKey(event, this.firstKey);
   };
+
+  /** A handler may move the focus between two keys, or put another control under the second click of two. */
+  private strays(event: Event): boolean {
+    const { pointer } = this.orders;
+    if (!pointer) {
+      return (
+        event.type !== "keyup" &&
+        !flatContains(currentField(this.element), focusedElement() ?? document.documentElement)
+      );
+    }
+    if (event.type !== "pointerdown" || !pointer.under.isConnected) return false;
+    const { clientX, clientY } = event as MouseEvent;
+    const control = flatClosest(elementAt(clientX, clientY), CONTROLS);
+    return !!control && !flatContains(pointer.under, control) && !flatContains(control, pointer.under);
+  }
+
+  /** Of the first key's character and the whole text that follows it, only one may go in. */
+  private onFirstKey(event: Event, { text, events }: { text: string; events: Event[] }): void {
+    if (event.type === "keydown" || event.type === "keypress") events.push(event);
+    this.keyDriven ||= events.some((key) => key !== event && key.defaultPrevented);
+    if (event.type !== "beforeinput" && event.type !== "textInput") return;
+    if (this.keyDriven || (event as InputEvent).data === text) cancel(event);
+  }
 
   private start(mark: Event): void {
     cancel(mark);
@@ -171,7 +232,7 @@ export class Watch {
   }
 }
 
-function cancel(event: Event): void {
+export function cancel(event: Event): void {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -184,6 +245,7 @@ let watch: Watch | undefined;
 
 export function startWatch(element: Element, orders: Orders): Watch {
   watch?.end();
+  watch?.endAftermath();
   actingOn(element);
   watch = new Watch(element, orders);
   return watch;
@@ -191,7 +253,11 @@ export function startWatch(element: Element, orders: Orders): Watch {
 
 /** Tells the driver when the person uses the page, since what follows is not the agent's doing. */
 export function watchForPerson(): void {
-  const onPress = ({ isTrusted }: Event) => isTrusted && (watch?.ended ?? true) && tell("person.input");
+  const onPress = ({ isTrusted }: Event) => {
+    if (!isTrusted || watch?.ended === false) return;
+    watch?.endAftermath();
+    tell("person.input");
+  };
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, onPress, { capture: true, signal: lifetime });
 }
 

@@ -7,7 +7,7 @@ import { nameOf, visibleText } from "../read/describe";
 import { semanticRole } from "../read/roles";
 import { DIALOGS } from "./facts";
 
-const CONTROLS = "a[href],button,input,select,textarea,summary,label,[onclick],[role=button],[role=link],iframe";
+export const CONTROLS = "a[href],button,input,select,textarea,summary,label,[onclick],[role=button],[role=link],iframe";
 // Fractions of a box: the middle first, then spots that a nested control is less likely to take.
 const SPOTS = [
   [0.5, 0.5],

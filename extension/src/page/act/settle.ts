@@ -4,6 +4,7 @@ import { changeCount, nextChange } from "../read/mutations";
 import { readOps } from "../read/ops";
 import { complaintOf } from "./edit";
 import { latestWatch, type Watch } from "./guard";
+import { followValue } from "./kept";
 import { nextFrame } from "./point";
 
 const QUIET_LIMIT_MS = 100;
@@ -36,6 +37,10 @@ export async function settle({ number, since, read }: Settling) {
     await within<unknown>(QUIET_LIMIT_MS, Promise.race([nextChange(), nextFrame()]), () => undefined);
     await nextTask();
   }
+  const { verify, deferredWork, keyDriven } = watch;
+  watch.deferredWork = undefined;
+  const edited = verify && deferredWork && watch.delivered && !keyDriven;
+  if (edited) await deferredWork();
   watch.end();
   const { delivered, blocked, held, leaving, changed } = watch;
   const outcome = {
@@ -46,9 +51,12 @@ export async function settle({ number, since, read }: Settling) {
     leaving,
     changed,
     invalid: watch.invalid && complaintOf(watch.invalid),
-    value: watch.verify(),
+    keyDriven,
+    value: verify?.() ?? "",
     count: changeCount(),
   };
-  const worked = delivered && changed && !held && !leaving && outcome.value !== "rejected";
+  const kept = !keyDriven && outcome.value !== "rejected";
+  if (edited && kept) followValue(watch.element, verify, watch.aftermath());
+  const worked = delivered && changed && !held && !leaving && kept;
   return read && worked ? { ...outcome, read: await readOps.read(read) } : outcome;
 }

@@ -1,7 +1,7 @@
 // Finds the element that an action is meant for.
 import { Refusal } from "../../channel";
 import { within } from "../../wait";
-import { flatClosest, focusedElement, shadowRootOf } from "../dom";
+import { flatClosest, flatContains, flatParent, focusedElement, shadowRootOf } from "../dom";
 import { nameOf, roleOf } from "../read/describe";
 import { nextChange } from "../read/mutations";
 import { resolve } from "../read/refs";
@@ -66,6 +66,24 @@ export function noSuchOption(names: string[]): never {
   );
 }
 
+const listOf = (option: Element) => flatClosest(option, "[role=listbox],[role=menu],[role=tree]") ?? option;
+
+/** For a control that names no list of its own, the lists that cannot be its. */
+const otherLists = new WeakMap<Element, Set<Element>>();
+
+/** Notes the lists that show before a control is opened. If it may be open already, a floating one may be its own. */
+export function noteOtherLists({ ref = 0 }: Target): void {
+  const control = resolve(ref);
+  const mayBeOpen = control.getAttribute("aria-expanded") === "true" || flatContains(control, focusedElement());
+  const lists = new Set(shownOptions(document.documentElement).map(listOf));
+  otherLists.set(control, new Set([...lists].filter((list) => !(mayBeOpen && floats(list)))));
+}
+
+function floats(list: Element | null): boolean {
+  if (!list) return false;
+  return ["absolute", "fixed"].includes(getComputedStyle(list).position) || floats(flatParent(list));
+}
+
 function optionsOf(control: Element): Element[] {
   const root = control.getRootNode() as Document | ShadowRoot;
   const ids = `${control.getAttribute("aria-controls") ?? ""} ${control.getAttribute("aria-owns") ?? ""}`.split(/\s+/);
@@ -74,7 +92,8 @@ function optionsOf(control: Element): Element[] {
   // From the surest place to look to the least: a list is often appended to the end of the page.
   const anywhere = roleOf(control) === "listbox" ? [] : [document.documentElement];
   for (const scopes of [[control], owned, host, anywhere]) {
-    const options = scopes.flatMap((scope) => shownOptions(scope));
+    const others = scopes === anywhere ? otherLists.get(control) : undefined;
+    const options = scopes.flatMap((scope) => shownOptions(scope)).filter((option) => !others?.has(listOf(option)));
     if (options.length > 0) return [...new Set(options)];
   }
   return [];

@@ -1,0 +1,115 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"bridge/internal/browser/snapshot"
+	"bridge/internal/gate"
+)
+
+// A script that has read a form's data sends it within this time.
+const sendingLimit = 2 * time.Second
+
+var errFormChanged = errors.New("the page changed the form after the owner saw it, so Bridge stopped it from being sent; " +
+	"repeat the action to ask them again, or call browser_takeover if the page does so every time")
+
+// Using one of these sets a value, so the form is meant to change.
+var choiceRoles = []string{"checkbox", "radio", "switch", "option", "menuitemcheckbox", "menuitemradio"}
+
+// sendsForm reports whether the move must find its form as the owner saw it.
+func (m *move) sendsForm() bool {
+	if !m.sends || !m.effect.Sensitive() {
+		return false
+	}
+	facts := m.target.facts
+	chooses := slices.Contains(choiceRoles, facts.Role) || facts.Type == "checkbox" || facts.Type == "radio"
+	return !chooses || m.presses && facts.Form != nil && !facts.Scripted
+}
+
+func (p *Page) noteEditing(m *move) {
+	switch {
+	case m.passive:
+	case m.target != nil && m.target.facts.Edit != "" && (m.gives || m.presses) && !m.effect.Sensitive():
+		p.editing = m
+	case m.target == nil || p.editing != nil && m.target.facts.Key != p.editing.target.facts.Key || m.effect.Sensitive():
+		p.editing = nil
+	}
+}
+
+// commitBefore takes the focus from the field that the agent last typed in, if a sensitive move is about to do so anyway.
+// Many fields only then settle on their value. It reports whether it tried.
+func (p *Page) commitBefore(ctx context.Context, next *move) bool {
+	edit := p.editing
+	if edit == nil || next.target == nil || !next.effect.Sensitive() || next.target.facts.Key == edit.target.facts.Key {
+		return false
+	}
+	// A field's own suggestions go when it loses the focus.
+	if role := next.target.facts.Role; role == "option" || role == "menuitem" {
+		return false
+	}
+	p.editing = nil
+	args := map[string]any{"field": edit.target.facts.Key, "next": aiming{}}
+	if next.target.frame() == edit.target.frame() {
+		args["next"] = next.target.aiming
+	}
+	// This ends the typing, and may do no more unasked than the typing could.
+	p.activity.guardRequests(edit, false)
+	// Any other failure leaves the form as it is, and that is what the owner is then shown.
+	if err := (&run{page: p, thorough: true}).direct(ctx, edit.target, "do.commit", args, nil); errors.Is(err, errNotKept) {
+		p.activity.update(func() { p.activity.note(fmt.Sprintf("Once the field lost the focus, %v.", err)) })
+	}
+	return true
+}
+
+// formChange is a change that the page made to a form while it handled an approved action.
+type formChange struct {
+	// what names the changed part. It is page text.
+	what    string
+	at      time.Time
+	stopped bool
+}
+
+func (a *activity) onForm(e struct{ Kind, What string }) {
+	what := clip(e.What, longestName)
+	if e.Kind == "undone" {
+		a.note("The page did not keep the value that you gave this field:\n" + snapshot.Untrusted(what))
+		return
+	}
+	a.form = formChange{what, time.Now(), a.form.stopped || e.Kind == "stopped"}
+}
+
+// stops reports whether a request must be stopped, since it may carry the changed form.
+func (c *formChange) stops(writes bool) bool {
+	carries := writes && time.Since(c.at) < sendingLimit
+	c.stopped = c.stopped || carries
+	return carries
+}
+
+// checkForm fails if the move that has just run found its form changed.
+func (a *activity) checkForm() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	change := a.form
+	if change.what == "" {
+		return nil
+	}
+	a.form = formChange{}
+	err := errFormChanged
+	if !change.stopped {
+		a.form.at = change.at
+		err = unknown(errors.New("the page changed the form after the owner saw it, and a script may have sent it so"))
+	}
+	return gate.WithDetail(err, snapshot.Untrusted(change.what))
+}
+
+// noteForm tells of a form that was stopped after its action had replied.
+func (d *doings) noteForm() {
+	if d.form.stopped {
+		d.note(fmt.Sprintf("After your last action, %v.\n%s", errFormChanged, snapshot.Untrusted(d.form.what)))
+		d.form = formChange{}
+	}
+}
