@@ -39,6 +39,14 @@ var Build = sync.OnceValue(func() string {
 // Unpack writes the extension to dir, ready for "Load unpacked", unless dir already holds this build.
 func Unpack(dir string) error { return Variant{}.Unpack(dir) }
 
+// Renew brings the unpacked extensions up to this build. Firefox's is bundled only for those who have it.
+func Renew(dir, firefoxDir string) error {
+	if _, err := os.Stat(firefoxDir); err != nil {
+		return Unpack(dir)
+	}
+	return errors.Join(Unpack(dir), Firefox().Unpack(firefoxDir))
+}
+
 // Unpack writes the variant to dir, unless dir already holds this build.
 func (v Variant) Unpack(dir string) error {
 	if stamp, _ := os.ReadFile(filepath.Join(dir, stampFile)); string(stamp) == Build() {

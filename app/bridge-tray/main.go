@@ -79,14 +79,10 @@ func exitIfStuck() {
 
 // openRunningApp gives whoever starts Bridge a second time what they were looking for.
 func openRunningApp(ctx context.Context, home store.Home) error {
-	running, err := owner.Dial(ctx, home, "")
+	err := owner.OpenWindow(ctx, &owner.Client{Home: home})
 	if errors.Is(err, owner.ErrNotRunning) {
 		// It holds the folder but does not listen yet, as after a double click, and will show itself.
 		return service.ErrRunning
-	}
-	if err == nil {
-		defer running.Close()
-		err = running.OpenWindow(ctx)
 	}
 	if err != nil {
 		return startFailed(ctx, err)

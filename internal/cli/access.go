@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"bridge/internal/gate"
@@ -14,12 +12,13 @@ func (a *app) resume() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "resume", Short: "Let agents in again", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.order(cmd, "Resumed.", func(api owner.API, ctx context.Context) error {
-				if state, _ := api.State(ctx); state.Remote.State == remote.Revoked {
-					tell("Remote access stays off: %s.", state.Remote.Problem)
-				}
-				return api.Resume(ctx)
-			})
+			state, err := owner.GetState(cmd.Context(), a.owner)
+			if err != nil {
+				return err
+			} else if state.Remote.State == remote.Revoked {
+				tell("Remote access stays off: %s.", state.Remote.Problem)
+			}
+			return a.perform(cmd, owner.Resume, "Resumed.")
 		},
 	})
 }
@@ -28,7 +27,7 @@ func (a *app) grants() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "grants", Short: "List the standing grants", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			state, err := fetch(a, cmd, owner.API.State)
+			state, err := owner.GetState(cmd.Context(), a.owner)
 			if err != nil {
 				return err
 			}
@@ -47,10 +46,7 @@ func (a *app) revoke() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "revoke ID", Short: "Take back a grant, or all of a caller's access, and end what runs under it", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.administer(cmd.Context(), func(api owner.API) error { return api.Revoke(cmd.Context(), args[0]) }); err != nil {
-				return err
-			}
-			return a.confirm("Revoked " + args[0] + ".")
+			return a.perform(cmd, owner.Revoke.With(args[0]), "Revoked "+args[0]+".")
 		},
 	})
 }

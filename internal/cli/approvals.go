@@ -19,7 +19,7 @@ func (a *app) approvals() *cobra.Command {
 			if watch {
 				return a.watchApprovals(untilSignal(cmd))
 			}
-			state, err := fetch(a, cmd, owner.API.State)
+			state, err := owner.GetState(cmd.Context(), a.owner)
 			if err != nil {
 				return err
 			}
@@ -41,27 +41,25 @@ func (a *app) watchApprovals(interrupted context.Context) error {
 	ctx, fail := context.WithCancelCause(interrupted)
 	defer fail(nil)
 	var shown map[string]bool
-	err := a.asOwner(ctx, func(api owner.API) error {
-		return api.Watch(ctx, func(state owner.State) {
-			if shown == nil && !a.json {
-				tell("Watching for requests. Ctrl-C ends this.")
+	err := owner.Watch(ctx, a.owner, func(state owner.State) {
+		if shown == nil && !a.json {
+			tell("Watching for requests. Ctrl-C ends this.")
+		}
+		waiting := map[string]bool{}
+		for _, prompt := range state.Approvals {
+			if waiting[prompt.ID] = true; shown[prompt.ID] {
+				continue
 			}
-			waiting := map[string]bool{}
-			for _, prompt := range state.Approvals {
-				if waiting[prompt.ID] = true; shown[prompt.ID] {
-					continue
-				}
-				if err := a.show(prompt, func(out *page) { describePrompt(out, prompt, state.Host) }); err != nil {
-					fail(err)
-				}
+			if err := a.show(prompt, func(out *page) { describePrompt(out, prompt, state.Host) }); err != nil {
+				fail(err)
 			}
-			for id := range shown {
-				if !waiting[id] && !a.json {
-					tell("%s no longer waits.", id)
-				}
+		}
+		for id := range shown {
+			if !waiting[id] && !a.json {
+				tell("%s no longer waits.", id)
 			}
-			shown = waiting
-		})
+		}
+		shown = waiting
 	})
 	switch {
 	case interrupted.Err() != nil:
@@ -121,10 +119,14 @@ func (a *app) approve() *cobra.Command {
 	command := a.printsData(&cobra.Command{
 		Use: "approve ID", Short: "Allow a waiting request, or answer a question", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(answers) > 0 {
-				return a.order(cmd, "Answered "+args[0]+".", func(api owner.API, ctx context.Context) error { return answerQuestion(ctx, api, args[0], answers) })
+			if len(answers) == 0 {
+				return a.perform(cmd, owner.Approve.With(owner.Approval{ID: args[0], Offer: offer}), "Allowed "+args[0]+".")
 			}
-			return a.order(cmd, "Allowed "+args[0]+".", func(api owner.API, ctx context.Context) error { return api.Approve(ctx, args[0], offer) })
+			values, err := a.parseAnswers(cmd.Context(), args[0], answers)
+			if err != nil {
+				return err
+			}
+			return a.perform(cmd, owner.Approve.With(owner.Approval{ID: args[0], Values: values}), "Answered "+args[0]+".")
 		},
 	})
 	command.Flags().StringVar(&offer, "offer", "", "also take the request's offer `NAME`, to allow later ones like it")
@@ -137,7 +139,7 @@ func (a *app) deny() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "deny ID", Short: "Deny a waiting request", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.order(cmd, "Denied "+args[0]+".", func(api owner.API, ctx context.Context) error { return api.Deny(ctx, args[0]) })
+			return a.perform(cmd, owner.Deny.With(args[0]), "Denied "+args[0]+".")
 		},
 	})
 }

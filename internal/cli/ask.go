@@ -46,7 +46,7 @@ func (a *app) askAgent() *cobra.Command {
 			"The answer goes to standard output, and progress to standard error. A run is read-only unless you say otherwise.",
 		Example: "  bridge ask --harness codex 'Where is the retry logic?'\n  bridge ask --harness claude-code --approvals 'Fix the failing test'",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withDatabase(func(db *store.DB) error {
+			return store.With(a.home, func(db *store.DB) error {
 				if f.list {
 					return a.listHarnesses(cmd, db)
 				}

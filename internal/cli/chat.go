@@ -26,7 +26,7 @@ func (a *app) chatStatus() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "status", Short: "Check each link of each channel", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			statuses, err := fetch(a, cmd, owner.API.Chats)
+			statuses, err := owner.Chats(cmd.Context(), a.owner)
 			if err != nil {
 				return err
 			}
@@ -65,7 +65,7 @@ func (a *app) chatOff() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "off CHANNEL", Short: "Turn a channel off, and forget its key and its owner", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.order(cmd, "Turned "+args[0]+" off, and forgot its key.", func(api owner.API, ctx context.Context) error { return api.TurnOffChat(ctx, args[0]) })
+			return a.perform(cmd, owner.TurnOffChat.With(args[0]), "Turned "+args[0]+" off, and forgot its key.")
 		},
 	})
 }
@@ -110,7 +110,7 @@ func (a *app) chatSetup() *cobra.Command {
 			tell("%s", channel.Warning)
 		}
 		// Nobody should fetch a token only to learn that Bridge is not running.
-		if _, err := fetch(a, cmd, owner.API.State); err != nil {
+		if _, err := owner.GetState(cmd.Context(), a.owner); err != nil {
 			return err
 		}
 		secret, err := readSecret(channel.KeyPrompt + " (Enter keeps the saved one): ")
@@ -120,7 +120,7 @@ func (a *app) chatSetup() *cobra.Command {
 		if secret != "" {
 			setup.Settings[channel.KeyField] = secret
 		}
-		return a.asOwner(cmd.Context(), func(api owner.API) error { return a.setUpChat(cmd.Context(), api, channel, setup) })
+		return a.setUpChat(cmd.Context(), channel, setup)
 	}
 	return command
 }
@@ -134,20 +134,20 @@ func readSecret(question string) (string, error) {
 	return strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")), nil
 }
 
-func (a *app) setUpChat(ctx context.Context, api owner.API, channel chat.Channel, setup owner.ChatSetup) error {
-	result, err := api.SetUpChat(ctx, setup)
+func (a *app) setUpChat(ctx context.Context, channel chat.Channel, setup owner.ChatSetup) error {
+	result, err := owner.SetUpChat(ctx, a.owner, setup)
 	if err != nil {
 		return err
 	}
 	if result.Code != "" {
 		tell("Send the code %s to %s. Waiting up to 10 minutes.", result.Code, result.To)
 	}
-	status, err := awaitLink(ctx, api, setup.Channel)
+	status, err := awaitCode(ctx, a.owner, setup.Channel)
 	if err != nil {
 		return err
 	}
 	if status.Broken() == nil {
-		status.Checks = append(status.Checks, chat.Checked("Test message", "It was sent.", api.TestChat(ctx, setup.Channel)))
+		status.Checks = append(status.Checks, chat.Checked("Test message", "It was sent.", owner.TestChat(ctx, a.owner, setup.Channel)))
 	}
 	if err := a.showChats(status, status); err != nil {
 		return err
@@ -163,10 +163,10 @@ func (a *app) setUpChat(ctx context.Context, api owner.API, channel chat.Channel
 	return nil
 }
 
-// awaitLink returns once the code has been sent or has expired, or a link that it must travel over is broken.
-func awaitLink(ctx context.Context, api owner.API, channel string) (owner.ChatStatus, error) {
+// awaitCode returns once the code has been sent or has expired, or a link that it must travel over is broken.
+func awaitCode(ctx context.Context, api owner.API, channel string) (owner.ChatStatus, error) {
 	for {
-		statuses, err := api.Chats(ctx)
+		statuses, err := owner.Chats(ctx, api)
 		if err != nil {
 			return owner.ChatStatus{}, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bridge/internal/gate"
+	"bridge/internal/owner"
 	"bridge/internal/store"
 	"bridge/internal/version"
 )
@@ -22,8 +23,9 @@ const stateDirFlag = "state-dir"
 
 // app is what every command works with.
 type app struct {
-	home store.Home
-	json bool
+	home  store.Home
+	owner *owner.Client
+	json  bool
 }
 
 // exitError is an error with an exit code of its own.
@@ -37,7 +39,7 @@ func Main(args []string) int {
 	root := new(app).root()
 	root.SetArgs(args)
 	if command, err := root.ExecuteC(); err != nil {
-		complain(command, err)
+		printError(command, err)
 		if exit, ok := errors.AsType[exitError](err); ok {
 			return exit.code
 		}
@@ -46,7 +48,7 @@ func Main(args []string) int {
 	return 0
 }
 
-func complain(command *cobra.Command, err error) {
+func printError(command *cobra.Command, err error) {
 	if command.Annotations[errorsAsJSON] == "" {
 		fmt.Fprintln(os.Stderr, "bridge:", gate.Legible(err.Error()))
 		return
@@ -62,10 +64,11 @@ func (a *app) root() *cobra.Command {
 	root.SetVersionTemplate("bridge {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(misused)
-	root.RunE = a.greet
+	root.RunE = a.bareCommand
 	stateDir := root.PersistentFlags().String(stateDirFlag, "", "use the state folder `DIR`, as "+store.HomeVariable+" does")
 	root.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
 		a.home, err = store.ChooseHome(*stateDir)
+		a.owner = newClient(a.home)
 		return err
 	}
 	section := func(title string, commands ...*cobra.Command) {

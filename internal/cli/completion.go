@@ -12,6 +12,7 @@ import (
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/browser/lease"
 	"bridge/internal/chat/channels"
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 	"bridge/internal/owner"
 	"bridge/internal/platform"
@@ -120,12 +121,7 @@ func harnessChoices(_ context.Context, home store.Home) []cobra.Completion {
 
 func fromState(lists ...func(owner.State) []cobra.Completion) choices {
 	return func(ctx context.Context, home store.Home) (completions []cobra.Completion) {
-		client, err := owner.Dial(ctx, home, "")
-		if err != nil {
-			return nil
-		}
-		defer client.Close()
-		state, _ := client.State(ctx)
+		state, _ := owner.GetState(ctx, &owner.Client{Home: home})
 		for _, list := range lists {
 			completions = append(completions, list(state)...)
 		}
@@ -146,5 +142,5 @@ func connected(state owner.State) []cobra.Completion {
 }
 
 func leased(state owner.State) []cobra.Completion {
-	return described(state.Leases, func(l lease.Info) (string, string) { return l.ID, shorten(l.Title) })
+	return described(state.Leases, func(l lease.Info) (string, string) { return l.ID, clip.Ellipsis(l.Title, titleWidth) })
 }

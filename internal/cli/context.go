@@ -10,8 +10,6 @@ import (
 
 	"bridge/internal/history"
 	"bridge/internal/owner"
-	"bridge/internal/settings"
-	"bridge/internal/store"
 )
 
 func (a *app) privateContext() *cobra.Command {
@@ -94,14 +92,7 @@ func (a *app) openContext(cmd *cobra.Command, output string) (*os.Root, error) {
 		}
 		return os.OpenRoot(output)
 	}
-	workspace, err := fetch(a, cmd, owner.API.Workspace)
-	if errors.Is(err, owner.ErrNotRunning) {
-		var db *store.DB
-		if db, err = store.Open(a.home); err == nil {
-			defer db.Close()
-			workspace, err = settings.NewStore(a.home, db, nil).Workspace(cmd.Context())
-		}
-	}
+	workspace, err := owner.Workspace(cmd.Context(), a.owner)
 	if err != nil {
 		return nil, err
 	}

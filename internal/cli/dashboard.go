@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bridge/internal/dashboard"
 	"bridge/internal/owner"
 	"bridge/internal/platform"
 )
@@ -15,11 +14,7 @@ func (a *app) dashboard() *cobra.Command {
 	command := a.printsData(&cobra.Command{
 		Use: "dashboard", Short: "Open the settings of agents and chat in your browser", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var link dashboard.Link
-			err := a.asOwner(cmd.Context(), func(api owner.API) (err error) {
-				link, err = api.OpenDashboard(cmd.Context())
-				return err
-			})
+			link, err := owner.OpenDashboard(cmd.Context(), a.owner)
 			if err != nil {
 				return err
 			}

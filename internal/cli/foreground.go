@@ -30,7 +30,7 @@ func (a *app) foreground() *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(untilSignal(cmd), syscall.SIGHUP)
 			defer stop()
-			if err := a.holdDoor(ctx, request); ctx.Err() == nil {
+			if err := a.runForeground(ctx, request); ctx.Err() == nil {
 				return err
 			}
 			return nil
@@ -42,12 +42,13 @@ func (a *app) foreground() *cobra.Command {
 	return command
 }
 
-func (a *app) holdDoor(ctx context.Context, request remote.ForegroundRequest) error {
+func (a *app) runForeground(ctx context.Context, request remote.ForegroundRequest) error {
 	if err := hideKey(); err != nil {
 		return err
 	}
-	hold := func(api owner.API) error {
-		state, err := api.State(ctx)
+	a.owner.Start = func() (owner.Service, error) { return a.hostService() }
+	return a.owner.WithService(func(api owner.API) error {
+		state, err := owner.GetState(ctx, api)
 		if err != nil {
 			return err
 		}
@@ -55,19 +56,11 @@ func (a *app) holdDoor(ctx context.Context, request remote.ForegroundRequest) er
 		if request.FullAccess {
 			report.advice = "Full access is on: whoever has the token runs commands and changes files without asking."
 		}
-		if err := api.Foreground(ctx, request, report.show); err != nil {
+		if err := owner.Foreground(ctx, api, request, report.show); err != nil {
 			return err
 		}
 		return errors.New("Bridge's service has stopped, and the door with it; run this again")
-	}
-	if err := a.asOwner(ctx, hold); !errors.Is(err, owner.ErrNotRunning) {
-		return err
-	}
-	running, err := a.hostService()
-	if err != nil {
-		return err
-	}
-	return errors.Join(hold(running.Terminal()), running.Close())
+	})
 }
 
 func howToAnswer(host owner.Host) string {

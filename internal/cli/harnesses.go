@@ -16,7 +16,7 @@ func (a *app) harnesses() *cobra.Command {
 	command := a.printsData(&cobra.Command{
 		Use: "harnesses", Short: "List the coding agents that Bridge can drive, and whether each is ready", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withDatabase(func(db *store.DB) error {
+			return store.With(a.home, func(db *store.DB) error {
 				if modelsOf != "" {
 					return a.listModels(cmd, db, modelsOf)
 				}

@@ -21,9 +21,9 @@ import (
 )
 
 const (
-	connectPatience = 45 * time.Second
-	startPatience   = 15 * time.Second
-	startPoll       = 50 * time.Millisecond
+	connectTimeout = 45 * time.Second
+	startTimeout   = 15 * time.Second
+	startPoll      = 50 * time.Millisecond
 )
 
 // installer is one run of "bridge install".
@@ -58,7 +58,7 @@ func (i *installer) run(ctx context.Context, cmd *cobra.Command) error {
 	if err = errors.Join(err, autostart.Check(i.home)); err != nil {
 		return err
 	}
-	if state, err := fetch(i.app, cmd, owner.API.State); err == nil {
+	if state, err := owner.GetState(ctx, i.owner); err == nil {
 		i.before, i.managed = &state, runsFrom(state, autostart.Folder(i.home))
 	} else if !errors.Is(err, owner.ErrNotRunning) {
 		return err
@@ -71,7 +71,7 @@ func (i *installer) run(ctx context.Context, cmd *cobra.Command) error {
 	host := i.chooseHost()
 	// Under a running service, only its owner may set a key, and only a first one.
 	newKey := host == owner.Serve && (i.before == nil || !i.managed && i.home.OwnerKeyHash() == nil)
-	if err := i.administer(ctx, func(api owner.API) error { return i.prepare(ctx, cmd, api, newKey) }); err != nil {
+	if err := i.owner.WithService(func(api owner.API) error { return i.prepare(ctx, cmd, api, newKey) }); err != nil {
 		return err
 	}
 	if err := autostart.Enable(ctx, i.home, host == owner.Tray); err != nil {
@@ -114,20 +114,20 @@ func hasDesktop() bool {
 
 // prepare does the steps that widen access, before anything is installed.
 func (i *installer) prepare(ctx context.Context, cmd *cobra.Command, api owner.API, newKey bool) error {
-	state, err := api.State(ctx)
+	state, err := owner.GetState(ctx, api)
 	flags := cmd.Flags()
 	switch {
 	case err != nil || i.local:
 	case !state.Remote.State.Paired():
 		err = i.pairing.run(ctx, api)
 	case flags.Changed("full-access") && i.FullAccess != state.Remote.FullAccess:
-		err = api.SetFullAccess(ctx, i.FullAccess)
+		err = owner.SetFullAccess(ctx, api, i.FullAccess)
 	default:
 		tell(`Paired already, as %s at %s. To change that, run "bridge unpair" first.`, state.Remote.Name, state.Remote.Service)
 	}
 	// "bridge serve" checks the owner key on a resume even when it is not paused.
 	if err == nil && (state.Paused || newKey) {
-		err = api.Resume(ctx)
+		err = owner.Resume(ctx, api)
 	}
 	return err
 }
@@ -164,12 +164,12 @@ func (i *installer) start(ctx context.Context) error {
 }
 
 func awaitExit(ctx context.Context, pid int) bool {
-	return soon(ctx, func() bool { return platform.Ended(pid) })
+	return eventually(ctx, func() bool { return platform.Ended(pid) })
 }
 
-// soon waits for something that the system's service manager does in its own time.
-func soon(ctx context.Context, happened func() bool) bool {
-	for deadline := time.Now().Add(startPatience); !happened(); time.Sleep(startPoll) {
+// eventually waits for something that the system's service manager does in its own time.
+func eventually(ctx context.Context, happened func() bool) bool {
+	for deadline := time.Now().Add(startTimeout); !happened(); time.Sleep(startPoll) {
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			return false
 		}
@@ -182,26 +182,26 @@ func (i *installer) awaitConnection(ctx context.Context) error {
 	var report tunnelReport
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	patience := time.AfterFunc(connectPatience, stop)
-	follow := func(api owner.API) error {
+	timeout := time.AfterFunc(connectTimeout, stop)
+	eventually(ctx, func() bool {
 		if !i.local {
 			// Where the system will not ask now, "bridge permissions" has it ask later.
-			_ = api.RequestPermission(ctx, "")
+			_ = owner.RequestPermission(ctx, i.owner, "")
 		}
-		return api.Watch(ctx, func(state owner.State) {
+		_ = owner.Watch(ctx, i.owner, func(state owner.State) {
 			last = state.Remote
 			report.show(last.Status)
 			switch {
 			case last.Downloading:
-				patience.Reset(connectPatience)
+				timeout.Reset(connectTimeout)
 			case last.State == remote.Connected || !last.State.Paired():
 				stop()
 			case last.Problem == "":
 				report.say("Connecting…")
 			}
 		})
-	}
-	soon(ctx, func() bool { _ = i.withKey(ctx, "", follow); return last.State != "" })
+		return last.State != ""
+	})
 	switch {
 	case last.State == "":
 		tell(`The service has not answered yet. If "bridge status" finds none in a minute, start Bridge by hand to see why.`)

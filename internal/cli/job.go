@@ -150,15 +150,7 @@ func (a *app) printFromJobs(do func(jobs.Table) (any, error)) error {
 
 // withJobs goes to the database itself, so that jobs can be started, read and ended while no service runs.
 func (a *app) withJobs(do func(jobs.Table) error) error {
-	return a.withDatabase(func(db *store.DB) error { return do(jobs.Table{Home: a.home, DB: db}) })
-}
-
-func (a *app) withDatabase(do func(*store.DB) error) error {
-	db, err := store.Open(a.home)
-	if err != nil {
-		return err
-	}
-	return errors.Join(do(db), db.Close())
+	return store.With(a.home, func(db *store.DB) error { return do(jobs.Table{Home: a.home, DB: db}) })
 }
 
 func (a *app) jobSupervise() *cobra.Command {

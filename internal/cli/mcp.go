@@ -70,18 +70,15 @@ func (a *app) mcpSetup() *cobra.Command {
 	return command
 }
 
-// revoker revokes by id, whether or not a service runs.
 func (a *app) revoker(ctx context.Context) func(id string) error {
-	return func(id string) error {
-		return a.administer(ctx, func(api owner.API) error { return api.Revoke(ctx, id) })
-	}
+	return func(id string) error { return owner.Revoke(ctx, a.owner, id) }
 }
 
 func (a *app) listClients() error {
 	known, snippet := clients.Known(a.home), clients.Snippet(a.home)
 	err := a.show(map[string]any{"clients": known, "snippet": json.RawMessage(snippet)}, func(out *page) {
 		for _, client := range known {
-			out.row(client.Name, "bridge mcp setup "+client.ID, standing(client))
+			out.row(client.Name, "bridge mcp setup "+client.ID, clientStatus(client))
 		}
 		out.row()
 		out.row("For any other client:")
@@ -92,7 +89,7 @@ func (a *app) listClients() error {
 	return err
 }
 
-func standing(client clients.Client) string {
+func clientStatus(client clients.Client) string {
 	switch {
 	case client.Problem != "":
 		return client.Problem

@@ -28,15 +28,15 @@ func answerFlags(fields []form.Field) string {
 	return flags.String()
 }
 
-// answerQuestion reads each answer as number=value or id=value.
-func answerQuestion(ctx context.Context, api owner.API, id string, answers []string) error {
-	state, err := api.State(ctx)
+// parseAnswers reads each answer as number=value or id=value.
+func (a *app) parseAnswers(ctx context.Context, id string, answers []string) (map[string]any, error) {
+	state, err := owner.GetState(ctx, a.owner)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	waiting := slices.IndexFunc(state.Approvals, func(prompt gate.Prompt) bool { return strings.EqualFold(prompt.ID, id) })
 	if waiting < 0 {
-		return fmt.Errorf(`%w (%q); "bridge approvals" lists what waits`, gate.ErrNotWaiting, id)
+		return nil, fmt.Errorf(`%w (%q); "bridge approvals" lists what waits`, gate.ErrNotWaiting, id)
 	}
 	fields, values := state.Approvals[waiting].Fields, map[string]any{}
 	for _, answer := range answers {
@@ -46,15 +46,15 @@ func answerQuestion(ctx context.Context, api owner.API, id string, answers []str
 			i = number - 1
 		}
 		if !paired || i < 0 || i >= len(fields) {
-			return fmt.Errorf(`%q answers none of the questions of %s; "bridge approvals" shows them`, answer, id)
+			return nil, fmt.Errorf(`%q answers none of the questions of %s; "bridge approvals" shows them`, answer, id)
 		}
 		value, err := fields[i].Parse(typed)
 		if err != nil {
-			return fmt.Errorf("%s: %w", fields[i].Label, err)
+			return nil, fmt.Errorf("%s: %w", fields[i].Label, err)
 		}
 		if value != nil {
 			values[fields[i].ID] = value
 		}
 	}
-	return api.Answer(ctx, id, values)
+	return values, nil
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -14,25 +13,7 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/browser/metrics"
 	"bridge/internal/owner"
-	"bridge/internal/store"
 )
-
-// fetchRecorded asks the service, and reads the database itself when none runs.
-func fetchRecorded[T any](a *app, cmd *cobra.Command, get func(owner.API, context.Context) ([]T, error), read func(*store.DB) ([]T, error)) ([]T, error) {
-	list, err := fetch(a, cmd, get)
-	if !errors.Is(err, owner.ErrNotRunning) {
-		return list, err
-	}
-	if !a.hasDatabase() {
-		return nil, nil
-	}
-	db, err := store.Open(a.home)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = db.Close() }()
-	return read(db)
-}
 
 func (a *app) logs() *cobra.Command {
 	var query audit.Query
@@ -43,15 +24,13 @@ func (a *app) logs() *cobra.Command {
 				return misused(cmd, errors.New("--limit must be 1 or more"))
 			}
 			query.Text = strings.Join(words, " ")
-			entries, err := fetchRecorded(a, cmd,
-				func(api owner.API, ctx context.Context) ([]audit.Entry, error) { return api.Logs(ctx, query) },
-				func(db *store.DB) ([]audit.Entry, error) { return audit.Search(cmd.Context(), db, query) })
+			entries, err := owner.Logs(cmd.Context(), a.owner, query)
 			if err != nil {
 				return err
 			}
 			slices.Reverse(entries)
 			err = showTable(a, entries, "No entries.", []any{"ID", "TIME", "CALLER", "OUTCOME", "ACTION", "WHAT"}, func(e audit.Entry) []any {
-				return []any{e.ID, e.Time.Local().Format(time.DateTime), e.CallerName, e.Outcome, e.Action, recount(e)}
+				return []any{e.ID, e.Time.Local().Format(time.DateTime), e.CallerName, e.Outcome, e.Action, describeEntry(e)}
 			})
 			if len(entries) == query.Limit && !a.json {
 				tell("For older entries, add --before %d.", entries[0].ID)
@@ -64,7 +43,7 @@ func (a *app) logs() *cobra.Command {
 	return command
 }
 
-func recount(e audit.Entry) string {
+func describeEntry(e audit.Entry) string {
 	text := e.Headline()
 	if !strings.Contains(text, e.Target) {
 		text += " on " + e.Target
@@ -82,8 +61,7 @@ func (a *app) metrics() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "metrics", Short: "Show how agents fare on each site", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			sites, err := fetchRecorded(a, cmd, owner.API.Metrics,
-				func(db *store.DB) ([]metrics.Site, error) { return metrics.NewCounter(db).Sites(cmd.Context()) })
+			sites, err := owner.Metrics(cmd.Context(), a.owner)
 			if err != nil {
 				return err
 			}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,22 +13,8 @@ import (
 	"bridge/internal/platform"
 	"bridge/internal/remote"
 	"bridge/internal/remote/account"
-	"bridge/internal/service"
 	"bridge/internal/settings"
-	"bridge/internal/store"
 )
-
-// administer is asOwner that hosts a service for the moment if none runs.
-func (a *app) administer(ctx context.Context, do func(owner.API) error) error {
-	if err := a.asOwner(ctx, do); !errors.Is(err, owner.ErrNotRunning) {
-		return err
-	}
-	running, err := service.Start(service.Options{Home: a.home, Host: owner.Serve, Dormant: true})
-	if err != nil {
-		return err
-	}
-	return errors.Join(do(running.Terminal()), running.Close())
-}
 
 // pairing is the flags of the commands that pair.
 type pairing struct {
@@ -46,7 +30,7 @@ func (p *pairing) addFlags(command *cobra.Command) {
 }
 
 func (p *pairing) run(ctx context.Context, api owner.API) error {
-	err := api.Pair(ctx, p.PairRequest, func(code account.Code) {
+	err := owner.Pair(ctx, api, p.PairRequest, func(code account.Code) {
 		fmt.Printf("Open this link, and confirm that it shows the same code:\n\n")
 		_ = new(app).show(nil, func(out *page) {
 			out.row("  Link", code.Link)
@@ -79,8 +63,7 @@ func (a *app) pair() *cobra.Command {
 	command := &cobra.Command{
 		Use: "pair", Short: "Pair this computer with your account, and install nothing", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx := untilSignal(cmd)
-			if err := a.administer(ctx, func(api owner.API) error { return p.run(ctx, api) }); err != nil {
+			if err := p.run(untilSignal(cmd), a.owner); err != nil {
 				return err
 			}
 			tell(`It connects whenever Bridge runs; "bridge status" shows how it stands.`)
@@ -95,24 +78,9 @@ func (a *app) unpair() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "unpair", Short: "End remote access, and remove this computer from your account", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.leaveAccount(cmd.Context()); err != nil {
-				return err
-			}
-			return a.confirm("This computer is not paired any more.")
+			return a.perform(cmd, owner.Unpair, "This computer is not paired any more.")
 		},
 	})
-}
-
-func (a *app) leaveAccount(ctx context.Context) error {
-	if !a.hasDatabase() {
-		return nil
-	}
-	return a.administer(ctx, func(api owner.API) error { return api.Unpair(ctx) })
-}
-
-func (a *app) hasDatabase() bool {
-	_, err := os.Stat(a.home.DatabasePath())
-	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func (a *app) awake() *cobra.Command {
@@ -134,12 +102,10 @@ func (a *app) permissions() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "permissions [NAME]", Short: "Have macOS ask for the service's permissions, or open the panel of one", Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			answers, err := fetch(a, cmd, func(api owner.API, ctx context.Context) (map[string]string, error) {
-				if err := api.RequestPermission(ctx, cmp.Or(args...)); err != nil {
-					return nil, err
-				}
-				return api.Permissions(ctx)
-			})
+			if err := owner.RequestPermission(cmd.Context(), a.owner, cmp.Or(args...)); err != nil {
+				return err
+			}
+			answers, err := owner.Permissions(cmd.Context(), a.owner)
 			if err != nil {
 				return err
 			}
@@ -150,24 +116,6 @@ func (a *app) permissions() *cobra.Command {
 			})
 		},
 	})
-}
-
-// recordedRemote is how remote access stands while no service runs.
-func (a *app) recordedRemote() remote.Status {
-	status := remote.Status{State: remote.Unpaired}
-	if a.hasDatabase() {
-		db, err := store.Open(a.home)
-		if err == nil {
-			status, err = remote.Recorded(db)
-			err = errors.Join(err, db.Close())
-		}
-		if err != nil {
-			status = remote.Status{State: remote.Offline}
-			status.Problem = err.Error()
-		}
-	}
-	status.KeepAwake = remote.KeepAwake(settings.NewFile(a.home))
-	return status
 }
 
 func describeRemote(out *page, status remote.Status) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"time"
 
@@ -28,9 +27,9 @@ type statusReport struct {
 	Problem   *doctor.Finding `json:"problem,omitempty"`
 }
 
-// examine returns the service's state, or why there is none, and in both cases the doctor's findings.
-func (a *app) examine(cmd *cobra.Command, check func(store.Home, *owner.State) []doctor.Finding) (*owner.State, []doctor.Finding, error) {
-	state, err := fetch(a, cmd, owner.API.State)
+// diagnose returns the service's state, or why there is none, and in both cases the doctor's findings.
+func (a *app) diagnose(cmd *cobra.Command, check func(store.Home, *owner.State) []doctor.Finding) (*owner.State, []doctor.Finding, error) {
+	state, err := owner.GetState(cmd.Context(), a.owner)
 	if err != nil {
 		return nil, doctor.CheckUnreachable(a.home, err), err
 	}
@@ -45,7 +44,7 @@ func (a *app) status() *cobra.Command {
 }
 
 func (a *app) showStatus(cmd *cobra.Command) error {
-	state, findings, silence := a.examine(cmd, doctor.Check)
+	state, findings, unreachable := a.diagnose(cmd, doctor.Check)
 	report := statusReport{
 		Running: state != nil, State: state, Home: string(a.home), Problem: doctor.FirstBroken(findings),
 		Autostart: autostart.Enabled(a.home), Secrets: a.home.Secrets().Describe(),
@@ -53,13 +52,13 @@ func (a *app) showStatus(cmd *cobra.Command) error {
 	if state != nil {
 		report.Paused, report.Remote = state.Paused, state.Remote
 	} else {
-		report.Paused, report.Remote = gate.PausedAt(a.home), a.recordedRemote()
+		report.Paused, report.Remote = gate.PausedAt(a.home), remote.SavedStatus(a.home)
 	}
-	return cmp.Or(a.show(report, report.describe), silence)
+	return cmp.Or(a.show(report, report.describe), unreachable)
 }
 
-// greet answers a bare "bridge". It never installs: curiosity is no consent to start at sign-in or to go online.
-func (a *app) greet(cmd *cobra.Command, _ []string) error {
+// bareCommand answers a bare "bridge". It never installs, since that starts Bridge at sign-in and goes online.
+func (a *app) bareCommand(cmd *cobra.Command, _ []string) error {
 	if autostart.Enabled(a.home) {
 		return a.showStatus(cmd)
 	}
@@ -125,12 +124,10 @@ func (a *app) doctor() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "doctor", Short: "Check each link, and name the first broken one and its fix", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, findings, _ := a.examine(cmd, doctor.CheckThoroughly)
-			// Without a service there is no chat to check, and a finding says so already.
-			chats, _ := fetch(a, cmd, func(api owner.API, ctx context.Context) ([]doctor.Finding, error) {
-				return doctor.CheckChats(ctx, api), nil
-			})
-			findings = append(findings, chats...)
+			state, findings, _ := a.diagnose(cmd, doctor.CheckThoroughly)
+			if state != nil {
+				findings = append(findings, doctor.CheckChats(cmd.Context(), a.owner)...)
+			}
 			err := a.show(findings, func(out *page) {
 				for _, finding := range findings {
 					mark := "ok"

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"bridge/internal/browser/lease"
+	"bridge/internal/clip"
 	"bridge/internal/owner"
 )
 
@@ -16,29 +16,19 @@ func (a *app) tabs() *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: "tabs", Short: "List the tabs that can be attached", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var tabs []lease.Tab
-			err := a.asOwner(cmd.Context(), func(api owner.API) (err error) {
-				tabs, err = api.Tabs(cmd.Context())
-				return err
-			})
+			tabs, err := owner.Tabs(cmd.Context(), a.owner)
 			if err != nil {
 				return err
 			}
 			return showTable(a, tabs, "No HTTP or HTTPS tab is open.", []any{"ID", "TITLE", "URL"}, func(tab lease.Tab) []any {
-				return []any{tab.ID, shorten(tab.Title), tab.URL}
+				return []any{tab.ID, clip.Ellipsis(tab.Title, titleWidth), tab.URL}
 			})
 		},
 	})
 }
 
-// shorten keeps one long title from pushing every address off the screen.
-func shorten(title string) string {
-	const longest = 48
-	if runes := []rune(title); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
-	}
-	return title
-}
+// titleWidth keeps one long title from pushing every address off the screen.
+const titleWidth = 47
 
 func (a *app) attach() *cobra.Command {
 	var request lease.Attachment
@@ -46,11 +36,7 @@ func (a *app) attach() *cobra.Command {
 		Use: "attach TAB", Short: "Lend a tab to an agent, read-only unless you say otherwise", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tab = args[0]
-			var info lease.Info
-			err := a.asOwner(cmd.Context(), func(api owner.API) (err error) {
-				info, err = api.Attach(cmd.Context(), request)
-				return err
-			})
+			info, err := owner.Attach(cmd.Context(), a.owner, request)
 			if err != nil {
 				return err
 			}
@@ -77,7 +63,7 @@ func describeLease(out *page, info lease.Info) {
 	if info.Logs {
 		rights = append(rights, "logs")
 	}
-	out.row("Lease", fmt.Sprintf(`%s on tab %s (%s), "%s": %s, %s left`, info.ID, info.Tab, info.Route, shorten(info.Title), info.State, timeLeft(info.Expires)))
+	out.row("Lease", fmt.Sprintf(`%s on tab %s (%s), "%s": %s, %s left`, info.ID, info.Tab, info.Route, clip.Ellipsis(info.Title, titleWidth), info.State, timeLeft(info.Expires)))
 	out.row("", fmt.Sprintf("for %s: %s on %s", cmp.Or(info.CallerName, "the next caller to ask"), strings.Join(rights, ", "), strings.Join(info.Origins, ", ")))
 	if info.Note != "" {
 		out.row("", info.Note)
@@ -109,7 +95,7 @@ func (a *app) steering(name string, step lease.Step, short, done string) *cobra.
 		Use: name + " [LEASE]", Short: short, Args: takes(0, 1),
 		Long: short + ".\n\nLEASE is the id of a lease or of its tab, as \"bridge status\" shows them.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.order(cmd, done, func(api owner.API, ctx context.Context) error { return api.Steer(ctx, cmp.Or(args...), step) })
+			return a.perform(cmd, owner.Steer.With(owner.Steering{ID: cmp.Or(args...), Step: step}), done)
 		},
 	})
 }

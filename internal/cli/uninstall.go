@@ -18,8 +18,8 @@ func (a *app) uninstall() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, programs := cmd.Context(), autostart.Folder(a.home)
 			// Every step runs whether or not an earlier one failed.
-			err := errors.Join(a.leaveAccount(ctx), a.leaveOtherPrograms(ctx), autostart.Stop(ctx, a.home), autostart.Disable(ctx, a.home), a.home.ForgetOwnerKey())
-			a.mentionSurvivor(cmd, programs)
+			err := errors.Join(owner.Unpair(ctx, a.owner), a.unregisterEverywhere(ctx), autostart.Stop(ctx, a.home), autostart.Disable(ctx, a.home), a.home.ForgetOwnerKey())
+			a.mentionIfStillRunning(cmd, programs)
 			if err != nil {
 				return err
 			}
@@ -28,7 +28,7 @@ func (a *app) uninstall() *cobra.Command {
 	})
 }
 
-func (a *app) leaveOtherPrograms(ctx context.Context) error {
+func (a *app) unregisterEverywhere(ctx context.Context) error {
 	targets, err := hosts.Registered(a.home)
 	for _, target := range targets {
 		err = errors.Join(err, hosts.Unregister(a.home, target))
@@ -36,8 +36,8 @@ func (a *app) leaveOtherPrograms(ctx context.Context) error {
 	return errors.Join(err, clients.RemoveAll(a.home, a.revoker(ctx)))
 }
 
-func (a *app) mentionSurvivor(cmd *cobra.Command, programs string) {
-	state, err := fetch(a, cmd, owner.API.State)
+func (a *app) mentionIfStillRunning(cmd *cobra.Command, programs string) {
+	state, err := owner.GetState(cmd.Context(), a.owner)
 	if err == nil && (!runsFrom(state, programs) || !awaitExit(cmd.Context(), state.PID)) {
 		tell("The Bridge that you started yourself (%s, process %d) runs on until you quit it.", state.Host, state.PID)
 	}

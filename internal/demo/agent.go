@@ -24,8 +24,8 @@ var (
 type args = map[string]any
 
 // fileClaim is the scripted agent. It knows the page only through Bridge's tools.
-func (s *stage) fileClaim(ctx context.Context) error {
-	s.person.heading(ctx, "The agent reads the page. It sees that there is a password, but not what it is")
+func (s *scenario) fileClaim(ctx context.Context) error {
+	s.console.heading(ctx, "The agent reads the page. It sees that there is a password, but not what it is")
 	snapshot, err := s.call(ctx, "browser_snapshot", args{})
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (s *stage) fileClaim(ctx context.Context) error {
 		refs[control[1]] = control[2]
 	}
 
-	s.person.heading(ctx, "The agent fills in the form")
+	s.console.heading(ctx, "The agent fills in the form")
 	for _, step := range []struct {
 		tool  string
 		input args
@@ -49,12 +49,12 @@ func (s *stage) fileClaim(ctx context.Context) error {
 		}
 	}
 
-	s.person.heading(ctx, "The agent tries the password field, which is yours alone")
+	s.console.heading(ctx, "The agent tries the password field, which is yours alone")
 	if _, err := s.call(ctx, "browser_type", args{"ref": refs["Your password"], "text": "a guess"}); !errors.Is(err, errRefused) {
 		return cmp.Or(err, errors.New("the agent could type into a password field; please report this"))
 	}
 
-	s.person.heading(ctx, "The agent clicks Submit claim, and Bridge asks you first")
+	s.console.heading(ctx, "The agent clicks Submit claim, and Bridge asks you first")
 	asking, stopAsking := context.WithCancel(ctx)
 	var asked sync.WaitGroup
 	asked.Go(func() { s.answerPrompt(asking) })
@@ -67,23 +67,23 @@ func (s *stage) fileClaim(ctx context.Context) error {
 }
 
 // answerPrompt puts the first prompt to the person. If their answer comes too late, the agent's reply says so.
-func (s *stage) answerPrompt(ctx context.Context) {
+func (s *scenario) answerPrompt(ctx context.Context) {
 	state, ok := s.await(ctx, func(state owner.State) bool { return len(state.Approvals) > 0 })
 	if !ok {
 		return
 	}
-	if prompt := state.Approvals[0]; s.person.allows(ctx, prompt) {
-		_ = s.owner.Approve(ctx, prompt.ID, "")
+	if prompt := state.Approvals[0]; s.console.allows(ctx, prompt) {
+		_ = owner.Approve(ctx, s.owner, owner.Approval{ID: prompt.ID})
 	} else {
-		_ = s.owner.Deny(ctx, prompt.ID)
+		_ = owner.Deny(ctx, s.owner, prompt.ID)
 	}
 }
 
 // call shows a tool call and its reply, waiting as long as the person takes.
-func (s *stage) call(ctx context.Context, tool string, input args) (string, error) {
-	s.person.pause(ctx)
+func (s *scenario) call(ctx context.Context, tool string, input args) (string, error) {
+	s.console.pause(ctx)
 	shown, _ := json.Marshal(input)
-	s.person.say("   > %s %s", tool, shown)
+	s.console.say("   > %s %s", tool, shown)
 	params := &sdk.CallToolParams{Name: tool, Arguments: input}
 	for {
 		result, err := s.agent.CallTool(ctx, params)
@@ -100,7 +100,7 @@ func (s *stage) call(ctx context.Context, tool string, input args) (string, erro
 			params = &sdk.CallToolParams{Name: "bridge_wait", Arguments: json.RawMessage(pending[1])}
 			continue
 		}
-		s.person.quote(text.String())
+		s.console.quote(text.String())
 		if result.IsError {
 			return "", fmt.Errorf("%w to %s, as shown above; run the demo again, and leave its window alone", errRefused, tool)
 		}

@@ -10,6 +10,7 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/browser/lease"
 	"bridge/internal/demo/sample"
+	"bridge/internal/owner"
 )
 
 // Options connect the demo to the person who watches it.
@@ -25,12 +26,12 @@ func Run(ctx context.Context, options Options) error {
 	if !person.seesBrowser {
 		person.say("There is no display, so the browser runs without a window.")
 	}
-	s := &stage{person: person, site: sample.New()}
+	s := &scenario{console: person, site: sample.New()}
 	err := s.setUp(ctx)
 	if err == nil {
 		err = s.play(ctx)
 	}
-	s.strike()
+	s.tearDown()
 	if ctx.Err() != nil {
 		person.say("\nStopped. The scratch folder is gone.")
 		return nil
@@ -41,42 +42,42 @@ func Run(ctx context.Context, options Options) error {
 	return err
 }
 
-func (s *stage) play(ctx context.Context) error {
-	s.person.heading(ctx, "Playing you, the demo signs in, types your password into the form and attaches the tab")
+func (s *scenario) play(ctx context.Context) error {
+	s.console.heading(ctx, "Playing you, the demo signs in, types your password into the form and attaches the tab")
 	if err := s.signIn(ctx); err != nil {
 		return err
 	}
-	tabs, err := s.owner.Tabs(ctx)
+	tabs, err := owner.Tabs(ctx, s.owner)
 	if err != nil {
 		return err
 	}
 	if len(tabs) == 0 {
 		return errors.New("the sample site's tab was closed; run the demo again")
 	}
-	attached, err := s.owner.Attach(ctx, lease.Attachment{Tab: tabs[0].ID, Rights: lease.Rights{Interact: true}})
+	attached, err := owner.Attach(ctx, s.owner, lease.Attachment{Tab: tabs[0].ID, Rights: lease.Rights{Interact: true}})
 	if err != nil {
 		return err
 	}
-	s.person.say("   %s holds that one tab, on %s only.", attached.CallerName, attached.Origin)
+	s.console.say("   %s holds that one tab, on %s only.", attached.CallerName, attached.Origin)
 
 	if err := s.fileClaim(ctx); err != nil {
 		return err
 	}
 
-	s.person.heading(ctx, "What happened")
+	s.console.heading(ctx, "What happened")
 	claims := s.site.Claims()
-	s.person.say("   Claims that the site's server received: %d", len(claims))
+	s.console.say("   Claims that the site's server received: %d", len(claims))
 	for _, claim := range claims {
-		s.person.say("     %q, %q, %q", claim.Description, claim.Amount, claim.Category)
+		s.console.say("     %q, %q, %q", claim.Description, claim.Amount, claim.Category)
 	}
-	record, err := s.owner.Logs(ctx, audit.Query{})
+	record, err := owner.Logs(ctx, s.owner, audit.Query{})
 	if err != nil {
 		return err
 	}
-	s.person.say("   Bridge's record:")
+	s.console.say("   Bridge's record:")
 	for _, entry := range slices.Backward(record) {
-		s.person.say("     %-8s %s", entry.Outcome, entry.Headline())
+		s.console.say("     %-8s %s", entry.Outcome, entry.Headline())
 	}
-	s.person.linger(ctx)
+	s.console.linger(ctx)
 	return nil
 }

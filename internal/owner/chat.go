@@ -5,19 +5,48 @@ import (
 	"slices"
 
 	"bridge/internal/chat"
+	"bridge/internal/gate"
 )
 
-// Chat is the part of the API that sets up the owner's own chat.
-type Chat interface {
-	// Chats tries each link of each channel that is on.
-	Chats(ctx context.Context) ([]ChatStatus, error)
-	// SetUpChat saves a channel's settings and turns it on.
-	SetUpChat(ctx context.Context, setup ChatSetup) (ChatSetupResult, error)
-	// TestChat sends the owner a test message.
-	TestChat(ctx context.Context, channel string) error
-	// TurnOffChat disconnects a channel, and forgets its keys and its owner.
-	TurnOffChat(ctx context.Context, channel string) error
+// ChatManager sets the channels up. It is an interface because chat, as an owner surface, imports this package.
+type ChatManager interface {
+	Statuses(ctx context.Context) []ChatStatus
+	SetUp(ctx context.Context, setup ChatSetup, widen func(context.Context, gate.Widening, gate.Question) error) (ChatSetupResult, error)
+	Test(ctx context.Context, channel string, from gate.CallerInfo) error
+	TurnOff(ctx context.Context, channel string, from gate.CallerInfo) error
 }
+
+// Chats tries each link of each channel that is on.
+var Chats = query("chats", quick, func(ctx context.Context, s Surface) ([]ChatStatus, error) { return s.Chats.Statuses(ctx), nil })
+
+// SetUpChat saves a channel's settings and turns it on.
+var SetUpChat = request("set-up-chat", widens, func(ctx context.Context, s Surface, setup ChatSetup) (ChatSetupResult, error) {
+	return s.Chats.SetUp(ctx, setup, s.widenAsking)
+})
+
+// TestChat sends the owner a test message on a channel.
+var TestChat = command("test-chat", 0, func(ctx context.Context, s Surface, channel string) error {
+	return s.Chats.Test(ctx, channel, s.from)
+})
+
+// TurnOffChat disconnects a channel, and forgets its keys and its owner.
+var TurnOffChat = command("turn-off-chat", 0, func(ctx context.Context, s Surface, channel string) error {
+	return s.Chats.TurnOff(ctx, channel, s.from)
+})
+
+// Workspace is the folder that chat runs work in, which the service's own environment may set.
+var Workspace = query("workspace", quick|fromDatabase, func(ctx context.Context, s Surface) (string, error) { return s.Config.Workspace(ctx) })
+
+// ChatControls returns the methods that a chat's commands call.
+func (b *Backend) ChatControls(from gate.CallerInfo, place string) chat.Controls {
+	return chatControls{b.Trusted(from.ID, from.Name, place)}
+}
+
+type chatControls struct{ API }
+
+func (c chatControls) Pause(ctx context.Context) error  { return Pause(ctx, c) }
+func (c chatControls) Resume(ctx context.Context) error { return Resume(ctx, c) }
+func (c chatControls) Stop(ctx context.Context) error   { return Stop(ctx, c) }
 
 // ChatSetup holds changes to a channel's settings, by the keys of its fields.
 type ChatSetup struct {
@@ -56,24 +85,4 @@ func (s ChatStatus) Broken() *chat.Check {
 // LacksOnlyOwner reports whether all links work but the last, which the code from set-up mends.
 func (s ChatStatus) LacksOnlyOwner() bool {
 	return len(s.Checks) > 1 && s.Broken() == &s.Checks[len(s.Checks)-1]
-}
-
-// Chats implements API.
-func (c *Client) Chats(ctx context.Context) ([]ChatStatus, error) {
-	return call[[]ChatStatus](ctx, c, "chats", arguments{})
-}
-
-// SetUpChat implements API.
-func (c *Client) SetUpChat(ctx context.Context, setup ChatSetup) (ChatSetupResult, error) {
-	return call[ChatSetupResult](ctx, c, "chat-setup", arguments{ID: setup.Channel, Values: setup.Settings})
-}
-
-// TestChat implements API.
-func (c *Client) TestChat(ctx context.Context, channel string) error {
-	return c.command(ctx, "chat-test", arguments{ID: channel})
-}
-
-// TurnOffChat implements API.
-func (c *Client) TurnOffChat(ctx context.Context, channel string) error {
-	return c.command(ctx, "chat-off", arguments{ID: channel})
 }

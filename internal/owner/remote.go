@@ -2,76 +2,80 @@ package owner
 
 import (
 	"context"
-	"encoding/json"
+	"fmt"
 
 	"bridge/internal/gate"
+	"bridge/internal/platform"
 	"bridge/internal/remote"
 	"bridge/internal/remote/account"
-	"bridge/internal/wire"
+	"bridge/internal/timing"
 )
 
-// Remote is the part of the API that concerns remote access.
-// Tokens and pairing codes go only to the surface that was allowed to ask for them, never into State.
-type Remote interface {
-	// Foreground holds a door open until ctx ends, and shows each change of its address.
-	Foreground(ctx context.Context, request remote.ForegroundRequest, show func(remote.Opening)) error
-	// Pair shows a code, and returns once the owner has confirmed it in their account.
-	Pair(ctx context.Context, request remote.PairRequest, show func(account.Code)) error
-	Unpair(ctx context.Context) error
-	SetFullAccess(ctx context.Context, full bool) error
-	// Permissions are those of the service's own process.
-	Permissions(ctx context.Context) (map[string]string, error)
-	// RequestPermission opens the named permission's panel. With no name, it has the system ask.
-	RequestPermission(ctx context.Context, name string) error
-}
+// Foreground holds a door open until ctx ends, and shows each change of its address.
+// Its token goes only to the surface that asked, never into State.
+var Foreground = stream("open-door", widens, func(ctx context.Context, s Surface, request remote.ForegroundRequest, show func(remote.Opening)) error {
+	reach := "the internet"
+	if request.NoTunnel {
+		reach = "this computer"
+	}
+	summary := fmt.Sprintf("Open the remote door to a caller on %s, %s", reach, accessMode(request.FullAccess))
+	return s.Widen(ctx, gate.Widening{Action: "foreground", Summary: summary, Run: func(ctx context.Context) error {
+		return s.Remote.Foreground(ctx, request, show)
+	}})
+})
 
-// report is the progress of a method that has something to show, or a confirmation to wait for.
-type report[T any] struct {
-	gate.Prompt
-	Shown *T `json:"shown,omitempty"`
-}
+// Pair shows a code to the surface that asked, and returns once the owner has confirmed it in their account.
+var Pair = stream("pair-account", widens|startsService, func(ctx context.Context, s Surface, request remote.PairRequest, show func(account.Code)) error {
+	request, err := request.Complete()
+	if err != nil {
+		return err
+	}
+	ctx, stop := timing.Within(ctx, s.Lifetime)
+	defer stop()
+	summary := fmt.Sprintf("Pair this computer, as %q, with an account at %s, %s", request.Name, request.Service, accessMode(request.FullAccess))
+	return s.Widen(ctx, gate.Widening{Action: "pair", Target: request.Service, Summary: summary, Run: func(ctx context.Context) error {
+		return s.Remote.Pair(ctx, request, show)
+	}})
+})
 
-func showTo[T any](request *wire.Request) func(T) {
-	return func(shown T) { _ = request.Progress(report[T]{Shown: &shown}) }
-}
+// Unpair ends remote access.
+var Unpair = action("unpair", startsService|needsHistory, func(ctx context.Context, s Surface) error {
+	if s.Remote.Status().State != remote.Unpaired {
+		s.record("unpair", "", "Unpair this computer, and end its account's grants and jobs")
+	}
+	return s.Remote.Unpair(ctx)
+})
 
-func follow[T any](ctx context.Context, c *Client, method string, args arguments, show func(T)) error {
-	return explainClosed(c.conn.Stream(ctx, method, args, nil, func(raw json.RawMessage) {
-		var progress report[T]
-		switch {
-		case json.Unmarshal(raw, &progress) != nil:
-		case progress.Shown != nil:
-			show(*progress.Shown)
-		default:
-			c.waiting(progress.Prompt)
-		}
-	}))
-}
+// SetFullAccess lets the paired account act without asking, or makes it ask again.
+var SetFullAccess = command("full-access", widens, func(ctx context.Context, s Surface, full bool) error {
+	set := func(context.Context) error { return s.Remote.SetFullAccess(full) }
+	if full {
+		return s.Widen(ctx, gate.Widening{Action: "access", Summary: "Trust the paired account " + accessMode(true), Run: set})
+	}
+	err := set(ctx)
+	if err == nil {
+		s.record("access", "", "Take full access away from the paired account")
+	}
+	return err
+})
 
-// Foreground implements API.
-func (c *Client) Foreground(ctx context.Context, request remote.ForegroundRequest, show func(remote.Opening)) error {
-	return follow(ctx, c, "foreground", arguments{Foreground: request}, show)
-}
+// Permissions returns those of the service's own process.
+var Permissions = query("permissions", quick, func(_ context.Context, s Surface) (map[string]string, error) {
+	return s.Remote.CheckPermissions(), nil
+})
 
-// Pair implements API.
-func (c *Client) Pair(ctx context.Context, request remote.PairRequest, show func(account.Code)) error {
-	return follow(ctx, c, "pair", arguments{Pairing: request}, show)
-}
+// RequestPermission opens the named permission's panel, or with no name has the system ask for them.
+// It widens nothing, since the system itself asks the owner.
+var RequestPermission = command("request-permission", quick, func(ctx context.Context, s Surface, name string) error {
+	if s.Gate.Paused() {
+		return gate.ErrPaused
+	}
+	return platform.RequestPermission(ctx, name)
+})
 
-// Unpair implements API.
-func (c *Client) Unpair(ctx context.Context) error { return c.command(ctx, "unpair", arguments{}) }
-
-// SetFullAccess implements API.
-func (c *Client) SetFullAccess(ctx context.Context, full bool) error {
-	return c.command(ctx, "access", arguments{FullAccess: full})
-}
-
-// Permissions implements API.
-func (c *Client) Permissions(ctx context.Context) (map[string]string, error) {
-	return call[map[string]string](ctx, c, "permissions", arguments{})
-}
-
-// RequestPermission implements API.
-func (c *Client) RequestPermission(ctx context.Context, name string) error {
-	return c.command(ctx, "request_permission", arguments{ID: name})
+func accessMode(full bool) string {
+	if full {
+		return "with FULL ACCESS: it runs commands and changes files without asking"
+	}
+	return "which must ask you before it acts"
 }

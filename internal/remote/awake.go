@@ -12,23 +12,23 @@ import (
 
 const enabled = "enabled"
 
-// wakefulness follows the keep_awake setting.
-type wakefulness struct {
+// keepAwake follows the keep_awake setting.
+type keepAwake struct {
 	settings *settings.File
 	changed  func()
 	failed   atomic.Bool
 }
 
-// KeepAwake words the setting as Status does.
-func KeepAwake(settings *settings.File) string {
+// keepAwakeSetting words the setting as Status does.
+func keepAwakeSetting(settings *settings.File) string {
 	if current, _ := settings.Load(); current.KeepAwake {
 		return enabled
 	}
 	return "disabled"
 }
 
-func (w *wakefulness) state() string {
-	state := KeepAwake(w.settings)
+func (w *keepAwake) state() string {
+	state := keepAwakeSetting(w.settings)
 	if state == enabled && w.failed.Load() {
 		return platform.Unsupported
 	}
@@ -36,16 +36,16 @@ func (w *wakefulness) state() string {
 }
 
 // hold prevents idle sleep, whenever the setting is on, until ctx ends.
-func (w *wakefulness) hold(ctx context.Context) {
+func (w *keepAwake) hold(ctx context.Context) {
 	for ctx.Err() == nil {
-		state := KeepAwake(w.settings)
+		state := keepAwakeSetting(w.settings)
 		w.failed.Store(false)
 		w.changed()
 		unchanged, stop := context.WithCancel(ctx)
 		go func() {
 			defer stop()
-			for timing.Sleep(unchanged, lookEvery) {
-				if KeepAwake(w.settings) != state {
+			for timing.Sleep(unchanged, pollEvery) {
+				if keepAwakeSetting(w.settings) != state {
 					return
 				}
 			}

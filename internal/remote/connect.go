@@ -16,24 +16,24 @@ import (
 )
 
 const (
-	beatEvery  = 30 * time.Second
-	staleAfter = 90 * time.Second
-	// lookEvery is how soon an open door notices the end of a sleep, or an edit of the settings.
-	lookEvery = 2 * time.Second
+	heartbeatEvery = 30 * time.Second
+	staleAfter     = 90 * time.Second
+	// pollEvery is how soon an open door notices the end of a sleep, or an edit of the settings.
+	pollEvery = 2 * time.Second
 )
 
 // connect keeps the paired door open and announced until ctx ends. It fails only if the account revokes it.
-func (l *Link) connect(ctx context.Context, service account.Service, caller *gate.Caller) error {
-	s := &session{Link: l, caller: caller, device: account.Device{Service: service}}
-	defer l.update(func(status *Status) { status.State, status.Status = Starting, tunnel.Status{} })
+func (m *Manager) connect(ctx context.Context, service account.Service, caller *gate.Caller) error {
+	s := &session{Manager: m, caller: caller, device: account.Device{Service: service}}
+	defer m.update(func(status *Status) { status.State, status.Status = Starting, tunnel.Status{} })
 	for ctx.Err() == nil {
 		err := s.run(ctx)
 		if errors.Is(err, account.ErrRevoked) {
 			return err
 		}
 		if err != nil && ctx.Err() == nil {
-			l.update(func(status *Status) { status.State, status.Status = Offline, tunnel.Status{Problem: err.Error()} })
-			timing.Sleep(ctx, lookEvery)
+			m.update(func(status *Status) { status.State, status.Status = Offline, tunnel.Status{Problem: err.Error()} })
+			timing.Sleep(ctx, pollEvery)
 		}
 	}
 	switch {
@@ -41,23 +41,23 @@ func (l *Link) connect(ctx context.Context, service account.Service, caller *gat
 	case errors.Is(context.Cause(ctx), gate.ErrPaused):
 		s.device.Offline(account.Endpoint{})
 	default:
-		s.device.Offline(account.Endpoint{URL: s.announced, Token: l.token})
+		s.device.Offline(account.Endpoint{URL: s.announced, Token: m.token})
 	}
 	return nil
 }
 
 // session is the time from a start or a resume to the next pause.
 type session struct {
-	*Link
+	*Manager
 	caller *gate.Caller
 	device account.Device
 	// announced is the last address that the account service may know.
 	announced string
 
-	// Link.mu guards these: the tunnel's status, the address of the last good heartbeat, and why the one after it failed.
-	route       tunnel.Status
-	accepted    string
-	beatProblem string
+	// Manager.mu guards these: the tunnel's status, the address of the last good heartbeat, and why the one after it failed.
+	route            tunnel.Status
+	accepted         string
+	heartbeatProblem string
 }
 
 // run opens the door once. It returns nil when the settings call for another route.
@@ -78,25 +78,25 @@ func (s *session) run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	entrance, err := s.openEntrance(s.caller, s.token, settings.Port)
+	public, err := s.openDoor(s.caller, s.token, settings.Port)
 	if err != nil {
 		return err
 	}
 	moved := make(chan struct{}, 1)
-	s.show(func() { s.route, s.accepted, s.beatProblem = tunnel.Status{}, "", "" })
-	way, hide := s.expose(ctx, entrance, settings.Route, func(route tunnel.Status) {
+	s.show(func() { s.route, s.accepted, s.heartbeatProblem = tunnel.Status{}, "", "" })
+	t, unexpose := s.expose(ctx, public, settings.Route, func(route tunnel.Status) {
 		s.show(func() { s.route = route })
 		select {
 		case moved <- struct{}{}:
 		default:
 		}
 	})
-	defer entrance.Close()
-	defer hide()
-	return s.beatOn(ctx, way, moved)
+	defer public.Close()
+	defer unexpose()
+	return s.sendHeartbeats(ctx, t, moved)
 }
 
-func (s *session) beatOn(ctx context.Context, way *tunnel.Tunnel, moved <-chan struct{}) error {
+func (s *session) sendHeartbeats(ctx context.Context, t *tunnel.Tunnel, moved <-chan struct{}) error {
 	var last time.Time
 	var lastAddress, lastAwake string
 	for {
@@ -104,37 +104,37 @@ func (s *session) beatOn(ctx context.Context, way *tunnel.Tunnel, moved <-chan s
 		address := s.route.URL
 		s.mu.Unlock()
 		awake := s.awake.state()
-		if address != "" && (address != lastAddress || awake != lastAwake || wallSince(last) >= beatEvery) {
+		if address != "" && (address != lastAddress || awake != lastAwake || wallSince(last) >= heartbeatEvery) {
 			last, lastAwake = time.Now(), awake
-			if err := s.beat(ctx, address, awake); errors.Is(err, account.ErrRevoked) {
+			if err := s.heartbeat(ctx, address, awake); errors.Is(err, account.ErrRevoked) {
 				return err
 			} else if err == nil {
-				way.Proven()
+				t.Proven()
 			}
 		}
 		lastAddress = address
 		select {
 		case <-moved:
-		case <-time.After(lookEvery):
+		case <-time.After(pollEvery):
 		case <-ctx.Done():
 			return nil
 		}
-		if settings, err := s.Settings.Load(); err == nil && settings.Route != way.Route {
+		if settings, err := s.Settings.Load(); err == nil && settings.Route != t.Route {
 			return nil
 		}
 	}
 }
 
-func (s *session) beat(ctx context.Context, address, awake string) error {
+func (s *session) heartbeat(ctx context.Context, address, awake string) error {
 	permissions := maps.Clone(s.CheckPermissions())
 	permissions["background_service"], permissions["keep_awake"] = enabled, awake
 	s.announced = address
 	err := s.device.Heartbeat(ctx, account.Endpoint{URL: address, Token: s.token}, permissions)
 	s.show(func() {
 		if err != nil {
-			s.accepted, s.beatProblem = "", err.Error()
+			s.accepted, s.heartbeatProblem = "", err.Error()
 		} else {
-			s.accepted, s.beatProblem, s.status.Heartbeat = address, "", time.Now()
+			s.accepted, s.heartbeatProblem, s.status.Heartbeat = address, "", time.Now()
 		}
 	})
 	return err
@@ -145,7 +145,7 @@ func (s *session) show(change func()) {
 	s.update(func(status *Status) {
 		change()
 		status.Status = s.route
-		status.Problem = cmp.Or(s.beatProblem, s.route.Problem)
+		status.Problem = cmp.Or(s.heartbeatProblem, s.route.Problem)
 		switch {
 		case s.route.URL != "" && s.route.URL == s.accepted:
 			status.State = Connected

@@ -32,23 +32,23 @@ type Opening struct {
 
 type foregroundDoor struct {
 	caller *gate.Caller
-	// address is guarded by Link.mu.
+	// address is guarded by Manager.mu.
 	address string
 }
 
 // Foreground opens a door for whoever holds its token, until ctx ends. Its grants and commands end with it.
 // A pause takes its tunnel down, and the gate refuses whatever reaches the port.
-func (l *Link) Foreground(ctx context.Context, request ForegroundRequest, show func(Opening)) error {
-	ctx, stop := timing.Within(ctx, l.ctx)
+func (m *Manager) Foreground(ctx context.Context, request ForegroundRequest, show func(Opening)) error {
+	ctx, stop := timing.Within(ctx, m.ctx)
 	defer stop()
-	settings, err := l.Settings.Load()
+	settings, err := m.Settings.Load()
 	if err != nil {
 		return err
 	}
-	door := &foregroundDoor{caller: l.Gate.Admit(gate.Identity{Name: "Whoever holds the foreground token", Door: doorName, Note: sharedNote})}
-	defer l.Gate.Retire(door.caller)
+	door := &foregroundDoor{caller: m.Gate.Admit(gate.Identity{Name: "Whoever holds the foreground token", Door: doorName, Note: sharedNote})}
+	defer m.Gate.Retire(door.caller)
 	if request.FullAccess {
-		if err := l.Gate.Grant(door.caller, l.FullAccess); err != nil {
+		if err := m.Gate.Grant(door.caller, m.FullAccess); err != nil {
 			return err
 		}
 	}
@@ -56,37 +56,37 @@ func (l *Link) Foreground(ctx context.Context, request ForegroundRequest, show f
 	if request.Port != nil {
 		port = *request.Port
 	}
-	entrance, err := l.openEntrance(door.caller, token, port)
+	public, err := m.openDoor(door.caller, token, port)
 	// The owner's proxy forwards to one port only.
 	if err != nil && request.Port == nil && (request.NoTunnel || settings.PublicURL == "") {
-		entrance, err = l.openEntrance(door.caller, token, 0)
+		public, err = m.openDoor(door.caller, token, 0)
 	}
 	if err != nil {
 		return err
 	}
-	defer entrance.Close()
-	l.update(func(*Status) { l.foreground = append(l.foreground, door) })
-	defer l.update(func(*Status) {
-		l.foreground = slices.DeleteFunc(l.foreground, func(other *foregroundDoor) bool { return other == door })
+	defer public.Close()
+	m.update(func(*Status) { m.foreground = append(m.foreground, door) })
+	defer m.update(func(*Status) {
+		m.foreground = slices.DeleteFunc(m.foreground, func(other *foregroundDoor) bool { return other == door })
 	})
 	report := func(status tunnel.Status) {
-		l.update(func(*Status) {
+		m.update(func(*Status) {
 			if door.address = ""; status.Answers {
 				door.address = status.URL
 			}
 		})
-		show(Opening{Status: status, Token: token, Paused: l.Gate.Paused()})
+		show(Opening{Status: status, Token: token, Paused: m.Gate.Paused()})
 	}
 	if request.NoTunnel {
-		report(tunnel.Status{URL: fmt.Sprintf("http://127.0.0.1:%d", entrance.Port()), Answers: true})
+		report(tunnel.Status{URL: fmt.Sprintf("http://127.0.0.1:%d", public.Port()), Answers: true})
 		<-ctx.Done()
 		return nil
 	}
 	report(tunnel.Status{})
-	return l.whileResumed(ctx, func(ctx context.Context) error {
-		_, hide := l.expose(ctx, entrance, settings.Route, report)
+	return m.whileResumed(ctx, func(ctx context.Context) error {
+		_, unexpose := m.expose(ctx, public, settings.Route, report)
 		<-ctx.Done()
-		hide()
+		unexpose()
 		if errors.Is(context.Cause(ctx), gate.ErrPaused) {
 			report(tunnel.Status{})
 		}

@@ -19,8 +19,8 @@ import (
 
 const (
 	longestName = 100
-	// unlockPatience is how long an approved pairing waits for a keyring that was locked meanwhile.
-	unlockPatience = 2 * time.Minute
+	// unlockTimeout is how long an approved pairing waits for a keyring that was locked meanwhile.
+	unlockTimeout = 2 * time.Minute
 )
 
 var (
@@ -49,81 +49,81 @@ func (r PairRequest) Complete() (PairRequest, error) {
 }
 
 // Pair binds the computer to an account, given a completed request. show gets the code, which must reach only the owner.
-func (l *Link) Pair(ctx context.Context, request PairRequest, show func(account.Code)) error {
-	ctx, abandon := context.WithCancelCause(ctx)
-	defer abandon(nil)
-	if err := l.beginPairing(abandon); err != nil {
+func (m *Manager) Pair(ctx context.Context, request PairRequest, show func(account.Code)) error {
+	ctx, cancelPairing := context.WithCancelCause(ctx)
+	defer cancelPairing(nil)
+	if err := m.beginPairing(cancelPairing); err != nil {
 		return err
 	}
-	defer l.update(func(*Status) { l.abandon = nil })
-	if err := l.Home.Secrets().Writable(ctx); err != nil {
+	defer m.update(func(*Status) { m.cancelPairing = nil })
+	if err := m.Home.Secrets().Writable(ctx); err != nil {
 		return fmt.Errorf("%w, then pair again", err)
 	}
 	device, err := account.Service(request.Service).Pair(ctx, request.Name, show)
 	if err != nil {
 		return err
 	}
-	l.changing.Lock()
-	defer l.changing.Unlock()
-	if l.pairing.standing == Leaving {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	if m.pairing.state == Leaving {
 		// This is the last chance to revoke the old credential, but its service may be gone for good.
-		_ = l.revokeCredential(ctx)
+		_ = m.revokeCredential(ctx)
 	}
-	p := pairing{client: "pairing-" + rand.Text()[:10], service: device.Service, name: request.Name, standing: Offline}
-	if err = cmp.Or(context.Cause(ctx), l.end(Unpaired)); err == nil {
-		err = l.keepCredential(ctx, device.Credential)
+	p := pairing{client: "pairing-" + rand.Text()[:10], service: device.Service, name: request.Name, state: Offline}
+	if err = cmp.Or(context.Cause(ctx), m.end(Unpaired)); err == nil {
+		err = m.keepCredential(ctx, device.Credential)
 	}
 	if err == nil {
-		err = p.save(l.DB)
+		err = p.save(m.DB)
 	}
 	if err != nil {
-		return errors.Join(err, device.Remove(l.ctx))
+		return errors.Join(err, device.Remove(m.ctx))
 	}
-	l.adopt(p)
-	return l.setFullAccess(request.FullAccess)
+	m.setPairing(p)
+	return m.setFullAccess(request.FullAccess)
 }
 
-func (l *Link) beginPairing(abandon context.CancelCauseFunc) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (m *Manager) beginPairing(cancelPairing context.CancelCauseFunc) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	switch {
-	case l.status.State.Paired():
+	case m.status.State.Paired():
 		return errPaired
-	case l.abandon != nil:
+	case m.cancelPairing != nil:
 		return errPairing
 	}
-	l.abandon = abandon
+	m.cancelPairing = cancelPairing
 	return nil
 }
 
-func (l *Link) keepCredential(ctx context.Context, credential string) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, unlockPatience, store.ErrKeyringLocked)
+func (m *Manager) keepCredential(ctx context.Context, credential string) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, unlockTimeout, store.ErrKeyringLocked)
 	defer cancel()
 	for {
-		err := l.Home.Secrets().Set(ctx, credentialName, credential)
-		if !errors.Is(err, store.ErrKeyringLocked) || !timing.Sleep(ctx, lookEvery) {
+		err := m.Home.Secrets().Set(ctx, credentialName, credential)
+		if !errors.Is(err, store.ErrKeyringLocked) || !timing.Sleep(ctx, pollEvery) {
 			return err
 		}
 	}
 }
 
 // SetFullAccess lets the paired account act without asking, or makes it ask again.
-func (l *Link) SetFullAccess(full bool) error {
-	l.changing.Lock()
-	defer l.changing.Unlock()
-	return l.setFullAccess(full)
+func (m *Manager) SetFullAccess(full bool) error {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	return m.setFullAccess(full)
 }
 
-func (l *Link) setFullAccess(full bool) (err error) {
-	caller := l.pairedCaller()
-	switch held := l.fullGrants(caller); {
+func (m *Manager) setFullAccess(full bool) (err error) {
+	caller := m.pairedCaller()
+	switch held := m.fullGrants(caller); {
 	case caller == nil:
 		return errNotPaired
 	case full && len(held) == 0:
-		return l.Gate.Grant(caller, l.FullAccess)
+		return m.Gate.Grant(caller, m.FullAccess)
 	case !full:
 		for _, grant := range held {
-			_, failure := l.Gate.Revoke(grant.ID)
+			_, failure := m.Gate.Revoke(grant.ID)
 			err = errors.Join(err, failure)
 		}
 	}
@@ -131,34 +131,34 @@ func (l *Link) setFullAccess(full bool) (err error) {
 }
 
 // Unpair ends remote access at once and for good. If the account service cannot be told, it keeps the credential and fails.
-func (l *Link) Unpair(ctx context.Context) error {
-	l.update(func(*Status) {
-		if l.abandon != nil {
-			l.abandon(errors.New("the owner called the pairing off"))
+func (m *Manager) Unpair(ctx context.Context) error {
+	m.update(func(*Status) {
+		if m.cancelPairing != nil {
+			m.cancelPairing(errors.New("the owner called the pairing off"))
 		}
 	})
-	l.changing.Lock()
-	defer l.changing.Unlock()
-	if standing := l.pairing.standing; standing.Paired() || standing == Leaving {
-		if err := l.end(Leaving); err != nil {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	if state := m.pairing.state; state.Paired() || state == Leaving {
+		if err := m.end(Leaving); err != nil {
 			return err
 		}
-		if err := l.revokeCredential(ctx); err != nil {
+		if err := m.revokeCredential(ctx); err != nil {
 			return fmt.Errorf("remote access is off, but the account still lists this computer: %w, then do this again", err)
 		}
 	}
-	if err := l.Home.Secrets().Delete(ctx, credentialName); err != nil {
+	if err := m.Home.Secrets().Delete(ctx, credentialName); err != nil {
 		return fmt.Errorf("remote access is off, but its revoked credential is still saved: %w, then do this again", err)
 	}
-	return l.end(Unpaired)
+	return m.end(Unpaired)
 }
 
-func (l *Link) revokeCredential(ctx context.Context) error {
-	credential, err := l.Home.Secrets().Get(ctx, credentialName)
+func (m *Manager) revokeCredential(ctx context.Context) error {
+	credential, err := m.Home.Secrets().Get(ctx, credentialName)
 	if errors.Is(err, store.ErrNoSecret) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return account.Device{Service: l.pairing.service, Credential: credential}.Remove(ctx)
+	return account.Device{Service: m.pairing.service, Credential: credential}.Remove(ctx)
 }

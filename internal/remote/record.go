@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"bridge/internal/remote/account"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 )
 
@@ -17,29 +18,29 @@ type pairing struct {
 	client  string
 	service account.Service
 	name    string
-	// standing is Unpaired, Revoked or Leaving, and otherwise Offline.
-	standing State
+	// state is Unpaired, Revoked or Leaving, and otherwise Offline.
+	state State
 }
 
 func loadPairing(db *store.DB) (pairing, error) {
 	var p pairing
-	err := db.QueryRow("SELECT client, service, name, standing FROM pairing").Scan(&p.client, &p.service, &p.name, &p.standing)
+	err := db.QueryRow("SELECT client, service, name, standing FROM pairing").Scan(&p.client, &p.service, &p.name, &p.state)
 	if errors.Is(err, sql.ErrNoRows) {
-		return pairing{standing: Unpaired}, nil
+		return pairing{state: Unpaired}, nil
 	}
 	return p, err
 }
 
 func (p pairing) save(db *store.DB) error {
-	if _, err := db.Exec("REPLACE INTO pairing VALUES (1, ?, ?, ?, ?)", p.client, string(p.service), p.name, string(p.standing)); err != nil {
+	if _, err := db.Exec("REPLACE INTO pairing VALUES (1, ?, ?, ?, ?)", p.client, string(p.service), p.name, string(p.state)); err != nil {
 		return fmt.Errorf(`save the pairing: %w; run "bridge doctor"`, err)
 	}
 	return nil
 }
 
 func (p pairing) status() Status {
-	status := Status{State: p.standing, Name: p.name, Service: p.service.Host()}
-	switch p.standing {
+	status := Status{State: p.state, Name: p.name, Service: p.service.Host()}
+	switch p.state {
 	case Revoked:
 		status.Problem = account.ErrRevoked.Error() + "; pair it again to reconnect"
 	case Leaving:
@@ -48,8 +49,19 @@ func (p pairing) status() Status {
 	return status
 }
 
-// Recorded returns how the pairing of a folder stands while no service runs.
-func Recorded(db *store.DB) (Status, error) {
-	p, err := loadPairing(db)
-	return p.status(), err
+// SavedStatus is the status of a state folder whose service does not answer.
+func SavedStatus(home store.Home) Status {
+	p, err := pairing{state: Unpaired}, error(nil)
+	if home.HasDatabase() {
+		err = store.With(home, func(db *store.DB) (err error) {
+			p, err = loadPairing(db)
+			return err
+		})
+	}
+	status := p.status()
+	if err != nil {
+		status.State, status.Problem = Offline, err.Error()
+	}
+	status.KeepAwake = keepAwakeSetting(settings.NewFile(home))
+	return status
 }

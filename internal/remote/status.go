@@ -52,13 +52,13 @@ type ForegroundDoor struct {
 }
 
 // Status returns how things stand now.
-func (l *Link) Status() Status {
-	keepAwake := l.awake.state()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	status := l.status
-	status.KeepAwake, status.FullAccess = keepAwake, len(l.fullGrants(l.caller)) > 0
-	if status.State.Paired() && l.Gate.Paused() {
+func (m *Manager) Status() Status {
+	keepAwake := m.awake.state()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	status := m.status
+	status.KeepAwake, status.FullAccess = keepAwake, len(m.fullGrants(m.caller)) > 0
+	if status.State.Paired() && m.Gate.Paused() {
 		status.State, status.Status = Paused, tunnel.Status{}
 	}
 	if status.State == Connected && wallSince(status.Heartbeat) > staleAfter {
@@ -67,32 +67,32 @@ func (l *Link) Status() Status {
 	if !status.Answers {
 		status.URL = ""
 	}
-	for _, door := range l.foreground {
-		status.Foreground = append(status.Foreground, ForegroundDoor{door.address, len(l.fullGrants(door.caller)) > 0})
+	for _, door := range m.foreground {
+		status.Foreground = append(status.Foreground, ForegroundDoor{door.address, len(m.fullGrants(door.caller)) > 0})
 	}
 	return status
 }
 
-func (l *Link) update(change func(*Status)) {
-	defer l.Changed()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	change(&l.status)
+func (m *Manager) update(change func(*Status)) {
+	defer m.Changed()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change(&m.status)
 }
 
-func (l *Link) fullGrants(caller *gate.Caller) []gate.Grant {
+func (m *Manager) fullGrants(caller *gate.Caller) []gate.Grant {
 	if caller == nil {
 		return nil
 	}
-	return slices.DeleteFunc(l.Gate.Grants(), func(grant gate.Grant) bool {
-		return grant.Kind != l.FullAccess.Kind || grant.Holder != caller.ID && grant.Holder != caller.Client
+	return slices.DeleteFunc(m.Gate.Grants(), func(grant gate.Grant) bool {
+		return grant.Kind != m.FullAccess.Kind || grant.Holder != caller.ID && grant.Holder != caller.Client
 	})
 }
 
 // CheckPermissions asks the system, and keeps the answer for Status.
-func (l *Link) CheckPermissions() map[string]string {
+func (m *Manager) CheckPermissions() map[string]string {
 	permissions := platform.CheckPermissions()
-	l.update(func(s *Status) { s.Permissions = permissions })
+	m.update(func(s *Status) { s.Permissions = permissions })
 	return permissions
 }
 

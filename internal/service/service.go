@@ -1,4 +1,4 @@
-// Package service wires the gate, the powers and the doors of one state folder together.
+// Package service wires the gate, the powers, the doors and the owner API of one state folder together.
 package service
 
 import (
@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -18,13 +17,19 @@ import (
 	"github.com/gofrs/flock"
 
 	"bridge/extension"
+	"bridge/internal/agent"
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/jobs"
 	"bridge/internal/agent/runs"
 	"bridge/internal/audit"
 	"bridge/internal/browser"
+	"bridge/internal/browser/lease"
+	"bridge/internal/chat/channels"
 	"bridge/internal/chat/manager"
 	"bridge/internal/dashboard"
+	"bridge/internal/door/httpapi"
+	"bridge/internal/door/local"
+	"bridge/internal/door/mcp"
 	"bridge/internal/gate"
 	"bridge/internal/machine"
 	"bridge/internal/machine/screen"
@@ -34,6 +39,9 @@ import (
 	"bridge/internal/settings"
 	"bridge/internal/setup/hosts"
 	"bridge/internal/store"
+	"bridge/internal/timing"
+	"bridge/internal/version"
+	"bridge/internal/wire"
 )
 
 // ErrRunning reports that the state folder has a service already.
@@ -48,7 +56,7 @@ type Options struct {
 	// OwnerKey is what commands that widen access must present under "bridge serve". If empty,
 	// the key that "bridge install" gave out counts, and without that, none does.
 	OwnerKey string
-	// Dormant keeps a paired computer's remote door shut, for a service that runs only to set things up.
+	// Dormant keeps the remote door and the chats shut, for a service that runs only to set things up.
 	Dormant bool
 	// ProviderTransport, if set, reaches the remote browser's provider in place of the public internet.
 	ProviderTransport http.RoundTripper
@@ -56,41 +64,22 @@ type Options struct {
 
 // Service is a running Bridge.
 type Service struct {
-	home     store.Home
-	host     owner.Host
-	keyHash  *[sha256.Size]byte
-	started  time.Time
+	owner.Backend
 	settings *settings.File
-	db       *store.DB
-	config   *settings.Store
-	gate     *gate.Gate
-	browser  *browser.Power
 	machine  *machine.Power
 	screen   *screen.Power
-	agents   *harnesses.Resolver
-	runs     *runs.Server
-	jobs     *jobs.Power
-	remote   *remote.Link
-	chats    *manager.Manager
-	changes  signal
-	// reconfigured is raised when a harness's or a channel's settings are saved.
-	reconfigured signal
-	windowWanted signal
-	hasWindows   sync.Once
-	dashboard    *dashboard.Dashboard
 
-	ctx         context.Context
-	stop        context.CancelCauseFunc
-	lock        *flock.Flock
-	listener    net.Listener
-	connections sync.WaitGroup
+	stop     context.CancelCauseFunc
+	lock     *flock.Flock
+	listener net.Listener
+	running  sync.WaitGroup
 }
 
 // Actions returns the table from which every door is generated. It needs no running service.
 func Actions() []gate.Action { return (&Service{}).actions() }
 
 func (s *Service) actions() []gate.Action {
-	return slices.Concat(s.browser.Actions(), s.machine.Actions(), s.screen.Actions(), s.jobs.Actions())
+	return slices.Concat(s.Browser.Actions(), s.machine.Actions(), s.screen.Actions(), s.Jobs.Actions())
 }
 
 // Start opens the state folder and its local socket.
@@ -99,85 +88,135 @@ func Start(options Options) (*Service, error) {
 	if err := home.Create(); err != nil {
 		return nil, err
 	}
-	s := &Service{home: home, host: options.Host, started: time.Now(), settings: settings.NewFile(home), lock: flock.New(home.Path("service.lock"))}
-	if s.keyHash = home.OwnerKeyHash(); options.OwnerKey != "" {
-		s.keyHash = new(sha256.Sum256([]byte(options.OwnerKey)))
+	s := &Service{settings: settings.NewFile(home), lock: flock.New(home.Path("service.lock"))}
+	s.Home, s.Host, s.Started, s.KeyHash = home, options.Host, time.Now(), home.OwnerKeyHash()
+	if options.OwnerKey != "" {
+		s.KeyHash = new(sha256.Sum256([]byte(options.OwnerKey)))
 	}
 	if locked, err := s.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock the state folder: %w", err)
 	} else if !locked {
 		return nil, ErrRunning
 	}
-	s.ctx, s.stop = context.WithCancelCause(context.Background())
-	if err := s.open(); err != nil {
+	s.Lifetime, s.stop = context.WithCancelCause(context.Background())
+	if err := s.open(options); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.browser.ProviderTransport = options.ProviderTransport
-	if err := s.startRemote(options.Dormant); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	s.startChats(options.Dormant)
-	s.connections.Go(s.accept)
-	s.connections.Go(func() { audit.Maintain(s.ctx, s.db, s.settings) })
 	return s, nil
 }
 
-func (s *Service) open() (err error) {
-	if s.db, err = store.Open(s.home); err != nil {
+// open makes each part after those that it needs.
+func (s *Service) open(options Options) (err error) {
+	if s.DB, err = store.Open(s.Home); err != nil {
 		return err
 	}
-	s.config = settings.NewStore(s.home, s.db, s.reconfigured.raise)
-	if s.gate, err = gate.New(s.home, s.db, s.settings, s.changes.raise); err != nil {
+	var saved timing.Signal
+	s.Config = settings.NewStore(s.Home, s.DB, saved.Raise)
+	if s.Gate, err = gate.New(s.Home, s.DB, s.settings, s.Changes.Raise); err != nil {
 		return err
 	}
-	s.browser = browser.New(s.gate, s.home, s.db, s.settings, s.changes.raise)
-	s.dashboard = s.newDashboard()
-	s.screen = screen.New(s.gate, s.browser.Leasing)
-	if s.machine, err = machine.New(s.gate, s.home, s.actions); err != nil {
+
+	s.Browser = browser.New(s.Gate, s.Home, s.DB, s.settings, s.Changes.Raise)
+	s.Browser.ProviderTransport, s.Metrics = options.ProviderTransport, s.Browser.Metrics
+	s.screen = screen.New(s.Gate, s.Browser.Leasing)
+	agents := &harnesses.Resolver{Home: s.Home, Settings: s.Config}
+	runner := &runs.Server{Home: s.Home, DB: s.DB, Gate: s.Gate, Leases: s.Browser.Leases, Changed: s.Changes.Raise}
+	chats := manager.New(s.Lifetime, manager.Host{
+		Home: s.Home, DB: s.DB, Config: s.Config, Gate: s.Gate, Agents: agents, Runs: runner,
+		Surface: s.ChatControls, NextChange: s.Changes.Next, NextSave: saved.Next,
+		HasTab: func(caller *gate.Caller) bool {
+			return slices.ContainsFunc(s.Browser.Leases.All(), func(l *lease.Lease) bool { return l.Caller == caller })
+		},
+	})
+	s.Chats = chats
+	s.Dashboard = dashboard.New(dashboard.Host{
+		Config: s.Config, Channels: channels.Sections(), Reserve: s.Browser.Leases.Reserve, Paused: s.Gate.Paused, IsOn: chats.IsOn,
+		Widen:     s.Trusted("dashboard", "The owner, in the dashboard", "the dashboard").Widen,
+		Harnesses: func() (agent.Registry, error) { return harnesses.Load(s.Home) },
+		Theme: func() string {
+			settings, _ := s.settings.Load()
+			return settings.Theme
+		},
+	})
+	if s.machine, err = machine.New(s.Gate, s.Home, s.actions); err != nil {
 		return err
 	}
-	if err = s.openAgents(); err != nil {
+	if s.Jobs, err = jobs.New(jobs.Table{Home: s.Home, DB: s.DB}, s.Gate, agents, runner, s.Changes.Next); err != nil {
 		return err
 	}
-	s.gate.Register(s.actions()...)
+	s.Gate.Register(s.actions()...)
+
 	// After an update these bring the browser's side up to date. Doctor reports it if they could not.
-	if err := errors.Join(extension.Unpack(s.home.ExtensionDir()), renewFirefox(s.home), hosts.Refresh(s.home)); err != nil {
+	if err := errors.Join(extension.Renew(s.Home.ExtensionDir(), s.Home.FirefoxExtensionDir()), hosts.Refresh(s.Home)); err != nil {
 		slog.Warn("the extension or its host was not renewed", "error", err)
 	}
-	s.listener, err = platform.Listen(string(s.home))
-	return err
-}
-
-// renewFirefox spares those who do not use Firefox the time that bundling takes.
-func renewFirefox(home store.Home) error {
-	if _, err := os.Stat(home.FirefoxExtensionDir()); err != nil {
-		return nil
+	if s.listener, err = platform.Listen(string(s.Home)); err != nil {
+		return err
 	}
-	return extension.Firefox().Unpack(home.FirefoxExtensionDir())
+	if s.Remote, err = remote.Start(s.Lifetime, remote.Host{
+		Home: s.Home, DB: s.DB, Settings: s.settings, Gate: s.Gate, FullAccess: machine.FullAccess, OpenDoor: s.openRemoteDoor,
+		Changed: s.Changes.Raise, NextChange: s.Changes.Next, Dormant: options.Dormant,
+	}); err != nil {
+		return err
+	}
+	// The socket answers last, so that a service that is up has its channels up.
+	if !options.Dormant {
+		chats.Start(&s.running)
+	}
+	s.running.Go(func() { local.Serve(s.Lifetime, s.listener, s.roles(runner)) })
+	s.running.Go(func() { audit.Maintain(s.Lifetime, s.DB, s.settings) })
+	return nil
 }
 
-// Close ends every call, lease and connection, and gives up the state folder.
+// roles says who serves each kind of connection to the local socket.
+func (s *Service) roles(runner *runs.Server) local.Roles {
+	callers := local.Callers{Gate: s.Gate, DB: s.DB}
+	return local.Roles{
+		wire.RoleOwner:   s.ServeCommand,
+		wire.RoleBrowser: s.ServeBrowser,
+		wire.RoleRun:     s.Jobs.ServeRun,
+		wire.RoleCaller: func(peer wire.Peer) error {
+			if !runs.IsToken(peer.Key) {
+				return callers.Serve(peer)
+			}
+			tools, err := runner.ToolsFor(peer.Key, peer.PID)
+			if err != nil {
+				return peer.Refuse(err)
+			}
+			return tools.Serve(peer.Accept(wire.MaxFrame), callers.Handler)
+		},
+	}
+}
+
+func (s *Service) openRemoteDoor(caller *gate.Caller, token string, port int, publicHost func() string) (remote.Door, error) {
+	return httpapi.Listen(httpapi.Options{
+		Port: port, Token: token, PublicHost: publicHost,
+		Backend: mcp.Direct{Gate: s.Gate, Caller: caller}, Actions: s.actions(), Version: version.Number,
+	})
+}
+
+// Close ends every call, lease and connection, waits for their handlers, and gives up the state folder.
 func (s *Service) Close() error {
 	s.stop(errShutdown)
 	if s.listener != nil {
 		_ = s.listener.Close()
 	}
-	if s.remote != nil {
-		s.remote.Wait()
+	if s.Remote != nil {
+		s.Remote.Wait()
 	}
-	if s.browser != nil {
-		s.browser.DetachAll(errShutdown)
-		s.connections.Wait()
-		s.browser.Close()
-		s.dashboard.Close()
-		s.browser.Metrics.Flush()
+	if s.Browser != nil {
+		s.Browser.DetachAll(errShutdown)
+		s.running.Wait()
+		s.Browser.Close()
+		s.Dashboard.Close()
+		s.Metrics.Flush()
 	}
-	if s.jobs != nil {
-		s.jobs.Enforce()
+	if s.Jobs != nil {
+		s.Jobs.Enforce()
 	}
 	var err error
-	if s.db != nil {
-		err = s.db.Close()
+	if s.DB != nil {
+		err = s.DB.Close()
 	}
 	return errors.Join(err, s.lock.Unlock())
 }
@@ -188,29 +227,5 @@ func (s *Service) Settings() *settings.File { return s.settings }
 // Mirror shows a leased tab until ctx or the lease ends. paint gets the whole current picture, must
 // be done with it when it returns, and acknowledges it by returning.
 func (s *Service) Mirror(ctx context.Context, leaseID string, paint func(*image.RGBA)) error {
-	return s.browser.Mirror(ctx, leaseID, paint)
-}
-
-// signal wakes whoever waits for the next change.
-type signal struct {
-	mu   sync.Mutex
-	next chan struct{}
-}
-
-func (s *signal) raise() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.next != nil {
-		close(s.next)
-		s.next = nil
-	}
-}
-
-func (s *signal) wait() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.next == nil {
-		s.next = make(chan struct{})
-	}
-	return s.next
+	return s.Browser.Mirror(ctx, leaseID, paint)
 }

@@ -32,6 +32,21 @@ type DB struct {
 // Open opens the folder's database, creating or migrating it as needed.
 func Open(home Home) (*DB, error) { return open(home, migrations) }
 
+// With opens the database for the length of one piece of work.
+func With(home Home, do func(*DB) error) error {
+	db, err := Open(home)
+	if err != nil {
+		return err
+	}
+	return errors.Join(do(db), db.Close())
+}
+
+// HasDatabase reports whether anything was ever stored in the folder.
+func (h Home) HasDatabase() bool {
+	_, err := os.Stat(h.DatabasePath())
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 func open(home Home, steps fs.FS) (*DB, error) {
 	if err := home.Create(); err != nil {
 		return nil, err

@@ -66,7 +66,7 @@ func (a *app) holdings(holdings []holding, none string) fyne.CanvasObject {
 	rows := make([]fyne.CanvasObject, len(holdings))
 	for i, h := range holdings {
 		revoke := kit.NewButton(kit.Danger, "Revoke", func() {
-			a.do(func(ctx context.Context) error { return a.service.Window().Revoke(ctx, h.id) })
+			a.perform(owner.Revoke.With(h.id))
 		})
 		rows[i] = explained(h.title, h.facts, revoke)
 	}

@@ -127,7 +127,7 @@ func (v *activity) reader(query audit.Query) func(context.Context) ([]audit.Entr
 		timing.Sleep(ctx, time.Until(rested))
 		start := time.Now()
 		defer func() { rested = time.Now().Add(max(4*time.Since(start), 100*time.Millisecond)) }()
-		return v.app.service.Window().Logs(ctx, query)
+		return owner.Logs(ctx, v.app.service.Window(), query)
 	}
 }
 

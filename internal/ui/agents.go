@@ -26,7 +26,7 @@ type agentsScreen struct {
 
 func openAgents(ctx context.Context, a *app) screen {
 	v := &agentsScreen{app: a, body: kit.NewSlot()}
-	reload := latest(ctx, a.service.Window().Jobs, v.show)
+	reload := latest(ctx, owner.Jobs.On(a.service.Window()), v.show)
 	purpose := kit.Hint("Coding agents at work in the background. They go on while Bridge is paused or closed.")
 	return screen{headed(agentsPage, purpose, v.body.Container), func(owner.State) { reload() }}
 }
@@ -66,7 +66,7 @@ type jobCard struct {
 func (v *agentsScreen) newCard(job jobs.Job) *jobCard {
 	c := &jobCard{state: kit.NewSlot(), progress: kit.NewSlot()}
 	c.cancel = kit.NewButton(kit.Danger, "Cancel", func() {
-		v.app.do(func(ctx context.Context) error { return v.app.service.Window().CancelJob(ctx, job.ID) })
+		v.app.perform(owner.CancelJob.With(job.ID))
 	})
 	mode := cmp.Or(map[agent.Mode]string{agent.Write: "edits files", agent.AskFirst: "asks first"}[job.Mode], "read-only")
 	facts := strings.Join([]string{job.AgentName, mode, "started " + when(job.Created) + " by " + job.Starter.Name}, "  ·  ")

@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"context"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -14,14 +12,6 @@ import (
 	"bridge/internal/gate"
 	"bridge/internal/owner"
 )
-
-func (r *recorder) Answer(_ context.Context, id string, values map[string]any) error {
-	return r.note("answer", id, fmt.Sprint(values))
-}
-
-func (r *recorder) CancelJob(_ context.Context, id string) error { return r.note("cancel", id) }
-
-func (r *recorder) Jobs(context.Context) ([]jobs.Job, error) { return r.jobs, nil }
 
 func TestAQuestionIsSentOnlyOnceItsAnswersFit(t *testing.T) {
 	onBench(t, func(b *bench) {

@@ -62,7 +62,7 @@ func Run(ctx context.Context, host fyne.App, home store.Home, service Service) {
 	wanted := service.WindowWanted()
 	host.Lifecycle().SetOnStarted(func() {
 		go a.openWhenWanted(wanted)
-		a.state, _ = service.Window().State(ctx)
+		a.state, _ = owner.GetState(ctx, service.Window())
 		switch {
 		case isFirstRun(home):
 			a.open(setupPage)
@@ -71,7 +71,7 @@ func Run(ctx context.Context, host fyne.App, home store.Home, service Service) {
 		}
 		a.trim()
 		go func() {
-			_ = service.Window().Watch(ctx, func(state owner.State) { onUI(ctx, func() { a.show(state) }) })
+			_ = owner.Watch(ctx, service.Window(), func(state owner.State) { onUI(ctx, func() { a.show(state) }) })
 			fyne.Do(host.Quit)
 		}()
 	})
@@ -153,6 +153,9 @@ func (a *app) do(command func(context.Context) error) {
 		}
 	}()
 }
+
+// perform is do for an action that the person gives in a window.
+func (a *app) perform(action owner.Action) { a.do(action.On(a.service.Window())) }
 
 func (a *app) fail(err error) {
 	if a.window == nil {

@@ -83,7 +83,7 @@ func (f *finder) terms() fyne.CanvasObject {
 
 func (f *finder) load() {
 	f.say("Asking the browser…", "")
-	fetch(f.ctx, f.browser.app.service.Window().Tabs, func(tabs []lease.Tab, err error) {
+	fetch(f.ctx, owner.Tabs.On(f.browser.app.service.Window()), func(tabs []lease.Tab, err error) {
 		f.all = tabs
 		f.narrow()
 		f.browser.app.window.Canvas().Focus(f.filter)
@@ -165,7 +165,7 @@ func (f *finder) submit() {
 	}
 	a := f.browser.app
 	f.attach.Disable()
-	attach := func(ctx context.Context) (lease.Info, error) { return a.service.Window().Attach(ctx, order) }
+	attach := func(ctx context.Context) (lease.Info, error) { return owner.Attach(ctx, a.service.Window(), order) }
 	fetch(f.ctx, attach, func(attached lease.Info, err error) {
 		a.window.complain(err)
 		f.check()

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"bridge/internal/browser/lease"
+	"bridge/internal/owner"
 	"bridge/internal/ui/kit"
 )
 
@@ -80,7 +81,7 @@ func (c *leaseCard) right(label string, allow, deny lease.Step) *widget.Check {
 }
 
 func (c *leaseCard) steer(step lease.Step) {
-	c.app.do(func(ctx context.Context) error { return c.app.service.Window().Steer(ctx, c.id, step) })
+	c.app.perform(owner.Steer.With(owner.Steering{ID: c.id, Step: step}))
 }
 
 func (c *leaseCard) update(l lease.Info) {

@@ -16,7 +16,7 @@ import (
 
 func (b *browserScreen) metrics(ctx context.Context) screen {
 	body := kit.NewSlot()
-	reload := latest(ctx, b.app.service.Window().Metrics, func(sites []metrics.Site, err error) {
+	reload := latest(ctx, owner.Metrics.On(b.app.service.Window()), func(sites []metrics.Site, err error) {
 		body.Follow([]any{sites, err}, func() fyne.CanvasObject {
 			switch {
 			case err != nil:

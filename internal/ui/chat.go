@@ -42,7 +42,7 @@ type chatProgress struct {
 
 func openChat(ctx context.Context, a *app) screen {
 	cards := map[string]*chatCard{}
-	reload := latest(ctx, a.service.Window().Chats, func(statuses []owner.ChatStatus, _ error) {
+	reload := latest(ctx, owner.Chats.On(a.service.Window()), func(statuses []owner.ChatStatus, _ error) {
 		for _, status := range statuses {
 			cards[status.Channel].status = status
 			cards[status.Channel].draw()
@@ -93,7 +93,7 @@ func (c *chatCard) heading() fyne.CanvasObject {
 		}
 		row.Add(c.button(kit.Plain, "Set up again", func() { c.editing = true }))
 		row.Add(c.button(kit.Danger, "Turn off", func() {
-			c.attempt(func(ctx context.Context) error { return c.app.service.Window().TurnOffChat(ctx, c.channel.ID) }, func() {})
+			c.attempt(owner.TurnOffChat.With(c.channel.ID).On(c.app.service.Window()), func() {})
 		}))
 	}
 	return row
@@ -126,7 +126,7 @@ func (c *chatCard) setUp(settings map[string]any) {
 	var result owner.ChatSetupResult
 	setup := owner.ChatSetup{Channel: c.channel.ID, Settings: settings}
 	c.attempt(func(ctx context.Context) (err error) {
-		result, err = c.app.service.Window().SetUpChat(ctx, setup)
+		result, err = owner.SetUpChat(ctx, c.app.service.Window(), setup)
 		return err
 	}, func() {
 		c.setup, c.editing = result, false
@@ -135,7 +135,7 @@ func (c *chatCard) setUp(settings map[string]any) {
 }
 
 func (c *chatCard) test() {
-	c.attempt(func(ctx context.Context) error { return c.app.service.Window().TestChat(ctx, c.channel.ID) }, func() { c.tested = true })
+	c.attempt(owner.TestChat.With(c.channel.ID).On(c.app.service.Window()), func() { c.tested = true })
 }
 
 func (c *chatCard) form() fyne.CanvasObject {

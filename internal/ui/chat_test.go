@@ -22,7 +22,10 @@ type chatRecorder struct {
 
 func (r *chatRecorder) Window() owner.API { return r }
 
-func (r *chatRecorder) Chats(context.Context) ([]owner.ChatStatus, error) {
+func (r *chatRecorder) Invoke(_ context.Context, _ string, input any, _ func(any)) (any, error) {
+	if setup, ok := input.(owner.ChatSetup); ok {
+		return r.setUpChat(setup)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return []owner.ChatStatus{
@@ -31,7 +34,7 @@ func (r *chatRecorder) Chats(context.Context) ([]owner.ChatStatus, error) {
 	}, nil
 }
 
-func (r *chatRecorder) SetUpChat(_ context.Context, setup owner.ChatSetup) (owner.ChatSetupResult, error) {
+func (r *chatRecorder) setUpChat(setup owner.ChatSetup) (owner.ChatSetupResult, error) {
 	r.mu.Lock()
 	r.setUp = true
 	r.mu.Unlock()
@@ -59,7 +62,10 @@ type thirdChannel struct{ *chatRecorder }
 
 func (r thirdChannel) Window() owner.API { return r }
 
-func (thirdChannel) Chats(context.Context) ([]owner.ChatStatus, error) {
+func (r thirdChannel) Invoke(_ context.Context, _ string, input any, _ func(any)) (any, error) {
+	if setup, ok := input.(owner.ChatSetup); ok {
+		return r.setUpChat(setup)
+	}
 	return []owner.ChatStatus{{Channel: "pigeon", Name: "Pigeon"}}, nil
 }
 

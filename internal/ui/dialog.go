@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"bridge/internal/gate"
+	"bridge/internal/owner"
 )
 
 const (
@@ -127,11 +128,11 @@ func (d *dialog) answer(r *request, allow bool, offer string) {
 	d.update(d.app.state.Approvals)
 	d.app.do(func(ctx context.Context) error {
 		if allow && len(r.questions) > 0 {
-			return api.Answer(ctx, id, r.values)
+			return owner.Approve(ctx, api, owner.Approval{ID: id, Values: r.values})
 		} else if allow {
-			return api.Approve(ctx, id, offer)
+			return owner.Approve(ctx, api, owner.Approval{ID: id, Offer: offer})
 		}
-		if err := api.Deny(ctx, id); !errors.Is(err, gate.ErrNotWaiting) {
+		if err := owner.Deny(ctx, api, id); !errors.Is(err, gate.ErrNotWaiting) {
 			return err
 		}
 		return nil

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -15,7 +16,6 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"bridge/internal/agent/jobs"
-	"bridge/internal/browser/lease"
 	"bridge/internal/owner"
 	"bridge/internal/settings"
 	"bridge/internal/store"
@@ -24,7 +24,6 @@ import (
 
 // recorder is a service that notes what it is told.
 type recorder struct {
-	owner.API
 	settings *settings.File
 	mu       sync.Mutex
 	notes    []string
@@ -43,14 +42,25 @@ func (r *recorder) note(words ...string) error {
 	return nil
 }
 
-func (r *recorder) Approve(_ context.Context, id, offer string) error {
-	return r.note("approve", id, offer)
-}
-
-func (r *recorder) Deny(_ context.Context, id string) error { return r.note("deny", id) }
-
-func (r *recorder) Steer(_ context.Context, id string, step lease.Step) error {
-	return r.note(string(step), id)
+func (r *recorder) Invoke(_ context.Context, name string, input any, _ func(any)) (any, error) {
+	switch in := input.(type) {
+	case owner.Approval:
+		if in.Values != nil {
+			return nil, r.note("answer", in.ID, fmt.Sprint(in.Values))
+		}
+		return nil, r.note("approve", in.ID, in.Offer)
+	case owner.Steering:
+		return nil, r.note(string(in.Step), in.ID)
+	}
+	switch name {
+	case "deny-request":
+		return nil, r.note("deny", input.(string))
+	case "end-job":
+		return nil, r.note("cancel", input.(string))
+	case "jobs":
+		return r.jobs, nil
+	}
+	panic("the test expects no call of " + name)
 }
 
 func (r *recorder) Mirror(ctx context.Context, id string, _ func(*image.RGBA)) error {

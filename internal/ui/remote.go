@@ -83,9 +83,9 @@ func (r *remoteScreen) connection(status remote.Status) fyne.CanvasObject {
 	if status.Name == "" {
 		return nil
 	}
-	unpair := kit.NewButton(kit.Danger, "Unpair", func() { r.app.do(r.app.service.Window().Unpair) })
+	unpair := kit.NewButton(kit.Danger, "Unpair", func() { r.app.perform(owner.Unpair) })
 	if status.State == remote.Revoked {
-		unpair = kit.NewButton(kit.Plain, "Dismiss", func() { r.app.do(r.app.service.Window().Unpair) })
+		unpair = kit.NewButton(kit.Plain, "Dismiss", func() { r.app.perform(owner.Unpair) })
 	}
 	rows := []fyne.CanvasObject{kit.Row(12,
 		kit.Grow(kit.Column(1, kit.Heading(status.Name).Clipped(), kit.Hint("Account at "+status.Service))),
@@ -113,7 +113,7 @@ func (r *remoteScreen) connection(status remote.Status) fyne.CanvasObject {
 func (r *remoteScreen) accessMode(status remote.Status) fyne.CanvasObject {
 	set := func(full bool) func() {
 		return func() {
-			r.app.do(func(ctx context.Context) error { return r.app.service.Window().SetFullAccess(ctx, full) })
+			r.app.perform(owner.SetFullAccess.With(full))
 		}
 	}
 	ask := func(widening bool) func() { return func() { r.widening = widening; r.app.redraw() } }
@@ -168,7 +168,7 @@ func (r *remoteScreen) autostartToggle() fyne.CanvasObject {
 
 // checkPermissions goes on checking where the system has any, since a grant in its settings is no event here.
 func (r *remoteScreen) checkPermissions() {
-	fetch(r.ctx, r.app.service.Window().Permissions, func(answers map[string]string, err error) {
+	fetch(r.ctx, owner.Permissions.On(r.app.service.Window()), func(answers map[string]string, err error) {
 		if err == nil && answers[platform.Permissions[0].Name] != platform.Unsupported {
 			r.answers = answers
 			r.app.redraw()
@@ -183,7 +183,7 @@ func (r *remoteScreen) permissionList() fyne.CanvasObject {
 	}
 	request := func(label, name string) fyne.CanvasObject {
 		return kit.NewButton(kit.Plain, label, func() {
-			r.app.do(func(ctx context.Context) error { return r.app.service.Window().RequestPermission(ctx, name) })
+			r.app.perform(owner.RequestPermission.With(name))
 		})
 	}
 	rows := []fyne.CanvasObject{explained("System permissions", "Needed only for the screen, the keyboard and protected folders.", request("Ask macOS", ""))}

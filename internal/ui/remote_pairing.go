@@ -12,6 +12,7 @@ import (
 	"github.com/skip2/go-qrcode"
 
 	"bridge/internal/gate"
+	"bridge/internal/owner"
 	"bridge/internal/remote"
 	"bridge/internal/remote/account"
 	"bridge/internal/ui/kit"
@@ -95,7 +96,7 @@ func (p *pairingForm) start() {
 			p.cancel, p.code, p.request.FullAccess = nil, account.Code{}, false
 			p.app.redraw()
 		})
-		err := p.app.service.Window().Pair(ctx, request, func(code account.Code) {
+		err := owner.Pair(ctx, p.app.service.Window(), request, func(code account.Code) {
 			onUI(ctx, func() { p.code = code; p.app.redraw() })
 		})
 		if ctx.Err() != nil {

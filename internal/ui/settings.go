@@ -49,7 +49,7 @@ func openSettings(ctx context.Context, a *app) screen {
 	}
 	every(ctx, 2*time.Second, func() {
 		// An edit to the file is no event to the service, but it changes what the service reports.
-		fetch(ctx, a.service.Window().State, func(state owner.State, err error) {
+		fetch(ctx, owner.GetState.On(a.service.Window()), func(state owner.State, err error) {
 			if err == nil {
 				a.state.Fault = state.Fault
 				a.redraw()
@@ -60,7 +60,7 @@ func openSettings(ctx context.Context, a *app) screen {
 }
 
 func (a *app) openDashboard(ctx context.Context) error {
-	link, err := a.service.Window().OpenDashboard(ctx)
+	link, err := owner.OpenDashboard(ctx, a.service.Window())
 	if err == nil {
 		if err = platform.Open(link.URL, ""); err != nil {
 			return fmt.Errorf(`no browser could be opened (%w); run "bridge dashboard" for a link`, err)

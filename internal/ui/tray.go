@@ -62,19 +62,18 @@ func (t *tray) build(entries []entry) *fyne.Menu {
 }
 
 func (t *tray) choose(e entry) {
-	api := t.app.service.Menu()
 	switch e.command {
 	case nothing:
 	case pause:
-		t.send(api.Pause)
+		t.send(owner.Pause)
 	case resume:
-		t.send(api.Resume)
+		t.send(owner.Resume)
 	case stopAll:
-		t.send(api.Stop)
+		t.send(owner.Stop)
 	case steer:
-		t.send(func(ctx context.Context) error { return api.Steer(ctx, e.id, e.step) })
+		t.send(owner.Steer.With(owner.Steering{ID: e.id, Step: e.step}))
 	case revoke:
-		t.send(func(ctx context.Context) error { return api.Revoke(ctx, e.id) })
+		t.send(owner.Revoke.With(e.id))
 	case review:
 		t.app.dialog.raise(e.id)
 	case watch:
@@ -89,10 +88,10 @@ func (t *tray) choose(e entry) {
 	}
 }
 
-// send gives a command. That its confirmation was turned down is no news to the person.
-func (t *tray) send(command func(context.Context) error) {
+// send runs an action from the menu. A declined confirmation is not shown as a failure.
+func (t *tray) send(action owner.Action) {
 	t.app.do(func(ctx context.Context) error {
-		err := command(ctx)
+		err := action(ctx, t.app.service.Menu())
 		for _, declined := range []error{gate.ErrDenied, gate.ErrSilence, gate.ErrPaused, gate.ErrStopped} {
 			if errors.Is(err, declined) {
 				return nil

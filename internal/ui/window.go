@@ -117,16 +117,15 @@ func (w *window) sidebar() fyne.CanvasObject {
 		shortcut := &desktop.CustomShortcut{KeyName: fyne.KeyName(strconv.Itoa(i + 1)), Modifier: fyne.KeyModifierShortcutDefault}
 		w.Canvas().AddShortcut(shortcut, func(fyne.Shortcut) { turn() })
 	}
-	api := w.app.service.Window()
 	w.toggle = kit.NewButton(kit.Plain, "", func() {
 		if w.app.state.Paused {
-			w.app.do(api.Resume)
+			w.app.perform(owner.Resume)
 		} else {
-			w.app.do(api.Pause)
+			w.app.perform(owner.Pause)
 		}
 	})
 	column.Add(kit.Grow())
-	column.Add(kit.Column(8, w.status.Container, w.toggle, kit.NewButton(kit.Danger, "Stop everything", func() { w.app.do(api.Stop) })))
+	column.Add(kit.Column(8, w.status.Container, w.toggle, kit.NewButton(kit.Danger, "Stop everything", func() { w.app.perform(owner.Stop) })))
 	if !w.app.trayHost() {
 		column.Add(kit.Pad(4, 2, kit.Caption("This desktop has no tray, so closing the window quits Bridge.")))
 	}

@@ -24,7 +24,7 @@ const (
 	methodFault    = "$fault"
 )
 
-// ErrClosed means that the link dropped. A call that was under way may or may not have run.
+// ErrClosed means that the connection dropped. A call that was under way may or may not have run.
 var ErrClosed = errors.New("the connection closed")
 
 // message is a request (id and method), a notice (method alone) or a reply (id alone).
@@ -60,7 +60,7 @@ type outgoing struct {
 	progress func(json.RawMessage)
 }
 
-// Conn is a two-way link on which either end may call the other.
+// Conn is a two-way connection on which either end may call the other.
 type Conn struct {
 	socket    net.Conn
 	sendLimit int
@@ -86,10 +86,10 @@ func NewConn(socket net.Conn, sendLimit int) *Conn {
 	}
 }
 
-// Context ends when the link does. Its cause wraps ErrClosed.
+// Context ends when the connection does. Its cause wraps ErrClosed.
 func (c *Conn) Context() context.Context { return c.ctx }
 
-// Close drops the link.
+// Close drops the connection.
 func (c *Conn) Close() { c.closeWith(ErrClosed) }
 
 func (c *Conn) closeWith(cause error) {
@@ -169,8 +169,8 @@ func (c *Conn) send(m message[any]) error {
 	return err
 }
 
-// Serve reads until the link drops, and returns why once every handler has returned. A frame that breaks
-// the protocol is answered with the reason and drops this link alone. handle may be nil.
+// Serve reads until the connection drops, and returns why once every handler has returned. A frame that breaks
+// the protocol is answered with the reason and drops this connection alone. handle may be nil.
 func (c *Conn) Serve(handle Handler) error {
 	defer c.handlers.Wait()
 	reader := bufio.NewReaderSize(c.socket, 64<<10)

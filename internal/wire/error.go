@@ -2,7 +2,7 @@ package wire
 
 import "errors"
 
-// Error is a failure that crosses a link. Code is for programs, Message for people.
+// Error is a failure that crosses a connection. Code is for programs, Message for people.
 type Error struct {
 	Code    string `json:"code,omitempty"`
 	Message string `json:"message"`
@@ -10,7 +10,7 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Is matches by code, so a sentinel still matches after it has crossed a link.
+// Is matches by code, so a sentinel still matches after it has crossed a connection.
 func (e *Error) Is(target error) bool {
 	other, ok := target.(*Error)
 	return ok && e.Code != "" && e.Code == other.Code

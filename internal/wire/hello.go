@@ -2,8 +2,11 @@ package wire
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net"
+	"time"
 )
 
 // Protocol changes whenever two Bridge programs of different builds could misread each other.
@@ -66,6 +69,27 @@ func ReadHello(conn io.Reader) (Hello, error) {
 // Welcome answers a hello: it admits the connection when refusal is nil.
 func Welcome(conn io.Writer, refusal error) error {
 	return writeJSON(conn, welcome{Error: asError(refusal)})
+}
+
+// Peer is a connection whose hello waits for its answer.
+type Peer struct {
+	Hello
+	Socket net.Conn
+	// PID is the peer's process, and StartedBy names the program that started it.
+	PID       int
+	StartedBy string
+}
+
+// Refuse tells the peer why it is not let in, and returns that.
+func (p Peer) Refuse(reason error) error { return errors.Join(reason, Welcome(p.Socket, reason)) }
+
+// Accept lets the peer in. If it has left, the connection is closed already.
+func (p Peer) Accept(sendLimit int) *Conn {
+	conn := NewConn(p.Socket, sendLimit)
+	if Welcome(p.Socket, nil) != nil || p.Socket.SetDeadline(time.Time{}) != nil {
+		conn.Close()
+	}
+	return conn
 }
 
 func writeJSON(w io.Writer, value any) error {

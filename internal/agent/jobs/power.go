@@ -11,6 +11,7 @@ import (
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/runs"
 	"bridge/internal/gate"
+	"bridge/internal/wire"
 )
 
 // Power carries out the agent actions of one service.
@@ -107,13 +108,21 @@ func (p *Power) claim(id string, caller *gate.Caller) bool {
 	return true
 }
 
-// Peer describes the supervisor of a job, if the process that claims to be it is.
-func (p *Power) Peer(id string, pid int) (runs.Peer, error) {
-	job, err := p.Get(id)
-	if err == nil && (job.Supervisor != pid || job.State.Ended()) {
-		err = errors.New("this process does not supervise that job")
+// ServeRun serves "bridge ask" on the local socket, or a job's supervisor, whose key is the job's id.
+func (p *Power) ServeRun(peer wire.Peer) error {
+	run := runs.Peer{PID: peer.PID, Job: peer.Key, Origin: "for " + peer.StartedBy}
+	if run.Job != "" {
+		// The connection may end because the supervisor has died.
+		defer p.Settle()
+		job, err := p.Get(run.Job)
+		if err != nil {
+			return peer.Refuse(err)
+		} else if job.Supervisor != peer.PID || job.State.Ended() {
+			return peer.Refuse(errors.New("this process does not supervise that job"))
+		}
+		run.Origin, run.Note = "job "+job.Short(), "Started by "+gate.Legible(job.Starter.Name)
 	}
-	return runs.Peer{PID: pid, Job: id, Origin: "job " + job.Short(), Note: "Started by " + gate.Legible(job.Starter.Name)}, err
+	return p.runs.Serve(peer.Accept(wire.MaxFrame), run)
 }
 
 // Settle closes the jobs whose supervisor has died, forgets those that have ended, and tells the owner's surfaces.

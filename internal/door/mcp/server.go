@@ -25,6 +25,17 @@ type Backend interface {
 	Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error)
 }
 
+// Direct is the Backend of a door inside the service's own process.
+type Direct struct {
+	Gate   *gate.Gate
+	Caller *gate.Caller
+}
+
+// Call implements Backend.
+func (d Direct) Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
+	return d.Gate.Call(gate.OnProgress(ctx, report), d.Caller, action, input)
+}
+
 // NewServer returns the MCP server of one caller. Ending ctx withdraws the calls that are still pending.
 func NewServer(ctx context.Context, backend Backend, actions []gate.Action, version string) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "bridge", Title: "Bridge", Version: version}, &sdk.ServerOptions{

@@ -29,11 +29,11 @@ func TestALockedKeyring(t *testing.T) {
 	keyring := desktop.StartKeyring(t, c.Sandbox)
 	setUp := func(token string) error {
 		settings := map[string]any{"token": token, "apiUrl": bot.Origin("127.0.0.1")}
-		_, err := c.person.API.SetUpChat(t.Context(), owner.ChatSetup{Channel: "telegram", Settings: settings})
+		_, err := owner.SetUpChat(t.Context(), c.person.API, owner.ChatSetup{Channel: "telegram", Settings: settings})
 		return err
 	}
 	chats := func() string {
-		statuses, err := c.person.API.Chats(t.Context())
+		statuses, err := owner.Chats(t.Context(), c.person.API)
 		must(t, err)
 		return fmt.Sprint(statuses)
 	}

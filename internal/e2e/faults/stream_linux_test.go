@@ -168,10 +168,11 @@ func (s *stream) answerPrompts() {
 	defer answering.Wait()
 	var stale sync.Map
 	for ; ctx.Err() == nil; time.Sleep(breather / 2) {
-		client, err := owner.Dial(ctx, s.Home, s.OwnerKey)
+		conn, err := owner.Dial(ctx, s.Home, s.OwnerKey)
 		if err != nil {
 			continue
 		}
+		client := rig.Calls{API: conn}
 		stale.Range(func(id, _ any) bool {
 			if stale.Delete(id); client.Approve(ctx, id.(string), "") == nil {
 				s.t.Errorf("request %s was approved after its service had died", id)
@@ -191,12 +192,12 @@ func (s *stream) answerPrompts() {
 			}
 		})
 		answering.Wait()
-		client.Close()
+		conn.Close()
 	}
 }
 
 // answer reports whether the service took an answer.
-func (s *stream) answer(ctx context.Context, person owner.API, prompt gate.Prompt) bool {
+func (s *stream) answer(ctx context.Context, person rig.Calls, prompt gate.Prompt) bool {
 	if prompt.Action == "browser_open" {
 		return person.Approve(ctx, prompt.ID, "") == nil
 	}

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"bridge/internal/owner"
 )
 
 // Dashboard is a script's session with the dashboard.
@@ -14,7 +16,7 @@ type Dashboard struct{ Origin, Token string }
 // SignIn opens the dashboard, and trades the link for a token.
 func (o *Owner) SignIn(t testing.TB) Dashboard {
 	t.Helper()
-	link, err := o.API.OpenDashboard(t.Context())
+	link, err := owner.OpenDashboard(t.Context(), o.API)
 	must(t, err)
 	origin, code, _ := strings.Cut(link.URL, "/sign-in/")
 	d := Dashboard{Origin: origin}

@@ -16,7 +16,7 @@ import (
 )
 
 // Owner is the person who steers the service. Its methods fail the test on an error; API returns it.
-type Owner struct{ API owner.API }
+type Owner struct{ API Calls }
 
 // DialOwner connects to the sandbox's running service with the owner key.
 func (s *Sandbox) DialOwner(t testing.TB) *Owner {
@@ -24,7 +24,7 @@ func (s *Sandbox) DialOwner(t testing.TB) *Owner {
 	client, err := owner.Dial(context.Background(), s.Home, s.OwnerKey)
 	must(t, err)
 	t.Cleanup(func() { client.Close() })
-	return &Owner{API: client}
+	return &Owner{API: Calls{client}}
 }
 
 // State returns the state now.

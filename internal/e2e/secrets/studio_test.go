@@ -44,7 +44,7 @@ func newStudio(t testing.TB, options rig.BrowserOptions, edit func(script string
 			must(t, os.WriteFile(path, []byte(edit(string(source))), 0o600))
 		}
 	}
-	s := studio{&rig.Rig{Sandbox: sandbox, Owner: &rig.Owner{API: running.Window()}}, running}
+	s := studio{&rig.Rig{Sandbox: sandbox, Owner: &rig.Owner{API: rig.Calls{API: running.Window()}}}, running}
 	s.Browser = sandbox.StartBrowser(t, options)
 	s.Owner.AwaitBrowser(t)
 	return s

@@ -8,8 +8,8 @@ import (
 )
 
 // CheckChats adds a finding for each channel that is on. It is apart from Check because it goes over the network.
-func CheckChats(ctx context.Context, service owner.Chat) (findings []Finding) {
-	statuses, err := service.Chats(ctx)
+func CheckChats(ctx context.Context, api owner.API) (findings []Finding) {
+	statuses, err := owner.Chats(ctx, api)
 	if err != nil {
 		return []Finding{failed("Chat", err, "restart Bridge")}
 	}

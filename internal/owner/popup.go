@@ -1,8 +1,7 @@
-package service
+package owner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -21,21 +20,30 @@ type popupState struct {
 	Lease   *lease.Info       `json:"lease,omitempty"`
 }
 
-// answerPopup serves the extension's toolbar popup, which speaks only about the tab that it is open on.
-func (s *Service) answerPopup(ctx context.Context, browser *link.Browser, request *wire.Request) (any, error) {
-	var asked struct {
+// ServeBrowser serves an extension on the local socket, with its toolbar popup as a surface.
+func (b *Backend) ServeBrowser(peer wire.Peer) error {
+	return b.Browser.Hub.Serve(peer.Accept(wire.MaxToBrowser), peer.PID, b.answerPopup)
+}
+
+func (b *Backend) popup() API {
+	return b.confirming("popup", "The browser's toolbar popup", "the toolbar popup")
+}
+
+// answerPopup offers only what concerns the tab that the popup is open on.
+func (b *Backend) answerPopup(ctx context.Context, browser *link.Browser, request *wire.Request) (any, error) {
+	asked, err := decode[struct {
 		Tab      int
 		Interact bool
 		To       string
 		Step     lease.Step
-	}
-	if err := json.Unmarshal(request.Body, &asked); err != nil {
+	}](request.Body)
+	if err != nil {
 		return nil, fmt.Errorf("the popup's request is malformed: %w; reload the extension", err)
 	}
-	popup, held := s.popup(), s.browser.Leases.On(browser, asked.Tab)
+	held := b.Browser.Leases.On(browser, asked.Tab)
 	switch request.Method {
 	case "popup.state":
-		state, err := popup.State(ctx)
+		state := b.state()
 		shown := popupState{Link: "up", Paused: state.Paused, Callers: state.Callers}
 		if browser.Outdated {
 			shown.Link = "outdated"
@@ -43,14 +51,14 @@ func (s *Service) answerPopup(ctx context.Context, browser *link.Browser, reques
 		if held != nil {
 			shown.Lease = new(held.Info())
 		}
-		return shown, err
+		return shown, nil
 	case "popup.attach":
-		return popup.Attach(ctx, lease.Attachment{Tab: strconv.Itoa(asked.Tab), Rights: lease.Rights{Interact: asked.Interact}, To: asked.To})
+		return Attach(ctx, b.popup(), lease.Attachment{Tab: strconv.Itoa(asked.Tab), Rights: lease.Rights{Interact: asked.Interact}, To: asked.To})
 	case "popup.steer":
 		if held == nil {
 			return nil, errors.New("this tab is not attached any more")
 		}
-		return nil, popup.Steer(ctx, held.ID, asked.Step)
+		return nil, Steer(ctx, b.popup(), Steering{held.ID, asked.Step})
 	}
 	return nil, fmt.Errorf("Bridge has no %.40q; reload the extension", request.Method)
 }

@@ -26,7 +26,7 @@ type Door interface {
 	Close() error
 }
 
-// Host is what the service lends to its link.
+// Host is what the service provides to the manager.
 type Host struct {
 	Home     store.Home
 	DB       *store.DB
@@ -42,12 +42,12 @@ type Host struct {
 	Dormant bool
 }
 
-// Link is a service's side of remote access.
-type Link struct {
+// Manager is a service's side of remote access.
+type Manager struct {
 	Host
 	ctx     context.Context
 	running sync.WaitGroup
-	awake   *wakefulness
+	awake   *keepAwake
 	token   string
 
 	// changing is held while the pairing is made, altered or ended, and guards the two fields below.
@@ -59,93 +59,93 @@ type Link struct {
 	status     Status
 	caller     *gate.Caller
 	foreground []*foregroundDoor
-	// abandon ends the pairing that waits for its confirmation, if there is one.
-	abandon context.CancelCauseFunc
+	// cancelPairing ends the pairing that waits for its confirmation, if there is one.
+	cancelPairing context.CancelCauseFunc
 }
 
 // Start reconnects a computer that is paired. On any other it starts nothing.
-func Start(ctx context.Context, host Host) (*Link, error) {
+func Start(ctx context.Context, host Host) (*Manager, error) {
 	p, err := loadPairing(host.DB)
 	if err != nil {
 		return nil, fmt.Errorf("read the pairing: %w", err)
 	}
-	l := &Link{Host: host, ctx: ctx, token: newToken(32), awake: &wakefulness{settings: host.Settings, changed: host.Changed}}
-	l.changing.Lock()
-	defer l.changing.Unlock()
-	l.adopt(p)
-	return l, nil
+	m := &Manager{Host: host, ctx: ctx, token: newToken(32), awake: &keepAwake{settings: host.Settings, changed: host.Changed}}
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	m.setPairing(p)
+	return m, nil
 }
 
-// Wait returns once the link has said goodbye and cleared up, after its context has ended.
-func (l *Link) Wait() { l.running.Wait() }
+// Wait returns after the context has ended, once the account service has been told and the tunnel is down.
+func (m *Manager) Wait() { m.running.Wait() }
 
-// adopt makes p the pairing, and connects if it is live.
-func (l *Link) adopt(p pairing) {
+// setPairing makes p the pairing, and connects if it is live.
+func (m *Manager) setPairing(p pairing) {
 	var caller *gate.Caller
 	status := p.status()
-	if p.standing.Paired() {
-		caller = l.Gate.Admit(gate.Identity{Name: "Your account at " + p.service.Host(), Door: doorName, Client: p.client, Note: sharedNote})
+	if p.state.Paired() {
+		caller = m.Gate.Admit(gate.Identity{Name: "Your account at " + p.service.Host(), Door: doorName, Client: p.client, Note: sharedNote})
 		status.State = Starting
 	}
-	l.pairing, l.disconnect = p, func() {}
-	l.update(func(s *Status) { *s, l.caller = status, caller })
-	if caller == nil || l.Dormant {
+	m.pairing, m.disconnect = p, func() {}
+	m.update(func(s *Status) { *s, m.caller = status, caller })
+	if caller == nil || m.Dormant {
 		return
 	}
-	ctx, stop := context.WithCancel(l.ctx)
+	ctx, stop := context.WithCancel(m.ctx)
 	stopped := make(chan struct{})
-	l.disconnect = func() { stop(); <-stopped }
-	l.running.Go(func() {
-		err := l.whileResumed(ctx, func(ctx context.Context) error { return l.connect(ctx, p.service, caller) })
+	m.disconnect = func() { stop(); <-stopped }
+	m.running.Go(func() {
+		err := m.whileResumed(ctx, func(ctx context.Context) error { return m.connect(ctx, p.service, caller) })
 		close(stopped)
 		if errors.Is(err, account.ErrRevoked) {
-			l.revoked(p)
+			m.revoked(p)
 		}
 	})
 }
 
 // end cuts the paired caller off, takes back its grants, and saves why.
-func (l *Link) end(standing State) error {
+func (m *Manager) end(state State) error {
 	var failure error
-	if caller := l.pairedCaller(); caller != nil {
-		_, failure = l.Gate.Revoke(caller.ID)
-		l.Gate.Dismiss(caller)
+	if caller := m.pairedCaller(); caller != nil {
+		_, failure = m.Gate.Revoke(caller.ID)
+		m.Gate.Dismiss(caller)
 	}
-	p := l.pairing
-	p.standing = standing
-	if standing == Unpaired {
-		p = pairing{standing: Unpaired}
+	p := m.pairing
+	p.state = state
+	if state == Unpaired {
+		p = pairing{state: Unpaired}
 	}
-	failure = errors.Join(failure, p.save(l.DB))
-	l.disconnect()
-	l.adopt(p)
+	failure = errors.Join(failure, p.save(m.DB))
+	m.disconnect()
+	m.setPairing(p)
 	return failure
 }
 
-func (l *Link) revoked(p pairing) {
-	l.changing.Lock()
-	defer l.changing.Unlock()
-	if l.pairing != p {
+func (m *Manager) revoked(p pairing) {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	if m.pairing != p {
 		return
 	}
-	l.Gate.Note(l.pairedCaller().CallerInfo, "unpair", p.service.Host(), "Remove this computer from the account, which ends its grants and jobs")
-	if err := errors.Join(l.end(Revoked), l.Home.Secrets().Delete(l.ctx, credentialName)); err != nil {
+	m.Gate.Note(m.pairedCaller().CallerInfo, "unpair", p.service.Host(), "Remove this computer from the account, which ends its grants and jobs")
+	if err := errors.Join(m.end(Revoked), m.Home.Secrets().Delete(m.ctx, credentialName)); err != nil {
 		slog.Warn("the revoked pairing was not cleared away", "error", err)
 	}
 }
 
-func (l *Link) pairedCaller() *gate.Caller {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.caller
+func (m *Manager) pairedCaller() *gate.Caller {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.caller
 }
 
 // whileResumed runs work whenever Bridge is not paused, until ctx ends or work fails.
 // A pause ends work's context with gate.ErrPaused.
-func (l *Link) whileResumed(ctx context.Context, work func(context.Context) error) error {
+func (m *Manager) whileResumed(ctx context.Context, work func(context.Context) error) error {
 	for ctx.Err() == nil {
-		changed := l.NextChange()
-		untilPause, err := l.Gate.UntilPause()
+		changed := m.NextChange()
+		untilPause, err := m.Gate.UntilPause()
 		if err != nil {
 			select {
 			case <-changed:

@@ -3,7 +3,6 @@ package demo
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -33,9 +32,9 @@ const stepTimeout = time.Minute
 // preferences put Bridge's badge in the toolbar, and keep the offer to save the password from covering the page.
 const preferences = `{"extensions": {"pinned_extensions": ["` + identity.ID + `"]}, "credentials_enable_service": false}`
 
-// stage is everything that the demo runs.
-type stage struct {
-	person  *console
+// scenario is everything that the demo runs.
+type scenario struct {
+	console *console
 	site    *sample.Site
 	url     string
 	home    store.Home
@@ -45,8 +44,8 @@ type stage struct {
 	undo    []func()
 }
 
-func (s *stage) setUp(ctx context.Context) error {
-	s.person.heading(ctx, "Starting a Bridge, a browser with the extension, a sample site and an agent")
+func (s *scenario) setUp(ctx context.Context) error {
+	s.console.heading(ctx, "Starting a Bridge, a browser with the extension, a sample site and an agent")
 	scratch, err := os.MkdirTemp("", "bridge-demo-")
 	if err != nil {
 		return err
@@ -67,17 +66,17 @@ func (s *stage) setUp(ctx context.Context) error {
 	if err := s.startBrowser(ctx, filepath.Join(scratch, "profile")); err != nil {
 		return err
 	}
-	return s.startAgent(ctx)
+	return s.startAgent(ctx, running.DB)
 }
 
-// strike ends whatever setUp got to.
-func (s *stage) strike() {
+// tearDown ends whatever setUp started.
+func (s *scenario) tearDown() {
 	for _, undo := range slices.Backward(s.undo) {
 		undo()
 	}
 }
 
-func (s *stage) startSite() error {
+func (s *scenario) startSite() error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -89,7 +88,7 @@ func (s *stage) startSite() error {
 	return nil
 }
 
-func (s *stage) startBrowser(ctx context.Context, profile string) error {
+func (s *scenario) startBrowser(ctx context.Context, profile string) error {
 	settings := filepath.Join(profile, "Default")
 	if err := os.MkdirAll(settings, 0o700); err != nil {
 		return err
@@ -109,7 +108,7 @@ func (s *stage) startBrowser(ctx context.Context, profile string) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	browser, err := chromium.Launch(ctx, chromium.Options{
-		Profile: profile, Extension: s.home.ExtensionDir(), Headed: s.person.seesBrowser,
+		Profile: profile, Extension: s.home.ExtensionDir(), Headed: s.console.seesBrowser,
 		Extra: []chromedp.ExecAllocatorOption{chromium.LoopbackOnly, chromedp.WindowSize(900, 760)},
 	})
 	if err != nil {
@@ -123,13 +122,9 @@ func (s *stage) startBrowser(ctx context.Context, profile string) error {
 }
 
 // startAgent connects as any MCP client would, with a key that gives it its name.
-func (s *stage) startAgent(ctx context.Context) error {
-	db, err := store.Open(s.home)
-	if err != nil {
-		return err
-	}
+func (s *scenario) startAgent(ctx context.Context, db *store.DB) error {
 	key, err := db.IssueClientKey("Demo agent")
-	if err := errors.Join(err, db.Close()); err != nil {
+	if err != nil {
 		return err
 	}
 	program, err := platform.Program(platform.CommandLine)
@@ -146,7 +141,7 @@ func (s *stage) startAgent(ctx context.Context) error {
 	return nil
 }
 
-func (s *stage) signIn(ctx context.Context) error {
+func (s *scenario) signIn(ctx context.Context) error {
 	tab, cancel := context.WithTimeout(s.browser.Context, stepTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
@@ -157,10 +152,10 @@ func (s *stage) signIn(ctx context.Context) error {
 }
 
 // await returns the first state of which holds is true, or false once ctx ends.
-func (s *stage) await(ctx context.Context, holds func(owner.State) bool) (found owner.State, ok bool) {
+func (s *scenario) await(ctx context.Context, holds func(owner.State) bool) (found owner.State, ok bool) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	_ = s.owner.Watch(ctx, func(state owner.State) {
+	_ = owner.Watch(ctx, s.owner, func(state owner.State) {
 		if !ok && holds(state) {
 			found, ok = state, true
 			stop()

@@ -39,7 +39,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func startPaired(t *testing.T, content string, door countedDoor) *Link {
+func startPaired(t *testing.T, content string, door countedDoor) *Manager {
 	home := store.Home(t.TempDir())
 	db, err := store.Open(home)
 	must(t, err)
@@ -80,7 +80,7 @@ func TestHeartbeatsDecideTheState(t *testing.T) {
 		}
 		after(time.Minute, Offline, 0, 0)
 		must(t, os.WriteFile(link.Settings.Path(), []byte(sound), 0o600))
-		after(lookEvery, Connected, 1, 1)
+		after(pollEvery, Connected, 1, 1)
 		after(29*time.Second, Connected, 1, 1)
 		service.failure.Store(http.StatusBadGateway)
 		after(time.Second, Reconnecting, 2, 1)

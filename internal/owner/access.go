@@ -1,0 +1,58 @@
+package owner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"bridge/internal/agent/jobs"
+	"bridge/internal/gate"
+)
+
+var errApproveInDialog = errors.New("while the tray app runs, a request can be allowed only in Bridge's own dialog; answer it there")
+
+// Approval allows the waiting request with this ID.
+type Approval struct {
+	ID string
+	// Offer is the id of one of the request's offers, or empty.
+	Offer string
+	// Values answer the request's fields, by their ids.
+	Values map[string]any
+}
+
+// Approve allows a waiting request.
+var Approve = command("allow", widens, func(ctx context.Context, s Surface, approval Approval) error {
+	if s.confirms {
+		s.refusal = errApproveInDialog
+	}
+	if s.refusal != nil {
+		return s.Widen(ctx, gate.Widening{Action: "approve", Summary: fmt.Sprintf("Allow request %.20q", approval.ID)})
+	}
+	return s.Gate.Answer(approval.ID, gate.Answer{Allow: true, Offer: approval.Offer, Values: approval.Values, Surface: s.place})
+})
+
+// Deny refuses the waiting request with this id.
+var Deny = command("deny-request", 0, func(_ context.Context, s Surface, id string) error {
+	return s.Gate.Answer(id, gate.Answer{Surface: s.place})
+})
+
+// Revoke takes the id of a grant or of a caller.
+var Revoke = command("revoke-access", startsService, func(_ context.Context, s Surface, id string) error {
+	summary, err := s.Gate.Revoke(id)
+	if summary != "" {
+		s.record("revoke", "", summary)
+	}
+	return err
+})
+
+// Jobs lists the jobs under way, and then the latest that have ended. Their progress counts as a change of state.
+var Jobs = query("jobs", quick, func(_ context.Context, s Surface) ([]jobs.Job, error) { return s.Jobs.Recent() })
+
+// CancelJob ends the job with this id.
+var CancelJob = command("end-job", 0, func(_ context.Context, s Surface, id string) error {
+	job, err := s.Jobs.Cancel(id)
+	if err == nil {
+		s.record("agent_cancel", job.Folder, "Cancel job "+job.Short())
+	}
+	return err
+})
