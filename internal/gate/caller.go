@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"bridge/internal/timing"
 )
 
 // Identity is what a door has established about a caller. None of it is the caller's own claim.
@@ -32,21 +34,8 @@ type CallerInfo struct {
 // Caller is whoever is behind one connection to a door.
 type Caller struct {
 	CallerInfo
-	access term
+	access timing.Renewable
 	gone   bool
-}
-
-// term is a context that can be ended and begun again.
-type term struct {
-	ctx context.Context
-	end context.CancelCauseFunc
-}
-
-func (t *term) renew(cause error) {
-	if t.end != nil {
-		t.end(cause)
-	}
-	t.ctx, t.end = context.WithCancelCause(context.Background())
 }
 
 // holder is the id under which the caller's lasting grants are kept.
@@ -63,7 +52,7 @@ func (g *Gate) Admit(identity Identity) *Caller {
 	g.admitted++
 	identity.Name = Legible(identity.Name)
 	caller := &Caller{CallerInfo: CallerInfo{ID: "c" + strconv.Itoa(g.admitted), Identity: identity, Since: time.Now()}}
-	caller.access.renew(nil)
+	caller.access.Renew(context.Background(), nil)
 	g.callers = append(g.callers, caller)
 	return caller
 }
@@ -80,7 +69,7 @@ func (g *Gate) dismiss(caller *Caller, cause error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	caller.gone = true
-	caller.access.end(ErrGone)
+	caller.access.End(ErrGone)
 	g.callers = slices.DeleteFunc(g.callers, func(c *Caller) bool { return c == caller })
 	g.grants = slices.DeleteFunc(g.grants, func(grant Grant) bool { return grant.Holder == caller.ID })
 	g.endWork(cause, func(holder string) bool { return holder == caller.ID })
@@ -104,7 +93,7 @@ func (g *Gate) Access(caller *Caller) (context.Context, error) {
 	case caller.gone:
 		return nil, ErrGone
 	}
-	return caller.access.ctx, nil
+	return caller.access.Context, nil
 }
 
 // workUnder returns Consent.Work for a request that is about to run. grant may be nil.
@@ -138,9 +127,9 @@ func (g *Gate) workOf(ids ...string) context.Context {
 		}
 		if _, found := g.work[id]; !found {
 			ctx, end := context.WithCancelCause(work)
-			g.work[id] = term{ctx, end}
+			g.work[id] = timing.Renewable{Context: ctx, End: end}
 		}
-		work = g.work[id].ctx
+		work = g.work[id].Context
 	}
 	return work
 }
@@ -149,8 +138,8 @@ func (g *Gate) workOf(ids ...string) context.Context {
 func (g *Gate) endWork(cause error, matches func(id string) bool) {
 	for id, work := range g.work {
 		if matches(id) {
-			work.end(cause)
+			work.End(cause)
 		}
 	}
-	maps.DeleteFunc(g.work, func(_ string, work term) bool { return work.ctx.Err() != nil })
+	maps.DeleteFunc(g.work, func(_ string, work timing.Renewable) bool { return work.Context.Err() != nil })
 }

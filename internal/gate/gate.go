@@ -38,11 +38,11 @@ type Gate struct {
 	admitted int
 	callers  []*Caller
 	// work is by the id of a holder or of a grant.
-	work       map[string]term
+	work       map[string]timing.Renewable
 	grants     []Grant
 	inbox      []*waiting
 	verdicts   []verdict
-	untilPause term
+	untilPause timing.Renewable
 	unwritable error
 	// unwritten are finished entries that wait for the record to be writable.
 	unwritten []audit.Entry
@@ -57,9 +57,9 @@ func New(home store.Home, db *store.DB, settings *settings.File, changed func())
 	}
 	g := &Gate{
 		home: home, db: db, settings: settings, record: record, changed: changed,
-		actions: map[string]Action{}, work: map[string]term{},
+		actions: map[string]Action{}, work: map[string]timing.Renewable{},
 	}
-	g.untilPause.renew(nil)
+	g.untilPause.Renew(context.Background(), nil)
 	g.Register(Declare(CollectAction, "", Reads, g.planCollect))
 	if err := g.loadGrants(); err != nil {
 		return nil, fmt.Errorf("read the grants: %w", err)

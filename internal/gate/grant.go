@@ -138,7 +138,7 @@ func (g *Gate) Revoke(id string) (summary string, err error) {
 	holders := []string{holder}
 	for _, caller := range g.callers {
 		if caller.holder() == holder {
-			caller.access.renew(ErrRevoked)
+			caller.access.Renew(context.Background(), ErrRevoked)
 			holders = append(holders, caller.ID)
 		}
 	}

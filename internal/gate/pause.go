@@ -32,7 +32,7 @@ func (g *Gate) UntilPause() (context.Context, error) {
 	if g.paused {
 		return nil, ErrPaused
 	}
-	return g.untilPause.ctx, nil
+	return g.untilPause.Context, nil
 }
 
 // OnPause has follow called after each Pause, Stop and Resume, which wait for it. Two of those can overlap,
@@ -63,7 +63,7 @@ func (g *Gate) Stop() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, caller := range g.callers {
-		caller.access.renew(ErrStopped)
+		caller.access.Renew(context.Background(), ErrStopped)
 	}
 	g.endWork(ErrStopped, func(string) bool { return true })
 	return errors.Join(g.pause(ErrStopped), g.endFullControl())
@@ -73,7 +73,7 @@ func (g *Gate) pause(cause error) error {
 	if !g.paused {
 		g.paused, g.resumed = true, make(chan struct{})
 	}
-	g.untilPause.renew(cause)
+	g.untilPause.Renew(context.Background(), cause)
 	if err := PauseAt(g.home); err != nil {
 		return fmt.Errorf(`Bridge is paused, but would not stay so after a restart: %w; run "bridge doctor"`, err)
 	}

@@ -36,7 +36,7 @@ func (g *Gate) widen(ctx context.Context, command Widening, entry *audit.Entry) 
 	}
 	if command.Confirm != nil {
 		g.mu.Lock()
-		confirming, stop := timing.Within(ctx, g.untilPause.ctx)
+		confirming, stop := timing.Within(ctx, g.untilPause.Context)
 		g.mu.Unlock()
 		defer stop()
 		if _, err := g.consult(confirming, command.From, command.Confirm, entry, nil); err != nil {

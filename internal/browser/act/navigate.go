@@ -41,7 +41,7 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 func (p *Page) command(ctx context.Context, name string, args map[string]any) error {
 	err := p.direct.Call(ctx, name, args, nil)
 	switch {
-	case err == nil, errors.Is(err, ErrLeft):
+	case err == nil, errors.Is(err, ErrOutside):
 		return nil
 	case refusedByPage(err), errors.Is(err, driver.ErrWithheld):
 		return err

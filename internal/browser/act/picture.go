@@ -16,7 +16,7 @@ func (p *Plan) Picture(ctx context.Context) image.Image {
 	ctx, cancel := context.WithTimeout(ctx, pictureLimit)
 	defer cancel()
 	picture, _ := inTurn(ctx, p.page, func() (image.Image, error) {
-		shot, err := mirror.Screenshot(ctx, p.page.tab, mirror.Options{Outline: p.outline(ctx)})
+		shot, err := mirror.Screenshot(ctx, p.page.tab, p.outline(ctx))
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 
@@ -59,7 +60,7 @@ func (p *Page) Snapshot(ctx context.Context, options snapshot.Options) (Report, 
 func (p *Page) Screenshot(ctx context.Context) (mirror.Picture, error) {
 	return inTurn(ctx, p, func() (mirror.Picture, error) {
 		p.awaitParsed(ctx)
-		return mirror.Screenshot(ctx, p.tab, mirror.Options{})
+		return mirror.Screenshot(ctx, p.tab, image.Rectangle{})
 	})
 }
 

@@ -25,8 +25,8 @@ const (
 
 // Ways in which an action can itself end the access that it ran under.
 var (
-	ErrLeft   = errors.New("the tab left the granted origins")
-	ErrClosed = errors.New("the tab was closed")
+	ErrOutside = errors.New("the tab left the granted origins")
+	ErrClosed  = errors.New("the tab was closed")
 )
 
 var errStopped = errors.New("it moved, changed or was covered at the last moment, so the input was stopped; take a new snapshot")
@@ -70,7 +70,7 @@ func documentGone(err error) bool {
 func (r *run) conclude(ctx context.Context, t *target, since int, mustArrive bool, got delivery) error {
 	seen, sent, err := got.outcome, got.sent, got.err
 	switch {
-	case errors.Is(err, errDialog), errors.Is(context.Cause(ctx), ErrLeft):
+	case errors.Is(err, errDialog), errors.Is(context.Cause(ctx), ErrOutside):
 		return nil
 	case documentGone(err), err == nil && !seen.Watched:
 		return r.awaitLoad(ctx, t.frame(), since, true)
@@ -94,7 +94,7 @@ func unknown(cause error) error {
 
 // interruption is the outcome of an action whose access ended, by no doing of its own, before its effect was seen.
 func interruption(ctx context.Context) error {
-	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, ErrLeft) && !errors.Is(cause, ErrClosed) {
+	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, ErrOutside) && !errors.Is(cause, ErrClosed) {
 		return unknown(cause)
 	}
 	return nil

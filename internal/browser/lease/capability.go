@@ -121,9 +121,9 @@ func (l *Lease) refusal() error {
 		return ErrFlagged
 	case Outside:
 		if slices.Contains(l.origins, l.origin) {
-			return fmt.Errorf("%w, so the lease ended, and is now back; call browser_open to ask the owner to resume", act.ErrLeft)
+			return fmt.Errorf("%w, so the lease ended, and is now back; call browser_open to ask the owner to resume", act.ErrOutside)
 		}
-		return fmt.Errorf("%w for %s, so the lease ended; call browser_open to ask the owner to go on", act.ErrLeft, driver.Site(l.origin))
+		return fmt.Errorf("%w for %s, so the lease ended; call browser_open to ask the owner to go on", act.ErrOutside, driver.Site(l.origin))
 	default:
 		return errContinued
 	}

@@ -163,7 +163,7 @@ func (l *Lease) arrive(origin string) {
 	left := l.state != Outside && !slices.Contains(l.origins, origin)
 	switch {
 	case left && l.Caller == nil:
-		l.end(act.ErrLeft)
+		l.end(act.ErrOutside)
 	case left:
 		l.enter(Outside)
 		go l.record("lease_end", "The tab left the granted origins for "+driver.Site(origin))

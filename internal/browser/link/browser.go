@@ -42,7 +42,7 @@ func (b *Browser) Route() driver.Route { return driver.Attached }
 
 // ask makes a call that involves no page, and so has no reason to be slow.
 func (b *Browser) ask(ctx context.Context, method string, body, reply any) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, promptReply, errSilent)
+	ctx, cancel := context.WithTimeoutCause(ctx, replyTimeout, errSilent)
 	defer cancel()
 	return b.conn.Call(ctx, method, body, reply)
 }

@@ -15,8 +15,8 @@ import (
 	"bridge/internal/wire"
 )
 
-// An extension that is there at all answers these at once.
-const promptReply = 5 * time.Second
+// replyTimeout bounds the calls that involve no page, which a working extension answers at once.
+const replyTimeout = 5 * time.Second
 
 // Why there is no browser to use.
 var (
@@ -37,7 +37,7 @@ func NewHub(changed func()) *Hub { return &Hub{changed: changed} }
 // Serve talks to one extension until its link drops. host is the native host's process.
 // popup answers its toolbar popup's requests.
 func (h *Hub) Serve(conn *wire.Conn, host int, popup func(context.Context, *Browser, *wire.Request) (any, error)) error {
-	browser := &Browser{conn: conn, pid: startedHost(host), holds: map[string]*hold{}}
+	browser := &Browser{conn: conn, pid: browserProcess(host), holds: map[string]*hold{}}
 	served := make(chan error, 1)
 	go func() {
 		served <- conn.Serve(func(ctx context.Context, request *wire.Request) (any, error) {

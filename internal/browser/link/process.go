@@ -6,8 +6,8 @@ import (
 	"bridge/internal/platform"
 )
 
-// startedHost returns the process of the browser that started a native host, or 0 if it cannot be told.
-func startedHost(host int) int {
+// browserProcess returns the process of the browser that started a native host, or 0 if it cannot be told.
+func browserProcess(host int) int {
 	parent, err := platform.ParentPID(host)
 	// On Windows, Chrome starts hosts through the command interpreter.
 	if err == nil && strings.EqualFold(platform.ProgramName(parent), "cmd") {

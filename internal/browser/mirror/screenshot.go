@@ -12,12 +12,6 @@ import (
 	"bridge/internal/browser/driver"
 )
 
-// Options say what to add to a screenshot.
-type Options struct {
-	// Outline, unless empty, is a rectangle to mark and to crop the picture around, in CSS pixels of the top viewport.
-	Outline image.Rectangle
-}
-
 // Picture is an encoded image. Its longer side has at most 1,568 pixels.
 type Picture struct {
 	MediaType string `json:"mediaType"`
@@ -25,10 +19,11 @@ type Picture struct {
 }
 
 // Screenshot takes a picture of the tab's viewport. The tab may be in the background.
-func Screenshot(ctx context.Context, tab driver.Tab, options Options) (Picture, error) {
+// Unless outline is empty, the picture is cropped around it and marks it. It is in CSS pixels of the top viewport.
+func Screenshot(ctx context.Context, tab driver.Tab, outline image.Rectangle) (Picture, error) {
 	args := map[string]any{}
-	if box := options.Outline; !box.Empty() {
-		args["outline"] = map[string]int{"left": box.Min.X, "top": box.Min.Y, "right": box.Max.X, "bottom": box.Max.Y}
+	if !outline.Empty() {
+		args["outline"] = map[string]int{"left": outline.Min.X, "top": outline.Min.Y, "right": outline.Max.X, "bottom": outline.Max.Y}
 	}
 	var picture Picture
 	err := tab.Call(ctx, "screenshot", args, &picture)

@@ -17,6 +17,7 @@ import (
 
 	"bridge/extension"
 	"bridge/internal/browser/link"
+	"bridge/internal/timing"
 	"bridge/internal/wire"
 )
 
@@ -37,7 +38,7 @@ func startHost(ctx, page context.Context) (*host, error) {
 		return nil, err
 	}
 	h := &host{page: page}
-	starting, stop := h.until(ctx)
+	starting, stop := timing.Within(page, ctx)
 	defer stop()
 	near, far := net.Pipe()
 	notices := chromedp.Events(page, runtime.BindingCalled)
@@ -55,13 +56,6 @@ func startHost(ctx, page context.Context) (*host, error) {
 	go h.deliver(far)
 	h.link, err = link.Connect(wire.NewConn(near, wire.MaxFrame))
 	return h, err
-}
-
-// until returns the page's context, cut short when ctx ends.
-func (h *host) until(ctx context.Context) (context.Context, func()) {
-	page, cancel := context.WithCancel(h.page)
-	stop := context.AfterFunc(ctx, cancel)
-	return page, func() { stop(); cancel() }
 }
 
 func load(page context.Context, script string) error {

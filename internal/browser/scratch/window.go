@@ -12,6 +12,7 @@ import (
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/network"
+	"bridge/internal/timing"
 )
 
 const disposeTimeout = 5 * time.Second
@@ -59,7 +60,7 @@ func (h *host) newWindow(ctx context.Context, route driver.Route) (_ *Window, er
 		// If this fails the browser is gone, and the context with it.
 		_, _ = chromedp.CallBrowser(page, target.DisposeBrowserContext, target.DisposeBrowserContextParams(made))
 	})
-	page, stop := h.until(ctx)
+	page, stop := timing.Within(h.page, ctx)
 	defer stop()
 	noDownloads := browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: made.BrowserContextID}
 	if _, err = chromedp.CallBrowser(page, browser.SetDownloadBehavior, noDownloads); err != nil {

@@ -28,7 +28,7 @@ func (v *View) Changes(ctx context.Context, tab driver.Tab) (Reading, error) {
 	laid := layOut(v.page, style{})
 	if v.shown == nil || v.shown.Document != v.page.Document {
 		text, err := v.page.present(laid, Options{}, newPageBudget)
-		return v.tell(text, laid.lines), err
+		return v.deliver(text, laid.lines), err
 	}
 	if v.shownLines == nil {
 		v.shownLines = layOut(v.shown, style{}).lines
@@ -48,7 +48,7 @@ func (v *View) Changes(ctx context.Context, tab driver.Tab) (Reading, error) {
 	if omitted > 0 {
 		text += fmt.Sprintf("\nLeft out: %d more new or changed lines; take a snapshot to see them.", omitted)
 	}
-	return v.tell(text, laid.lines), nil
+	return v.deliver(text, laid.lines), nil
 }
 
 // difference holds the indexes of the lines that differ between two layouts.

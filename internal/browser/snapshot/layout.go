@@ -210,7 +210,7 @@ func (l *layout) text(e *entry, text string, in *level) {
 				continue
 			}
 		}
-		if head = guard(head); prefix != "" {
+		if head = escapeLine(head); prefix != "" {
 			head = prefix + " " + head
 		}
 		l.add(head, e, in)

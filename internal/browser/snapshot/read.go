@@ -62,9 +62,9 @@ func (v *View) Read(ctx context.Context, tab driver.Tab, options Options) (Readi
 		return Reading{}, err
 	}
 	if how != (style{}) {
-		return v.tell(text, nil), nil
+		return v.deliver(text, nil), nil
 	}
-	return v.tell(text, laid.lines), nil
+	return v.deliver(text, laid.lines), nil
 }
 
 func (v *View) scoped(ref string, how style) (*layout, error) {

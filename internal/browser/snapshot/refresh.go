@@ -9,7 +9,6 @@ import (
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/injection"
-	"bridge/internal/wire"
 )
 
 // frameTimeout bounds the wait for a child frame, so that one that hangs does not hold up the rest.
@@ -135,7 +134,7 @@ func absence(origin string, late bool, err error) string {
 		return "not read: it does not respond, or is outside the granted origins"
 	case err == nil && origin != "":
 		return "withheld: " + quote(cut(clean(origin), maxName)) + " or where it led is outside the granted origins"
-	case err == nil, errors.Is(err, &wire.Error{Code: "withheld"}):
+	case err == nil, errors.Is(err, driver.ErrWithheld):
 		return "withheld: outside the granted origins"
 	case errors.Is(err, context.DeadlineExceeded):
 		return "not read: it does not respond"

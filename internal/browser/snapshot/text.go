@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"bridge/internal/clip"
 )
 
 const delimiter = "untrusted_web_content"
@@ -64,8 +66,8 @@ func quote(text string) string {
 	return `"` + text + `"`
 }
 
-// guard puts a backslash before page text that begins like a line of Bridge's own.
-func guard(text string) string {
+// escapeLine puts a backslash before page text that begins like a line of Bridge's own.
+func escapeLine(text string) string {
 	body := strings.TrimLeft(text, " ")
 	word, rest, _ := strings.Cut(body, " ")
 	word, colon := strings.CutSuffix(word, ":")
@@ -84,12 +86,11 @@ func split(text string, limit int) (head, tail string) {
 	if space := strings.LastIndexByte(text[:limit], ' '); space > limit*3/4 {
 		return text[:space], text[space+1:]
 	}
-	for !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit], text[limit:]
+	head = clip.Bytes(text, limit)
+	return head, text[len(head):]
 }
 
+// cut shortens text to about limit bytes, at a space if one is near.
 func cut(text string, limit int) string {
 	if head, tail := split(text, limit); tail != "" {
 		return head + "…"

@@ -12,7 +12,7 @@ import (
 	"bridge/internal/wire"
 )
 
-// View is what one lease has read of its tab. Its calls must not overlap.
+// View is what an agent has read of one tab. Its calls must not overlap.
 type View struct {
 	// page is the newest reading, and shown the one that the agent last heard of.
 	page, shown *document
@@ -60,8 +60,8 @@ func (v *View) Contains(ctx context.Context, tab driver.Tab, text string) (bool,
 	return strings.Contains(v.page.text(), compact(clean(text))), nil
 }
 
-// tell makes the newest reading the one that later changes are measured from.
-func (v *View) tell(text string, lines []line) Reading {
+// deliver makes the newest reading the one that later changes are measured from.
+func (v *View) deliver(text string, lines []line) Reading {
 	reading := Reading{Text: text, Orders: v.orders}
 	v.shown, v.shownLines, v.orders = v.page, lines, nil
 	return reading
