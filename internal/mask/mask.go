@@ -29,7 +29,7 @@ var (
 func Text(text string) string { return forCommands().replace(text, Hidden) }
 
 // Prose is Text for what people write. It also hides card and account numbers, one-time codes,
-// and secrets that a sentence or Markdown introduces.
+// recovery phrases, identity numbers, and secrets that a sentence or Markdown introduces.
 func Prose(text string) string { return forProse().replace(text, Redacted) }
 
 // rule finds a secret after a cue. Patterns are slow, so one is tried only where its cue stands.
@@ -44,7 +44,11 @@ type rule struct {
 	whole bool
 	// harmless, if set, spares a match.
 	harmless func(found string) bool
+	// search, if set, takes the place of rest. It is given the text that follows the cue, up to searchReach.
+	search func(text string) []span
 }
+
+const searchReach = 1500
 
 type span struct{ start, end int }
 
@@ -98,7 +102,7 @@ func (f *finder) replace(text, with string) string {
 
 func (f *finder) findCued(text string) (found []span) {
 	lower := strings.Map(lowerInPlace, text)
-	// A rule never reads the same text twice, which keeps the time linear.
+	// A rule goes on after what it has read, which keeps the time linear.
 	resume := make([]int, len(f.rules))
 	for at := range len(lower) - 1 {
 		for _, cue := range f.cues[bucket(lower[at:])] {
@@ -107,6 +111,13 @@ func (f *finder) findCued(text string) (found []span) {
 				continue
 			}
 			from := at + len(cue.text)
+			if rule.search != nil {
+				for _, secret := range rule.search(text[from:min(len(text), from+searchReach)]) {
+					found = append(found, span{from + secret.start, from + secret.end})
+				}
+				resume[cue.rule] = from + searchReach/4
+				continue
+			}
 			match := f.patterns[cue.rule].FindStringSubmatchIndex(text[from:])
 			if match == nil {
 				continue

@@ -21,6 +21,9 @@ func TestSecretsAreHidden(t *testing.T) {
 		`https://x.test/cb?code=abc&page=2`:                           `https://x.test/cb?code=[hidden]&page=2`,
 		`mysql -u root -phunter2 shop`:                                `mysql -u root -p[hidden] shop`,
 		"login ghp_" + strings.Repeat("a1", 18):                       `login [hidden]`,
+		`cast wallet address --mnemonic "otter maple quartz river"`:   `cast wallet address --mnemonic "[hidden]"`,
+		`SEED_PHRASE='otter maple quartz river' npm start`:            `SEED_PHRASE='[hidden]' npm start`,
+		`useradd -p '$6$x9Qm27Lp$c8qm1vuu0apz/k4lr7tny.e5' ann; id`:   `useradd -p '[hidden]' ann; id`,
 		`login q7ZkP2xWm9LbT4vRn8YcH3sD`:                              `login [hidden]`,
 		"-----BEGIN RSA PRIVATE KEY-----\nmade\nup\n-----END":         `-----BEGIN RSA PRIVATE KEY-----[hidden]-----END`,
 	} {
@@ -37,6 +40,7 @@ func TestOrdinaryCommandsStay(t *testing.T) {
 		`mkdir -p build && grep -rn token src`,
 		`docker run -u 1000:1000 -p 80:80 image`,
 		`docker login --password-stdin`,
+		`rm -r $1$HOME/projects/shop/node_modules`,
 		`curl -H "Authorization: Bearer $TOKEN" http://localhost:8078/a@b`,
 		`TOKEN="$(rm -rf important)" make`,
 	} {

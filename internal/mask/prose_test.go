@@ -22,6 +22,7 @@ func TestProse(t *testing.T) {
 		"API key: «abc123», access token = «def456»",
 		"Refresh Token: «plainword»",
 		"seed phrase: «otter maple quartz river»\nkeep it",
+		"Here are my 12 words\n\n1. «Otter 2. Maple 3. Quartz 4. River 5. Candle 6. Spoon\n7. Violet 8. Anchor 9. Meadow 10. Pilot 11. Lemon 12. Harbor»\nIs that safe?",
 		"door code «4821», second floor",
 		"İİ ПАРОЛЬ: «выдра»",
 		"key «sk-" + strings.Repeat("a", 16) + "» and «gho_" + strings.Repeat("b", 20) + "»",

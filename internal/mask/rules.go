@@ -8,7 +8,11 @@ import (
 
 const (
 	secretNames = "token|secret|passwd|password|passphrase|credential|credentials|cookie|signature|" +
-		"apikey|accesskey|privatekey|ownerkey|clientkey|-key|_key|-pass|_pass|-pwd|_pwd"
+		"apikey|accesskey|privatekey|ownerkey|clientkey|-key|_key|-pass|_pass|-pwd|_pwd|" +
+		"mnemonic|seed_phrase|seed-phrase|recovery_phrase|recovery-phrase|password_hash|password-hash|password_digest"
+	// hashSchemes start a stored password: Unix crypt and the formats after it, and those of Django, Werkzeug, PostgreSQL and LDAP.
+	hashSchemes = "$1$|$2a$|$2b$|$2y$|$5$|$6$|$7$|$y$|$p$|$h$|$s$|$apr1$|$argon2|$scrypt$|$pbkdf2|" +
+		"pbkdf2_sha1$|pbkdf2_sha256$|pbkdf2:sha|scrypt:|scram-sha-256$|{sha}|{ssha}|{ssha256}|{ssha512}"
 	issuers = "sk-|sk_|rk-|rk_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|xoxa-|xoxb-|xoxc-|xoxe-|xoxp-|xoxr-|xoxs-|xapp-|npm_|hf_|pypi-|aiza|" +
 		"whsec_|gsk_|dop_v1_|shpat_|lin_api_|sbp_|gocspx-|xai-|pplx-|xkeysib-|age-secret-key-"
 	// The quote in `grep "token=" file; echo "done"` opens no value, which shows in the blanks and operators after it.
@@ -36,12 +40,18 @@ func commandRules(spared func(string) bool) []rule {
 		{cues: "mysql|mariadb", word: true, rest: inCommand + `*? -p` + value + restOfCommand, harmless: spared},
 		{cues: "docker login", word: true, rest: inCommand + `*? -p ?` + value + restOfCommand, harmless: spared},
 		{cues: issuers, word: true, whole: true, rest: `([\w-]{16,})`},
+		{cues: hashSchemes, whole: true, rest: `((?:[\d:]*\$)?(?:[\w./+$=]|,[a-z]=){19,}[\w./+=])`, harmless: isPath},
 		{cues: "akia|asia", word: true, whole: true, rest: `([A-Z0-9]{16})`},
 		{cues: "eyj", word: true, whole: true, rest: `([\w-]+\.[\w-]+\.[\w-]+)|[\w-]*`},
 		{cues: "ya29.|hvs.", word: true, whole: true, rest: `([\w.-]{20,})`},
 		{cues: "hooks.slack.com/services/|/api/webhooks/", rest: `([\w/-]{20,})`},
 	}
 }
+
+var pathPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[A-Z]{3,}/|/[a-z]{5,}/`) })
+
+// isPath spares what only starts like a hash, as $1$HOME/projects/shop does.
+func isPath(found string) bool { return pathPart().MatchString(found) }
 
 // isExpansion spares a variable, which is no secret, and a substitution, which is a command that must stay in sight.
 func isExpansion(found string) bool {
@@ -55,6 +65,11 @@ const (
 	codeNames = "verification code|security code|authentication code|login code|sign-in code|access code|reset code|sms code|2fa code|one-time code|one-time password|" +
 		"door code|gate code|alarm code|your code|otp|bestätigungscode|sicherheitscode|verifizierungscode|verificatiecode|code de vérification|" +
 		"code de sécurité|código de verificación|código de seguridad|código de verificação|código de segurança|codice di verifica|код подтверждения|验证码|驗證碼|認証コード|確認コード|인증번호"
+	phraseNames = "recovery phrase|seed phrase|seed words|secret phrase|backup phrase|backup words|recovery words|recovery seed|wallet seed|mnemonic|" +
+		"12 words|24 words|12-word|24-word|twelve words"
+	answerNames   = "security answer|security_answer|secret answer|secret_answer|mother's maiden name|mother’s maiden name|memorable word"
+	identityNames = "ssn|itin|social security|social insurance|national insurance|national id|passport|driver's license|driver’s license|drivers license|" +
+		"driver's licence|driving licence|aadhaar|cpf|dni|sozialversicherungsnummer|ausweisnummer|personalausweisnummer|passnummer|reisepassnummer|steuer-id"
 
 	// assigned allows for Markdown, and for JSON inside a JSON string.
 	assigned = "[\\\\\"'`*\\]]{0,3}[ \t]*(?::=|=>|[:=：])(?:\\*{1,2}|_{1,2} )?[ \t]*"
@@ -62,6 +77,8 @@ const (
 	stated = `(?:\**(?: (?:for|to|of|on|für|pour|para|de|del|do|da)(?: [^\s.?!]+){1,4}?)?(?: (?i:is|was|ist|lautet|est|es|é|è)(?: now)?:? |是|为|は)|[*:]*[ \t]*(?:\r?\n\s{0,4}|[|–—-] )|[ \t]+)\**`
 	quoted = `\\"([^"\n]+)\\"|"((?:\\.|[^"\n])+)"|'([^'\n]+)'|“([^“”\n]+)”|` + "`([^`\n]+)`"
 	code   = `((?:[A-Z]-)?(?:\p{Nd}{3}[ -]\p{Nd}{3}|\p{Nd}{4,8})|[A-Z\d]{3,4}-[A-Z\d]{3,4})(?:[^\w-]|$)`
+	// answer is a few words, up to the end of their sentence.
+	answer = `(?:` + quoted + `|([^\s.,;]+(?: [^\s.,;]+){0,3})(?:[.,;\r\n]|$))`
 	// bare ends before a sentence's punctuation.
 	bare = `(<[\w -]{1,40}>|[^\s=](?:\S*[^\s.,;])?)`
 )
@@ -72,6 +89,11 @@ func proseRules() []rule {
 		{cues: passwordNames + "|" + keyNames, rest: assigned + `(?:` + quoted + `|(?i:(?:bearer|basic|token) +)?` + bare + `)`, harmless: isPlaceholder},
 		{cues: "pw", word: true, rest: assigned + `(?:` + quoted + `|` + bare + `)`, harmless: isPlaceholder},
 		{cues: "passphrase|seed phrase|recovery phrase", rest: `(?:` + assigned + `| is )([^\n]+)`, harmless: isPlaceholder},
+		{cues: phraseNames, search: findPhrases},
+		{cues: "password hash|hashed password|salt", word: true, rest: `(?:` + assigned + `| is )["'\x60]?([\w+/=.$*-]*[\w=])`, harmless: func(found string) bool { return isGuessable(found, 8) }},
+		{cues: answerNames, rest: `(?:` + assigned + `| is:? )` + answer, harmless: isPlaceholder},
+		{cues: "security question|secret question", rest: `[^\n]{0,120}?\s+\**(?:Answer|A)` + assigned + answer, harmless: isPlaceholder},
+		{cues: identityNames, word: true, rest: `(?i:[ _](?:number|no\.?))?(?: is)?[\s:=#*"'|]{1,6}((?:[A-Z]{2} )?[A-Z\d]{2,18}(?:[ ./-]\d{1,7}){0,6}(?:[ -]?[A-Z]\b)?)\b`, harmless: isNoIdentityNumber},
 		{cues: passwordNames, rest: stated + bare, harmless: func(found string) bool { return isGuessable(found, 5) }},
 		{cues: passwordNames, rest: `(?m) is:? (?:` + quoted + `|(\pL{6,})[.!]?\r?$)`, harmless: isPlaceholder},
 		{cues: keyNames, rest: stated + `[\x60"']?([\w+/=.~-]*[\w=])`, harmless: func(found string) bool { return isGuessable(found, 16) }},
@@ -91,6 +113,13 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 
 // isPlaceholder spares what stands for a secret in code and in talk about secrets.
 func isPlaceholder(found string) bool { return len(found) < 64 && placeholder().MatchString(found) }
+
+var dateOrAmount = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}|\d{4}-\d{4}|\d+\.\d\d|(?:\D*\d){0,4}\D*|.{0,5})$`)
+})
+
+// isNoIdentityNumber spares a date, an amount, and what has too few digits.
+func isNoIdentityNumber(found string) bool { return dateOrAmount().MatchString(found) }
 
 // isGuessable spares what is short, or could be the next word of a sentence.
 func isGuessable(found string, least int) bool {

@@ -1,6 +1,7 @@
 // Tells from a field's name, label or placeholder whether it is for a secret.
 import { anyOf } from "./span";
-import { CARD, CARD_CODE, ONE_TIME_CODE, PASSWORD } from "./words";
+import { IDENTITY } from "./values";
+import { CARD, CARD_CODE, IDENTITY_NUMBER, ONE_TIME_CODE, PASSWORD, SECURITY_ANSWER } from "./words";
 
 // The first kind that matches wins.
 const NAMES: [kind: string, source: string][] = [
@@ -15,6 +16,8 @@ const NAMES: [kind: string, source: string][] = [
     anyOf(PASSWORD, String.raw`^(?:(?:user|new|old|login|confirm) )?(?:pass|pw)\d?$|(?:seed|recovery) phrase`),
   ],
   ["PIN", String.raw`\bpin\b(?! ?code)|geheimzahl|code secret|пин-?код`],
+  ["security answer", anyOf(SECURITY_ANSWER, "answer to (?:your |the )?(?:security|secret) question")],
+  [IDENTITY, String.raw`${IDENTITY_NUMBER}(?: ?\(.*\))?\W*$`],
   [
     "card expiry",
     anyOf(String.raw`${CARD}.{0,12}(?:\bexp|valid)|\bexp(?:iry|iration)? ?(?:month|year|mm|yy)|^(?:exp|expiry)$|valid thru
@@ -41,13 +44,18 @@ const NAMES: [kind: string, source: string][] = [
 const PATTERNS = NAMES.map(([kind, source]) => ({ kind, pattern: new RegExp(source, "i") }));
 // These speak of a secret without holding one.
 const ABOUT_A_SECRET = /\b(?:search|filter|hint|holder|name on|length|policy)\b|e-?mail(?: address)?\W*$|user ?name/i;
+// "Application password name" asks for a name, but "User name and password" does not.
+const ITS_PROPERTY = new RegExp(
+  String.raw`${PASSWORD}s? (?:name|label|title|description|notes?|expir[a-z]+|age|strength|history|rules?|prompt)\b|^(?:name|label|description) (?:of|for)\b`,
+  "i",
+);
 const EXPIRY =
   /\bexp(?:ir|\b)|gültig|ablauf|caducidad|vencimiento|validade|scadenza|verval|срок действия|有效期|有効期限|유효 ?기간/i;
 
 const judged = new Map<string, string | undefined>();
 
 /** "cardNumber" and "card_number" both become "card number". */
-function words(name: string): string {
+export function words(name: string): string {
   return name
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .replace(/[\s_[\].*:]+|(?<=[a-z])-(?=[a-z])/gi, " ")
@@ -61,7 +69,8 @@ export function kindOfName(name: string): string | undefined {
   if (!judged.has(key)) {
     if (judged.size > 5000) judged.clear();
     const text = words(key);
-    judged.set(key, ABOUT_A_SECRET.test(text) ? undefined : PATTERNS.find(({ pattern }) => pattern.test(text))?.kind);
+    const holdsNone = ABOUT_A_SECRET.test(text) || ITS_PROPERTY.test(text);
+    judged.set(key, holdsNone ? undefined : PATTERNS.find(({ pattern }) => pattern.test(text))?.kind);
   }
   return judged.get(key);
 }

@@ -1,7 +1,10 @@
 // Decides which fields are secret, and keeps track of their values.
+import { secretColumnOf } from "./cells";
 import { kindOfAutocomplete, kindOfName, namesAnExpiry } from "./field-names";
 import { pageValues } from "./known";
 import type { KnownValue } from "./span";
+import { cellAbove, ROWS } from "./tables";
+import { IDENTITY } from "./values";
 
 export const FIELDS = "input,textarea,select,[contenteditable]";
 const NO_TEXT = new Set([
@@ -26,13 +29,20 @@ const judged = new WeakSet<Element>();
 let labelsByRoot: Map<Node, Map<string, string>> | undefined;
 let announce: ((known: KnownValue) => void) | undefined;
 
-/** What kind of secret `element` is a field for, if any. */
+/** What kind of secret `element` is a field for, if only its owner may fill it. */
 export function secretKind(element: Element): string | undefined {
+  const kind = hiddenKind(element);
+  return kind === IDENTITY ? undefined : kind;
+}
+
+/** Like secretKind, with the fields that an agent may fill but not read. */
+export function hiddenKind(element: Element): string | undefined {
   if (!isTextField(element)) return undefined;
   let kind = secretFields.get(element);
-  if (!kind) {
+  // A page may go on to use an identity number's field for a password.
+  if (!kind || kind === IDENTITY) {
     judged.add(element);
-    kind = ownKind(element) ?? kindOfBoxes(element) ?? kindOfExpiry(element);
+    kind = ownKind(element) ?? kindOfBoxes(element) ?? kindOfExpiry(element) ?? kind;
     if (!kind) return undefined;
     markSecret(element, kind);
   }
@@ -86,11 +96,14 @@ function ownKind(field: Element): string | undefined {
   if (declared) return declared;
   const { type } = field as HTMLInputElement;
   if (type === "email" || type === "search") return isMasked(field) ? "password" : undefined;
+  let isIdentity = false;
   for (const name of namesOf(field)) {
     const kind = kindOfName(name);
-    if (kind && (field.localName !== "select" || kind === "card expiry")) return kind;
+    if (kind === IDENTITY) isIdentity = true;
+    else if (kind && (field.localName !== "select" || kind === "card expiry")) return kind;
   }
   if (field.localName === "select") return undefined;
+  if (isIdentity) return IDENTITY;
   if (type === "password" || isMasked(field) || hasHideButton(field)) return "password";
   if (secretFields.size + secretIdentities.size === 0) return undefined;
   for (const identity of identitiesOf(field)) if (secretIdentities.has(identity)) return secretIdentities.get(identity);
@@ -123,6 +136,7 @@ export function* namesOf(field: Element): Generator<string> {
   // A web component's field is named on its host.
   if (root instanceof ShadowRoot) for (const name of ["label", "name"]) yield root.host.getAttribute(name) ?? "";
   if (label.length === 0 && !field.hasAttribute("aria-label")) yield textBefore(field);
+  yield secretColumnOf(field);
 }
 
 function labelledBy(element: Element): string {
@@ -164,17 +178,28 @@ function labelFor(root: Document | ShadowRoot, id: string): string {
 function textBefore(element: Element): string {
   let at: Node | null = element;
   for (let steps = 0; at && steps < 6; steps++) {
+    if (at instanceof Element && at.matches(ROWS)) {
+      // Of the row before, only the cell right above can be a label.
+      const above = cellAbove(element);
+      if (above) return labelText(above) ?? "";
+    }
     const previous: Node | null = at.previousSibling;
     at = previous ?? at.parentElement;
     if (!previous || previous instanceof Comment) continue;
-    if (previous instanceof Element) {
-      if (previous.childElementCount > 3 || previous.matches(`${FIELDS},a,button,script,style`)) return "";
-      if (previous.querySelector(FIELDS)) return "";
-    }
-    const text = previous.textContent?.trim();
-    if (text) return text.length <= 80 ? text : "";
+    const text = labelText(previous);
+    if (text !== "") return text ?? "";
   }
   return "";
+}
+
+/** A node's text, unless it is too much for a label or belongs to another control. */
+function labelText(node: Node): string | undefined {
+  if (node instanceof Element) {
+    if (node.childElementCount > 3 || node.matches(`${FIELDS},a,button,script,style`)) return undefined;
+    if (node.querySelector(FIELDS)) return undefined;
+  }
+  const text = node.textContent?.trim() ?? "";
+  return text.length <= 80 ? text : undefined;
 }
 
 const isBox = (field: Element) => field instanceof HTMLInputElement && !NO_TEXT.has(field.type) && isShort(field);

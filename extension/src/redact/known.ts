@@ -3,6 +3,7 @@
 import { type Finder, findersOf } from "./finders";
 import { Guesses, isGuessable, isWeak, type Writing } from "./guesses";
 import type { KnownValue, Report } from "./span";
+import { IDENTITY, isIdentityNumber } from "./values";
 import { PASSWORD } from "./words";
 
 const MAX_VALUES = 200;
@@ -11,6 +12,7 @@ const ITS_OWN_LABEL = new RegExp(`^${PASSWORD}$`, "i");
 
 /** Whether `value` could not be told from ordinary text: redacting it would only point it out. */
 function isTooPlain({ value, kind }: KnownValue): boolean {
+  if (kind === IDENTITY) return !isIdentityNumber(value);
   if (kind === "card expiry") return !/\d\D+\d/.test(value);
   return (
     value.length < (/^\d+$/.test(value) ? 3 : 4) ||
@@ -32,11 +34,12 @@ export class KnownValues {
   add(known: KnownValue): boolean {
     const value = known.value.trim().slice(0, MAX_LENGTH);
     if (this.kinds.has(value) || isTooPlain({ ...known, value })) return false;
-    for (const earlier of this.kinds.keys()) {
+    // An agent may type identity numbers, so they have room of their own and cannot push a password out.
+    const rivals = this.list().filter(({ kind }) => (kind === IDENTITY) === (known.kind === IDENTITY));
+    for (const [at, { value: earlier, kind }] of rivals.entries()) {
       // The first keystrokes of a value are too common to keep.
       const typedOn = earlier.length < 8 && value.length === earlier.length + 1 && value.startsWith(earlier);
-      if ((typedOn && this.kinds.get(earlier) === known.kind) || this.kinds.size >= MAX_VALUES)
-        this.kinds.delete(earlier);
+      if ((typedOn && kind === known.kind) || at <= rivals.length - MAX_VALUES) this.kinds.delete(earlier);
     }
     this.kinds.set(value, known.kind);
     this.changed();

@@ -2,7 +2,8 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters separate the records of a page
 import { findCodeNear } from "./codes";
 import { anyOf, before, endOf, matchAt, type Report, wordFinders } from "./span";
-import { CARD_CODE, CODE, PASSWORD } from "./words";
+import { isHardToGuess, isInMark } from "./values";
+import { CARD_CODE, CODE, KEY_PURPOSE, PASSWORD } from "./words";
 
 const TOKEN = anyOf("secret|token|key|auth|bearer|cookie|credential|sess|sig|sid|jwt|csrf|xsrf|saml|ticket");
 const LABELS = wordFinders(PASSWORD, "pass|pw", TOKEN, CARD_CODE, "pin", CODE, "otp");
@@ -25,16 +26,22 @@ const UNTIL_APOSTROPHE = /[^'`\x00-\x1f]+/y;
 /** A value is judged by its start. Reading all of each would take quadratic time on "key=key=key=...". */
 const JUDGED_LENGTH = 96;
 const FROM_PLUS = /\+[^\s&#]+/g;
-const IN_MARK = /\[redacted (?:[\w-]+ )?$/;
 const PLACEHOLDER =
   /^(?:\W*$|[*•●x]{3}|\[redacted|[$<{]|(?:true|false|null|undefined|none|required|optional|string|yes|no|include|omit|same-origin)$|(?:https?:)?\/\/|YOUR_|your[_-])/;
-const STRONG_KEY =
-  /(?:api|access|secret|private|license|licence|auth|app|client|account|signing|encryption|subscription)\W?_?$/i;
-
-function isHardToGuess(value: string, length: number): boolean {
-  if (value.length < length || /^[\d.,:/-]{1,10}$|^\S+@\S+\.[a-z]+$|^\d+-[a-z]+$/.test(value)) return false;
-  return /\d/.test(value) || /[a-z][A-Z].*[a-z][A-Z].*[a-z][A-Z]|\w[!@#$%^&*+]\w/.test(value);
-}
+const STRONG_KEY = new RegExp(String.raw`${KEY_PURPOSE}\W?_?$`, "i");
+// Names as code has them: words that are joined by underscores, capitals or dots.
+const NAME = String.raw`_*(?:[A-Za-z][a-z]+|[A-Z]+(?![a-z]))(?:(?:[._]+[A-Za-z]|[A-Z])[a-z]+|[._]+[A-Z]+(?![a-z])|\d(?=[._])){0,8}\d?`;
+const CALL = new RegExp(
+  String.raw`${NAME}(?:\(\)|[([](?:["'\x00-\x1f]|${NAME}[,)\]([]))|(?:self|this|cls|args|opts|options|config|cfg|settings|os|process|req|request)\.${NAME}(?!\w)`,
+  "y",
+);
+const VARIABLE = new RegExp(String.raw`(${NAME})(?:([,)}])|;|[\x00-\x1f]|$)`, "y");
+const NOTHING = /^(?:None|True|False|nil|null|NULL|undefined|true|false)(?:$|[,)])/;
+const METHOD = /^[a-z_]{2}\w*(?:\.[A-Za-z_]{2}\w*)+[([]/;
+// The quote in `ask("Password: ", user)` ends a string, and opens none.
+const AFTER_A_STRING = /^(?:\)+[;:,.]?(?: |$)|, | ?[+%] )/;
+const NAMES_A_SECRET = /pass|pwd?|token|secret|key|auth|cred/i;
+const PASSPHRASE = /(?:[a-z]{3,12} ){2,11}[a-z]{3,12}(?= *(?:[\x00-\x1f]|$))/y;
 
 interface Value {
   start: number;
@@ -69,6 +76,20 @@ function valueAfter(text: string, end: number, wholeLine: boolean): Value | unde
   };
 }
 
+/** Whether the value is a program's call or variable, as in `connect(password=db_password)`. */
+function isCode(value: Value, text: string, label: number, namesToken: boolean): boolean {
+  if (value.pattern !== WORD) return value.pattern !== PARAMETER && AFTER_A_STRING.test(value.text);
+  if (NOTHING.test(value.text) || METHOD.test(value.text) || matchAt(CALL, text, value.start)) return true;
+  const [, name = "", inList] = matchAt(VARIABLE, text, value.start) ?? [];
+  // A settings file may hold `PASSWORD=my_password1`, so the text around must be code too.
+  const inCode = inList || /(?:(?:self|this)\.|\b(?:const|let|var) )\w*$/.test(before(text, label, 32));
+  if (!inCode) return false;
+  // People make passwords of words too, but no program makes a token so.
+  return NAMES_A_SECRET.test(name)
+    ? !/^[A-Za-z][a-z]*\d$/.test(name)
+    : namesToken && /^[a-z]+(?:[._][a-z]+)+$/.test(name);
+}
+
 function isPassword(value: Value, text: string, label: string): boolean {
   if (value.link === "data") return true;
   if (/^(?:pass|pw)$/.test(label)) return false;
@@ -98,8 +119,7 @@ function findAfter(labels: RegExp, text: string, report: Report): void {
   for (let found = matchAt(labels, text, from); found; found = matchAt(labels, text, from)) {
     from = endOf(found);
     const [word] = found;
-    // Text may be redacted twice, and "[redacted token]" labels nothing.
-    if (text[from] === "]" && IN_MARK.test(before(text, found.index, 20))) continue;
+    if (text[from] === "]" && isInMark(text, found.index)) continue;
     const [other, token, digits, code] = LABEL_KIND.exec(word) ?? [];
     if (code) findCodeNear(text, found.index, from, report);
     const rest = matchAt(LABEL_END, text, from);
@@ -109,7 +129,10 @@ function findAfter(labels: RegExp, text: string, report: Report): void {
     // Short labels also end ordinary words, such as "bypass" and "spin".
     if (/^(?:pass|p[iw]n?|si[gd]|otp)$/.test(word) && /[a-z]$/i.test(lead)) continue;
     const value = valueAfter(text, endOf(rest), label === "cookie");
-    if (!value) continue;
+    if (!value || isCode(value, text, found.index, !!token)) continue;
+    const phrase =
+      label === "passphrase" && before(text, value.start, 3).includes(":") && matchAt(PASSPHRASE, text, value.start);
+    if (phrase && !/\b(?:the|for|to|your)\b/.test(phrase[0])) report(value.start, endOf(phrase), "password");
     let kind: string | undefined;
     if (!other) kind = isPassword(value, text, label) ? "password" : undefined;
     else if (token) kind = isToken(value, label, lead) ? (label === "key" ? "API key" : "token") : undefined;

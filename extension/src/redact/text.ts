@@ -1,16 +1,21 @@
 // Finds and replaces the secrets in text. It needs no DOM, and its time is linear in the text's length.
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters separate the records of a page
+import { findAnnounced, findShownOnce } from "./announced";
 import { fold } from "./fold";
+import { findHashes } from "./hashes";
 import { findKeys, findPrivateKeys, findUserInfo } from "./keys";
 import { type KnownValues, pageValues } from "./known";
 import { findLabelled, findLabelledInQueries } from "./labels";
 import { findCards, findIbans } from "./numbers";
+import { findAnswers, findIdentityNumbers } from "./personal";
+import { findPhrases } from "./phrases";
 import { findSeeds } from "./seeds";
 import type { Report, Span } from "./span";
 
 // Where two rules find the same text, the earlier one names it.
 const RULES = [
   findPrivateKeys,
+  findHashes,
   findIbans,
   findCards,
   findKeys,
@@ -18,6 +23,11 @@ const RULES = [
   findLabelled,
   findLabelledInQueries,
   findSeeds,
+  findShownOnce,
+  findAnnounced,
+  findPhrases,
+  findIdentityNumbers,
+  findAnswers,
 ];
 
 const RECORD_TEXT = /[^\x00-\x20][^\x00-\x1f]*/g;

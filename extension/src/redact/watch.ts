@@ -1,6 +1,6 @@
 // Follows a document's secret fields for as long as the lease lasts.
 import { focusedElement } from "../page/dom";
-import { FIELDS, learnValues, markSecret, onNewValue, secretKind } from "./fields";
+import { FIELDS, hiddenKind, learnValues, markSecret, onNewValue, secretKind } from "./fields";
 import { pageValues } from "./known";
 import type { KnownValue } from "./span";
 
@@ -41,7 +41,7 @@ export function watchFields(known: KnownValue[], share: (value: KnownValue) => v
     for (const { target, oldValue, addedNodes } of changes) {
       for (const added of addedNodes) if (added instanceof Element) candidates = undefined;
       if (oldValue?.toLowerCase() !== "password" || !(target instanceof HTMLInputElement)) continue;
-      if (!secretKind(target)) markSecret(target, "password");
+      if (!hiddenKind(target)) markSecret(target, "password");
     }
   };
   const observer = new MutationObserver(note);

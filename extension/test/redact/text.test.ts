@@ -115,6 +115,16 @@ test("repetitive text is read to its end in linear time", () => {
     ...["a", "1", "1 ", "4242 ", "aB3", " ", "@", "://a", "%25", "\u200b", "code ", "password", "password="],
     ...["key=a.", "token:'", "cookie: ", "eyJaaaaaaaaaaaaaaaa.", "aB3aaaaaaaaaaaaaaa/", "sk-", "DE12 "],
     ...["PRIVATE KEY-----", "PRIVATE KEY----- "],
+    ...[
+      "copy it now ",
+      "your token:\n",
+      "seed phrase otter ",
+      "$6$",
+      "salt",
+      "ssn 1",
+      "security question your ",
+      "password=aB",
+    ],
   ]) {
     const started = performance.now();
     const tail = redactText(`${"".padEnd(5e5, unit)}\n-, ${card}`).slice(-40);
@@ -123,4 +133,12 @@ test("repetitive text is read to its end in linear time", () => {
   }
   // A document may hold eight million characters.
   equal(redactText(`${"1".repeat(8e6)} ${card}`).slice(-24), "1 [redacted card number]");
+});
+
+test("identity numbers, which an agent may type, push no password out of the known values", () => {
+  const known = new KnownValues();
+  known.add({ value: "moonbeam", kind: "password" });
+  for (let n = 1000; n < 1500; n++) known.add({ value: `900-55-${n}`, kind: "identity number" });
+  equal(redactText("moonbeam 900-55-1499", known), "[redacted password] [redacted identity number]");
+  equal(known.list().length, 201);
 });

@@ -1,21 +1,19 @@
 // Keeps the list of a document's nodes that show a secret. After the first scan it reads only what changes.
-import { secretKind } from "../../redact/fields";
+import { enter, enterAround, markOf } from "../../redact/cells";
+import { hiddenKind } from "../../redact/fields";
 import { pageValues } from "../../redact/known";
 import { shadowRootOf } from "../dom";
+import { CONTROLS, NOT_SHOWN, neighboursOf } from "../read/neighbours";
 import { depictsSecret, drawnText, isDrawing } from "./drawings";
 import { generatedText, PSEUDOS, type Pseudo } from "./generated";
 import { likelyGenerators } from "./generators";
 import { findInPassage, type Part, type Stretch } from "./passage";
 
-const NOT_SHOWN = new Set(["script", "style", "noscript", "template", "title"]);
 const EMBEDS = new Set(["iframe", "frame", "embed", "object", "fencedframe"]);
-const CONTROLS = new Set(["input", "textarea", "select"]);
 const CAN_HOST = /^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 const NAMING_ATTRIBUTE = /^(?:type|name|id|autocomplete|aria-label|placeholder|contenteditable|alt|src)$/;
 /** Another attribute, or the pointer, may change the generated text of this many elements inside. */
 const RESTYLED_ELEMENTS = 50;
-/** A label may stand this many nodes away from its secret. */
-const CONTEXT_NODES = 48;
 /** With more changes than this in one frame, a whole scan is cheaper. */
 const MAX_CHANGES = 40;
 /** A whole scan also drops what is no longer secret. It may take this share of the time. */
@@ -110,27 +108,14 @@ export class Marks {
     if (!changed.isConnected || changed.parentElement?.closest("script,style,noscript,title")) return;
     const node = changed.parentElement?.closest("select,textarea") ?? changed;
     this.secrets.delete(node as Text | Element);
-    const walker = document.createTreeWalker(node.getRootNode(), NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
-    const context = (from: Node, step: () => Node | null) => {
-      walker.currentNode = from;
-      const found: Part[] = [];
-      for (let count = 0, at = step(); at && count < CONTEXT_NODES; count++, at = step()) {
-        if (
-          at instanceof Text
-            ? !NOT_SHOWN.has(at.parentElement?.localName ?? "")
-            : CONTROLS.has(at.nodeName.toLowerCase())
-        ) {
-          found.push(at as Text | Element);
-          if (at instanceof Element) this.judge(at);
-        }
-      }
-      return found;
-    };
-    const passage = context(node, () => walker.previousNode()).reverse();
+    const { before, after } = neighboursOf(node);
+    for (const part of [...before, ...after]) if (part instanceof Element) this.judge(part);
+    // A change to one cell may make a secret of the text beside it in that cell.
+    enterAround(node);
+    for (const part of [...before, ...after]) this.noteCell(part);
+    const passage: Part[] = before;
     this.collect(node, passage);
-    let last = node;
-    while (last.lastChild) last = last.lastChild;
-    this.search(passage.concat(context(last, () => walker.nextNode())));
+    this.search(passage.concat(after));
   }
 
   private search(passage: Part[]): void {
@@ -147,7 +132,13 @@ export class Marks {
   }
 
   private judge(field: Element): void {
-    if (secretKind(field)) this.secrets.set(field, []);
+    if (hiddenKind(field)) this.secrets.set(field, []);
+  }
+
+  private noteCell(node: Node): void {
+    if (markOf(node) === undefined) return;
+    if (node instanceof Text) this.secrets.set(node, [[0, node.length]]);
+    else this.secrets.set(node as Element, []);
   }
 
   private collectRoot(root: Document | ShadowRoot, passage: Part[], generators?: Set<Element>): void {
@@ -161,6 +152,7 @@ export class Marks {
 
   /** `generators`, if given, are the only elements to which the document's sheets may give text. */
   private collect(node: Node, passage: Part[], generators?: Set<Element>): void {
+    this.noteCell(node);
     if (node instanceof Text) passage.push(node);
     if (!(node instanceof Element)) return;
     const tag = node.localName;
@@ -173,6 +165,7 @@ export class Marks {
       this.judge(node);
       passage.push(node);
     } else {
+      enter(node, tag);
       if (isDrawing(node)) this.collectDrawing(node, passage);
       const root = shadowRootOf(node);
       // A shadow root's sheets also style its host and what is slotted into it.

@@ -1,4 +1,5 @@
 // Accessible names, by https://www.w3.org/TR/accname-1.2/. They are not redacted yet, but hold no secret field's value.
+import { enter, enterAround, hasSecretText, textOf, withoutRowSecrets } from "../../redact/cells";
 import { flatChildren, shadowRootOf, soleText } from "../dom";
 import { labelsOf } from "./labels";
 import { GROUPS, isControl, NAMED_BY_CONTENT, semanticRole } from "./roles";
@@ -58,7 +59,7 @@ export class Naming {
       this.withGenerated = true;
       name ||= squeeze(this.content(element, tag));
     }
-    this.name = name || squeeze(this.lastResort(tag.name));
+    this.name = withoutRowSecrets(element, name || squeeze(this.lastResort(tag.name)));
   }
 
   private lastResort(tag: string): string {
@@ -90,6 +91,7 @@ export class Naming {
     this.sources = [...(this.sources ?? []), ...sources];
     const before = this.withHidden;
     const parts = sources.map((source) => {
+      enterAround(source);
       this.withHidden = source.ariaHidden === "true" || !source.checkVisibility({ visibilityProperty: true });
       return source === this.element
         ? this.authored(source, source.localName) || this.content(source)
@@ -119,7 +121,7 @@ export class Naming {
     if (this.depth >= MAX_DEPTH) return "";
     this.depth++;
     const root = shadowRootOf(element, tag);
-    const sole = shown ? soleText(element, tag, root) : undefined;
+    const sole = shown && !hasSecretText(element) ? soleText(element, tag, root) : undefined;
     const children = sole === undefined ? flatChildren(element, tag, root) : [];
     let text = this.length <= MAX_LENGTH ? (sole ?? "") : "";
     this.length += text.trim().length;
@@ -129,7 +131,7 @@ export class Naming {
       const type = child.nodeType;
       if (type === 1) text += this.part(child as Element);
       else if (shown && type === 3) {
-        const { data } = child as Text;
+        const data = textOf(child as Text);
         text += data;
         this.length += data.trim().length;
       }
@@ -153,6 +155,7 @@ export class Naming {
     const shown =
       this.withHidden || visibility === "visible" || getComputedStyle(this.element).visibility !== "visible";
     const role = semanticRole(element, tag);
+    enter(element, tag);
     this.rich ||= (role !== "" && role !== "img" && role !== "heading") || kind.frame || kind.embed;
     if (role !== "" && holdsValue(element, role)) return shown ? ` ${rawValue(element, role)} ` : "";
     const authored = shown ? this.authored(element, tag) : "";

@@ -1,5 +1,7 @@
 // Refs: numbers that stand for an element for as long as it means what the agent saw.
+
 import { Refusal } from "../../channel";
+import { enterAround } from "../../redact/cells";
 import { markRows, plainRowOf } from "./lists";
 import { Naming } from "./names";
 import { semanticRole } from "./roles";
@@ -61,6 +63,7 @@ function drift(handle: Handle): string | undefined {
   if (!element.isConnected) return GONE;
   if (!meaning) return undefined;
   const role = semanticRole(element);
+  enterAround(element);
   return difference(handle, { role, name: new Naming(element, role).name, record: recordOf(rowOf(element)) });
 }
 

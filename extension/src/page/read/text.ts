@@ -1,5 +1,6 @@
 // Text as a person sees it. Nothing here is redacted yet.
-import { secretKind } from "../../redact/fields";
+import { enter, enterAround, textOf } from "../../redact/cells";
+import { hiddenKind } from "../../redact/fields";
 import { flatChildren } from "../dom";
 import { tagOf } from "./tags";
 
@@ -23,13 +24,13 @@ const CSS_STRING = /"(?:[^"\\]|\\.)*"/g;
 
 /** The text of a computed `content`: what is shown, and what stands for it in a name. */
 export function stringsOf(content: string): { shown: string; spoken: string } {
-  const textOf = (values: string) =>
+  const joined = (values: string) =>
     (values.match(CSS_STRING) ?? [])
       .map((quoted) => quoted.slice(1, -1).replace(/\\(?:[\da-f]+ ?|(.))/g, "$1"))
       .join("");
   const [values = "", alternative] = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").split(' / "');
-  const shown = textOf(values);
-  return { shown, spoken: alternative === undefined ? shown : textOf(`"${alternative}`) };
+  const shown = joined(values);
+  return { shown, spoken: alternative === undefined ? shown : joined(`"${alternative}`) };
 }
 
 /** The text shown inside `element`, a line for each block, without secret fields. It stops soon after `limit`. */
@@ -39,16 +40,18 @@ export function shownText(element: Element, limit: number): string {
     const { name: tag, unshown } = tagOf(parent);
     const { display, visibility } = getComputedStyle(parent);
     if (display === "none" || unshown || tag === "textarea" || tag === "select" || depth > MAX_DEPTH) return;
-    if (parent.matches("[contenteditable],[role]") && secretKind(parent)) return;
+    if (parent.matches("[contenteditable],[role]") && hiddenKind(parent)) return;
+    enter(parent, tag);
     const edge = runsOn(display) && tag !== "br" ? "" : "\n";
     text += edge;
     for (const child of flatChildren(parent)) {
       if (text.length > limit) break;
       if (child instanceof Element) add(child, depth + 1);
-      else if (child instanceof Text && visibility === "visible") text += child.data.replace(SPACING, " ");
+      else if (child instanceof Text && visibility === "visible") text += textOf(child).replace(SPACING, " ");
     }
     text += edge;
   };
+  enterAround(element);
   add(element, 0);
   return text.split("\n").map(squeeze).filter(Boolean).join("\n");
 }

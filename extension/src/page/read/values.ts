@@ -1,5 +1,7 @@
 // What a control holds, and the state that it is in. Text is not redacted yet, but a secret field gives none.
-import { secretKind } from "../../redact/fields";
+import { markOf } from "../../redact/cells";
+import { fieldValue, hiddenKind } from "../../redact/fields";
+import { IDENTITY } from "../../redact/values";
 import { FIELDS } from "./roles";
 import { shownText } from "./text";
 
@@ -23,13 +25,19 @@ function heldValue(element: Element): string {
 }
 
 export function rawValue(element: Element, role: string): string {
-  return holdsValue(element, role) && !secretKind(element) ? heldValue(element) : "";
+  if (!holdsValue(element, role)) return "";
+  const kind = hiddenKind(element);
+  if (!kind) return markOf(element) ?? heldValue(element);
+  return kind === IDENTITY && isFilled(element) ? `[redacted ${kind}]` : "";
+}
+
+function isFilled(field: Element): boolean {
+  return fieldValue(field).trim() !== "";
 }
 
 /** All that is told of a secret field. */
 export function secretState(element: Element, kind: string): string {
-  const held = element.matches("input,textarea,select") ? (element as HTMLInputElement).value : element.textContent;
-  return `(${kind}, ${held.trim() ? "filled" : "empty"})`;
+  return `(${kind}, ${isFilled(element) ? "filled" : "empty"})`;
 }
 
 export function optionsOf(select: HTMLSelectElement): string[] {

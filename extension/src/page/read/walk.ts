@@ -1,4 +1,5 @@
 // One pass over the flat tree. Blocks in which nothing changed are copied from the pass before.
+import { enter, hasSecretText, textOf } from "../../redact/cells";
 import { shadowRootOf, soleText } from "../dom";
 import { usableWhileHidden } from "./controls";
 import { type Dirty, namedAfter, shown, upgraded, watch } from "./dirty";
@@ -74,7 +75,7 @@ export class Walk implements Walked {
     if (type === 1) this.element(node as Element, scope);
     else if (type === 8 && !this.before) return;
     else if (type !== 3 || !scope.visible) this.list.addUnseen(node.nodeValue ?? "");
-    else if (!scope.named) this.list.run += (node as Text).data;
+    else if (!scope.named) this.list.run += textOf(node as Text);
   }
 
   /** A whole walk skips over text nodes where it can, and so finds comments apart. */
@@ -99,7 +100,8 @@ export class Walk implements Walked {
     if (tag.custom && !root) watch(element, upgraded);
     const assigned = tag.name === "slot" ? (element as HTMLSlotElement).assignedNodes?.() : undefined;
     if (root) this.noteComments(root);
-    const text = this.before || !scope.visible || tag.name === "details" ? undefined : soleText(element, tag, root);
+    const byNode = this.before || !scope.visible || tag.name === "details" || hasSecretText(element);
+    const text = byNode ? undefined : soleText(element, tag, root);
     if (text !== undefined) {
       if (text !== "" && this.goOn() && !scope.named) this.list.run += text;
     } else if (assigned?.length) {
@@ -147,6 +149,7 @@ export class Walk implements Walked {
       watch(element, shown);
       if (outer.visible) this.hiddenInput(item, outer);
     }
+    enter(element, tag.name, hints & ROLE ? element.role : null);
     if (tag.name === "label" && visible && !hidden) this.labelledInput(element, outer);
     if (hidden) list.addUnseen(hiddenText(element));
     else if (tag.name === "br") list.endLine(outer.block);
