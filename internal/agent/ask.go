@@ -28,7 +28,7 @@ func (t *Turn) Ask(ctx context.Context, asked form.Form) form.Answer {
 		t.Unsupported(err.Error())
 		return no
 	}
-	defer t.Alive()
+	defer t.ResetWatchdog()
 	defer t.waiting.Add(-1)
 	if t.waiting.Add(1) > maxPendingForms {
 		t.Unsupported(fmt.Sprintf("more than %d requests wait at once", maxPendingForms))
@@ -85,12 +85,12 @@ func (t *Turn) askOnce(ctx context.Context, asked form.Form) (form.Answer, error
 	}
 }
 
-// Allows asks for consent to one action, such as "run a command", and counts a no as a denial.
-func (t *Turn) Allows(ctx context.Context, action, message string) bool {
+// AskPermission asks for consent to one action, such as "run a command", and counts a no as a denial.
+func (t *Turn) AskPermission(ctx context.Context, action, message string) bool {
 	if t.Ask(ctx, form.PermissionForm(t.Name+" wants to "+action, message)).Decision == form.Accept {
 		return true
 	}
-	t.Denied(action)
+	t.Denied("", action)
 	return false
 }
 
@@ -99,7 +99,7 @@ func (t *Turn) Unsupported(why string) {
 	t.Stop(Fail(UnsupportedApproval, "%s made a request that Bridge cannot present (%s), so nothing was granted; do this task in %[1]s itself", t.Name, why))
 }
 
-// Inquire asks questions, and returns the answers by field id, or nil if there are none.
-func (t *Turn) Inquire(ctx context.Context, questions ...form.Field) map[string]any {
+// AskQuestions asks questions, and returns the answers by field id, or nil if there are none.
+func (t *Turn) AskQuestions(ctx context.Context, questions ...form.Field) map[string]any {
 	return t.Ask(ctx, form.InputForm(t.Name+" has a question", "", questions...)).Values
 }

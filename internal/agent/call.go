@@ -58,10 +58,10 @@ func (t *Turn) Permit(ctx context.Context, call Call) bool {
 		return true
 	case call.Effect == Edits && t.Mode == Write && t.mayEdit(call.Paths):
 		return true
-	case t.Ask(ctx, form.PermissionForm(t.Name+" wants to "+call.Action(), Spell(call.Input))).Decision == form.Accept:
+	case t.Ask(ctx, form.PermissionForm(t.Name+" wants to "+call.Action(), FormatArguments(call.Input))).Decision == form.Accept:
 		return true
 	}
-	t.DeniedCall(call.ID, call.Action())
+	t.Denied(call.ID, call.Action())
 	return false
 }
 
@@ -83,8 +83,8 @@ func leadingKeys() []string {
 	return []string{"command", "cmd", "file_path", "filePath", "filepath", "path", "url", "pattern", "query", "description"}
 }
 
-// Spell writes out all of a call's arguments. The lines of a long value are indented, so none can pass for an argument.
-func Spell(input json.RawMessage) string {
+// FormatArguments writes out all of a call's arguments. The lines of a long value are indented, so none can pass for an argument.
+func FormatArguments(input json.RawMessage) string {
 	var arguments map[string]json.RawMessage
 	if json.Unmarshal(input, &arguments) != nil {
 		return string(input)
@@ -134,5 +134,5 @@ func Argument(input json.RawMessage, keys ...string) string {
 	return ""
 }
 
-// Gist is the one argument that says most about a call.
-func Gist(input json.RawMessage) string { return Argument(input, leadingKeys()...) }
+// MainArgument is the one argument that says most about a call.
+func MainArgument(input json.RawMessage) string { return Argument(input, leadingKeys()...) }

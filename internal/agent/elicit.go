@@ -27,7 +27,7 @@ func (t *Turn) Elicit(ctx context.Context, message string, schema json.RawMessag
 	case len(fields) > 0:
 		answer := t.Ask(ctx, form.InputForm("A tool of "+t.Name+" needs details", message, fields...))
 		return Elicited{answer.Decision, answer.Values}
-	case t.Allows(ctx, "use a tool", message):
+	case t.AskPermission(ctx, "use a tool", message):
 		return Elicited{form.Accept, map[string]any{}}
 	}
 	return Elicited{Action: form.Decline}

@@ -38,7 +38,7 @@ func FuzzSpell(f *testing.F) {
 			return
 		}
 		maps.DeleteFunc(arguments, func(_ string, value any) bool { return value == nil })
-		spelled := Spell(input)
+		spelled := FormatArguments(input)
 		if starts := strings.Count(spelled, "\n") - strings.Count(spelled, "\n  ") + 1; starts > max(len(arguments), 1) || len(spelled) > 250*len(input) {
 			t.Fatalf("%d bytes, in which %d lines start an argument: %.300q", len(spelled), starts, spelled)
 		}

@@ -2,7 +2,9 @@ package agent
 
 import (
 	"encoding/base64"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -28,18 +30,15 @@ func (t *Turn) Message() string {
 // Image is an attachment that a model can be shown.
 type Image struct{ Mime, Base64 string }
 
-// Images reads the attached images.
-func (t *Turn) Images() ([]Image, error) {
-	var images []Image
-	for _, file := range t.Attachments {
-		if info, err := os.Stat(file.Path); !file.IsImage() || err == nil && info.Size() > maxImage {
-			continue
-		}
-		data, err := os.ReadFile(file.Path)
-		if err != nil {
-			return nil, Fail(BadRequest, "read the attachment: %v", err)
-		}
-		images = append(images, Image{file.Mime, base64.StdEncoding.EncodeToString(data)})
+// attach checks an attachment, and reads it if it is an image.
+func (t *Turn) attach(file Attachment) error {
+	info, err := os.Stat(file.Path)
+	if err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(file.Path) {
+		return fmt.Errorf("there is no file %q to attach; give the path of one that exists", file.Path)
+	} else if !file.IsImage() || info.Size() > maxImage {
+		return nil
 	}
-	return images, nil
+	data, err := os.ReadFile(file.Path)
+	t.Images = append(t.Images, Image{file.Mime, base64.StdEncoding.EncodeToString(data)})
+	return err
 }

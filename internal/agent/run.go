@@ -34,7 +34,7 @@ func Run(ctx context.Context, harness Harness, request Request, emit func(Event)
 	turn.Silence = cmp.Or(turn.Silence, DefaultSilence)
 	turn.watchdog = time.AfterFunc(math.MaxInt64, turn.stopIfSilent)
 	defer turn.watchdog.Stop()
-	turn.Alive()
+	turn.ResetWatchdog()
 
 	err := turn.prepare(manifest)
 	if err != nil {
@@ -89,8 +89,8 @@ func (t *Turn) prepare(manifest Manifest) (err error) {
 		return fmt.Errorf("%s cannot resume a session; start a new one", t.Name)
 	}
 	for _, file := range t.Attachments {
-		if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(file.Path) {
-			return fmt.Errorf("there is no file %q to attach; give the path of one that exists", file.Path)
+		if err := t.attach(file); err != nil {
+			return err
 		}
 	}
 	for _, server := range t.Servers {

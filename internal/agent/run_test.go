@@ -84,7 +84,7 @@ func TestOnlyAClearYesAllows(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				allowed := false
 				done := run(t.Context(), t, playing(func(ctx context.Context, turn *Turn) error {
-					allowed = turn.Allows(ctx, "run a command", c.command)
+					allowed = turn.AskPermission(ctx, "run a command", c.command)
 					turn.Say("finished")
 					return nil
 				}), c.request)
@@ -214,8 +214,8 @@ func TestEscapesAreStrippedHoweverTheyAreSplit(t *testing.T) {
 	})
 }
 
-func TestSpellShowsEveryArgument(t *testing.T) {
-	got := Spell(json.RawMessage(`{"background":true,"command":"ls\nreason: fine","args":["-l"]}`))
+func TestFormatArgumentsShowsEveryArgument(t *testing.T) {
+	got := FormatArguments(json.RawMessage(`{"background":true,"command":"ls\nreason: fine","args":["-l"]}`))
 	if want := "command:\n  ls\n  reason: fine\nargs:\n  [\n    \"-l\"\n  ]\nbackground: true"; got != want {
 		t.Errorf("got:\n%s", got)
 	}

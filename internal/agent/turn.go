@@ -19,6 +19,8 @@ type Turn struct {
 	Name string
 	// Model is the setting of that name, checked.
 	Model string
+	// Images are the attachments that a model can be shown.
+	Images []Image
 
 	ctx  context.Context
 	stop context.CancelCauseFunc
@@ -47,7 +49,7 @@ type Turn struct {
 
 // Emit passes an event on, cleaned. It drops Done, which Run makes, and anything that follows it.
 func (t *Turn) Emit(event Event) {
-	t.Alive()
+	t.ResetWatchdog()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.emit == nil || event.Type == Done {
@@ -104,8 +106,10 @@ func (t *Turn) Say(text string) { t.Emit(Event{Type: Text, Text: text}) }
 // Warn emits an error that does not end the run.
 func (t *Turn) Warn(message string) { t.Emit(Event{Type: Error, Message: message}) }
 
-// InSession emits the session's id and model. Either may be empty.
-func (t *Turn) InSession(id, model string) { t.Emit(Event{Type: Session, SessionID: id, Model: model}) }
+// SetSession emits the session's id and model. Either may be empty.
+func (t *Turn) SetSession(id, model string) {
+	t.Emit(Event{Type: Session, SessionID: id, Model: model})
+}
 
 // StartTool emits the start of a tool call.
 func (t *Turn) StartTool(id, name, detail string) {
@@ -117,29 +121,22 @@ func (t *Turn) EndTool(id, name string, ok bool) {
 	t.Emit(Event{Type: ToolEnd, ToolCallID: id, Name: name, OK: &ok})
 }
 
-// Conclude sets the answer. If it is empty, the answer is the latest message.
-func (t *Turn) Conclude(answer, stopReason string) {
+// SetAnswer sets the answer. If it is empty, the answer is the latest message.
+func (t *Turn) SetAnswer(answer, stopReason string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.done.Text, t.done.StopReason = Plain(answer), OneLine(stopReason)
 }
 
 // Denied counts a refused action, such as "run a command". One is enough to fail the run.
-func (t *Turn) Denied(action string) {
+// A tool call that has an id counts once, however often it is reported.
+func (t *Turn) Denied(callID, action string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.done.Denials++
-	t.denied = cmp.Or(t.denied, OneLine(action))
-}
-
-// DeniedCall is Denied for a tool call, which counts once however often it is reported.
-func (t *Turn) DeniedCall(id, action string) {
-	t.mu.Lock()
-	again := t.refused[id]
-	t.refused[id] = id != ""
-	t.mu.Unlock()
-	if !again {
-		t.Denied(action)
+	if !t.refused[callID] {
+		t.refused[callID] = callID != ""
+		t.done.Denials++
+		t.denied = cmp.Or(t.denied, OneLine(action))
 	}
 }
 
@@ -190,8 +187,8 @@ func (t *Turn) Cleanup(clean func()) {
 	t.cleanups = append(t.cleanups, clean)
 }
 
-// Alive notes that the agent has been heard from.
-func (t *Turn) Alive() { t.watchdog.Reset(t.Silence) }
+// ResetWatchdog notes that the agent has been heard from.
+func (t *Turn) ResetWatchdog() { t.watchdog.Reset(t.Silence) }
 
 // Interactive reports whether there is anyone to ask.
 func (t *Turn) Interactive() bool { return t.Request.Ask != nil }

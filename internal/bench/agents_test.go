@@ -15,7 +15,7 @@ import (
 )
 
 // alone prepares an agent's own command, with the Node that Bridge would give it.
-func alone(d *real.Desk, args ...string) *exec.Cmd {
+func alone(d *real.Installation, args ...string) *exec.Cmd {
 	cmd := d.Command(d.Program, args...)
 	cmd.Dir, cmd.Env = d.Folder, append(cmd.Env, "PATH="+filepath.Dir(d.Program)+":/usr/bin:/bin")
 	return cmd
@@ -35,7 +35,7 @@ func TestAgentTurn(t *testing.T) {
 	rows := [][]string{{"One turn", "The agent alone, ms", "bridge ask, ms", "Added, ms", "Ratio"}}
 	for _, a := range real.All() {
 		t.Run(a.ID, func(t *testing.T) {
-			d := real.NewDesk(t, a, rig.NewSandbox(t))
+			d := real.Install(t, a, rig.NewSandbox(t))
 			d.Model.Play(real.Steps(real.Say(answer)))
 			turn := func(cmd *exec.Cmd) float64 {
 				cmd.Stdin = strings.NewReader("Which bird?")
@@ -70,8 +70,8 @@ func TestAgentDiscovery(t *testing.T) {
 	rows := [][]string{{"Installed", "bridge harnesses, ms"}}
 	shared := rig.NewSandbox(t)
 	for _, a := range real.All() {
-		real.NewDesk(t, a, shared)
-		rows = append(rows, []string{"only " + a.ID, figure(discover(real.NewDesk(t, a, rig.NewSandbox(t)).Sandbox, 1))})
+		real.Install(t, a, shared)
+		rows = append(rows, []string{"only " + a.ID, figure(discover(real.Install(t, a, rig.NewSandbox(t)).Sandbox, 1))})
 	}
 	rows = append(rows, []string{"all six", figure(discover(shared, len(real.All())))})
 

@@ -41,10 +41,6 @@ type call struct {
 func overACP(h program.Harness, launcher func(*agent.Turn) (launch, error)) program.Harness {
 	h.ProbeTimeout, h.Settings = program.SlowStart, append(h.Settings, program.ModeSetting("read-only", "ask", "write"))
 	h.Play = func(ctx context.Context, p program.Program, turn *agent.Turn) error {
-		images, err := turn.Images()
-		if err != nil {
-			return err
-		}
 		start, err := launcher(turn)
 		if err != nil {
 			return err
@@ -54,7 +50,7 @@ func overACP(h program.Harness, launcher func(*agent.Turn) (launch, error)) prog
 			return err
 		}
 		c := &client{turn: turn, allowed: start.allowed, tools: map[string]tool{}}
-		return c.follow(process, func() error { return c.converse(ctx, start.setUp, images) })
+		return c.follow(process, func() error { return c.converse(ctx, start.setUp) })
 	}
 	return h
 }
@@ -73,7 +69,7 @@ func (c *client) follow(process *program.Process, converse func() error) error {
 	outcome := make(chan error, 1)
 	go func() {
 		outcome <- converse()
-		process.Dismiss()
+		process.Shutdown()
 	}()
 	over := false
 	err := program.Follow(process, func(f *frame, line []byte) bool {
@@ -97,7 +93,7 @@ func (c *client) follow(process *program.Process, converse func() error) error {
 }
 
 // converse opens the session, sends the prompt and waits for the turn's end.
-func (c *client) converse(ctx context.Context, setUp []call, images []agent.Image) error {
+func (c *client) converse(ctx context.Context, setUp []call) error {
 	hello, err := send[sdk.InitializeResponse](ctx, c, sdk.AgentMethodInitialize, program.Object{
 		"protocolVersion":    sdk.ProtocolVersionNumber,
 		"clientCapabilities": program.Object{"elicitation": program.Object{"form": program.Object{}}},
@@ -114,7 +110,7 @@ func (c *client) converse(ctx context.Context, setUp []call, images []agent.Imag
 		return err
 	}
 	session := cmp.Or(c.turn.Resume, opened.SessionID)
-	c.turn.InSession(session, "")
+	c.turn.SetSession(session, "")
 	for _, step := range setUp {
 		step.params["sessionId"] = session
 		if _, err := send[json.RawMessage](ctx, c, step.method, step.params); err != nil {
@@ -123,7 +119,7 @@ func (c *client) converse(ctx context.Context, setUp []call, images []agent.Imag
 	}
 	prompt := []sdk.ContentBlock{sdk.TextBlock(c.turn.Message())}
 	if hello.AgentCapabilities.PromptCapabilities.Image {
-		for _, image := range images {
+		for _, image := range c.turn.Images {
 			prompt = append(prompt, sdk.ImageBlock(image.Base64, image.Mime))
 		}
 	}
@@ -133,7 +129,7 @@ func (c *client) converse(ctx context.Context, setUp []call, images []agent.Imag
 		return err
 	}
 	c.turn.Emit(ended.Usage.Event(0))
-	c.turn.Conclude("", ended.StopReason)
+	c.turn.SetAnswer("", ended.StopReason)
 	if ended.StopReason != string(sdk.StopReasonEndTurn) {
 		return c.turn.Failed("it stopped early (" + ended.StopReason + ")")
 	}

@@ -59,7 +59,7 @@ func (c *client) updated(u *update) {
 // toolUpdated holds a call's start back while it is pending, since its arguments come later.
 func (c *client) toolUpdated(u *update) {
 	known := c.tools[u.ToolCallID]
-	detail := agent.Gist(u.RawInput)
+	detail := agent.MainArgument(u.RawInput)
 	// An agent that gives the arguments titles a call with the tool's name; another describes it there.
 	if u.RawInput == nil && u.Kind != "" && u.Kind != "other" {
 		known.name, detail = cmp.Or(known.name, u.Kind), u.Title

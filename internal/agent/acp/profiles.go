@@ -70,7 +70,7 @@ func launchOpenCode(turn *agent.Turn) (launch, error) {
 	}
 	// Windows could not run the guard.
 	if turn.Mode != agent.ReadOnly && runtime.GOOS != "windows" {
-		shell, err := program.Scratch(turn, "bash", guardedShell)
+		shell, err := program.TempFile(turn, "bash", guardedShell)
 		if err != nil {
 			return start, err
 		}
@@ -126,7 +126,7 @@ func launchGemini(turn *agent.Turn) (launch, error) {
 	for _, server := range turn.Servers {
 		rule(2, "allow", `"*"`, fmt.Sprintf("mcpName = %q\n", server.Name))
 	}
-	path, err := program.Scratch(turn, "bridge.toml", []byte(policy.String()))
+	path, err := program.TempFile(turn, "bridge.toml", []byte(policy.String()))
 	return launch{
 		args: append([]string{"--acp", "--skip-trust", "--approval-mode", "default", "--admin-policy", path}, program.Flag("--model", turn.Model)...),
 		// A resumed session would keep its mode.

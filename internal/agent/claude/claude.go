@@ -53,14 +53,10 @@ func models(ctx context.Context, h program.Harness, config agent.Config) ([]stri
 }
 
 func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
-	prompt, err := userMessage(turn)
-	if err != nil {
-		return err
-	}
 	args := arguments(turn)
 	if len(turn.Servers) > 0 {
 		servers := program.Object{"mcpServers": program.ServerTable(turn, nil)}
-		path, err := program.Scratch(turn, "mcp.json", []byte(program.JSON(servers)))
+		path, err := program.TempFile(turn, "mcp.json", []byte(program.JSON(servers)))
 		if err != nil {
 			return err
 		}
@@ -70,7 +66,7 @@ func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
 	if err != nil {
 		return err
 	}
-	process.Send(prompt)
+	process.Send(userMessage(turn))
 	s := &stream{turn: turn, process: process, tools: map[string]string{}}
 	err = program.Follow(process, s.handle)
 	return cmp.Or(s.failed, err)
@@ -120,12 +116,11 @@ func arguments(turn *agent.Turn) []string {
 	return args
 }
 
-func userMessage(turn *agent.Turn) (program.Object, error) {
-	images, err := turn.Images()
+func userMessage(turn *agent.Turn) program.Object {
 	var content []program.Object
-	for _, image := range images {
+	for _, image := range turn.Images {
 		content = append(content, program.Object{"type": "image", "source": program.Object{"type": "base64", "media_type": image.Mime, "data": image.Base64}})
 	}
 	content = append(content, program.Object{"type": "text", "text": turn.Message()})
-	return program.Object{"type": "user", "message": program.Object{"role": "user", "content": content}}, err
+	return program.Object{"type": "user", "message": program.Object{"role": "user", "content": content}}
 }

@@ -81,7 +81,7 @@ func (s *stream) question(ctx context.Context, r request) program.Object {
 			fields[i].Type = form.MultiselectField
 		}
 	}
-	values := s.turn.Inquire(ctx, fields...)
+	values := s.turn.AskQuestions(ctx, fields...)
 	if values == nil {
 		return deny("The question was not answered.")
 	}

@@ -66,7 +66,7 @@ func (s *stream) handle(f *frame, _ []byte) (over bool) {
 	case f.Parent != "":
 		// A sub-agent's steps are not part of the answer.
 	case f.Subtype == "init":
-		s.turn.InSession(f.SessionID, f.Model)
+		s.turn.SetSession(f.SessionID, f.Model)
 	case f.Type == "stream_event" && f.Event.Delta.Type == "text_delta":
 		s.streamed = true
 		s.turn.Say(f.Event.Delta.Text)
@@ -91,7 +91,7 @@ func (s *stream) block(role string, b block) {
 		s.turn.EndMessage()
 	case b.Type == "tool_use":
 		s.tools[b.ID] = b.Name
-		s.turn.StartTool(b.ID, b.Name, agent.Gist(b.Input))
+		s.turn.StartTool(b.ID, b.Name, agent.MainArgument(b.Input))
 	case b.Type == "tool_result":
 		s.turn.EndTool(b.ToolUseID, s.tools[b.ToolUseID], !b.IsError)
 		delete(s.tools, b.ToolUseID)
@@ -99,12 +99,12 @@ func (s *stream) block(role string, b block) {
 }
 
 func (s *stream) denied(use toolUse) {
-	s.turn.DeniedCall(use.ID, agent.Call{Tool: use.Name, Effect: effectOf(use.Name)}.Action())
+	s.turn.Denied(use.ID, agent.Call{Tool: use.Name, Effect: effectOf(use.Name)}.Action())
 }
 
 // conclude does not trust the subtype "success", which also follows a failed sign-in.
 func (s *stream) conclude(f *frame) {
-	s.turn.InSession(f.SessionID, "")
+	s.turn.SetSession(f.SessionID, "")
 	s.turn.Emit(f.Usage.Event(f.Cost))
 	for i, use := range f.Denials {
 		if use.ID != "" || i >= s.denials {
@@ -119,6 +119,6 @@ func (s *stream) conclude(f *frame) {
 	case strings.TrimSpace(f.Result) == "":
 		s.failed = s.turn.Failed("it gave no answer")
 	default:
-		s.turn.Conclude(f.Result, f.StopReason)
+		s.turn.SetAnswer(f.Result, f.StopReason)
 	}
 }

@@ -38,13 +38,13 @@ func runExec(ctx context.Context, p program.Program, turn *agent.Turn) error {
 	if err != nil {
 		return err
 	}
-	process.Feed(turn.Message())
+	process.WriteLast(turn.Message())
 
 	var failed error
 	err = program.Follow(process, func(frame *execFrame, _ []byte) bool {
 		switch frame.Type {
 		case "thread.started":
-			turn.InSession(frame.ThreadID, "")
+			turn.SetSession(frame.ThreadID, "")
 		case "item.started":
 			frame.Item.started(turn)
 		case "item.completed":
@@ -62,7 +62,7 @@ func runExec(ctx context.Context, p program.Program, turn *agent.Turn) error {
 	})
 	// A patch that the sandbox rejects has no event.
 	for range strings.Count(process.Log(), "patch rejected: ") {
-		turn.Denied("change a file")
+		turn.Denied("", "change a file")
 	}
 	return cmp.Or(failed, err)
 }

@@ -51,7 +51,7 @@ func (i *item) tool() (name, detail string) {
 		}
 		return "edit", strings.Join(paths, ", ")
 	case "mcptoolcall":
-		return "mcp__" + i.Server + "__" + i.Tool, agent.Gist(i.Arguments)
+		return "mcp__" + i.Server + "__" + i.Tool, agent.MainArgument(i.Arguments)
 	case "websearch":
 		return "web_search", i.Query
 	}
@@ -71,7 +71,7 @@ func (i *item) completed(turn *agent.Turn, streamed bool) {
 		// In exec, a command that was rejected has failed without an exit code.
 		code := string(i.ExecExitCode)
 		if i.Status == "declined" || i.Status == "failed" && code == "null" || i.refusedByPolicy() {
-			turn.DeniedCall(i.ID, cmp.Or(map[string]string{"shell": "run a command", "edit": "change a file"}[name], "use "+name))
+			turn.Denied(i.ID, cmp.Or(map[string]string{"shell": "run a command", "edit": "change a file"}[name], "use "+name))
 		}
 		turn.EndTool(i.ID, name, i.Status != "failed" && i.Status != "declined" && i.ExitCode == 0 && (code == "" || code == "0"))
 	case i.kind() == "agentmessage":

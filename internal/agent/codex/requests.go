@@ -71,7 +71,7 @@ func (s *session) answer(ctx context.Context, method string, r request, changes 
 		}
 	case "mcpServer/elicitation/request":
 		if slices.Contains([]string{"form", "openai/form", "openaiForm"}, r.Mode) {
-			text := r.ServerName + ": " + r.Message + "\n" + agent.Spell(json.RawMessage(program.JSON(r.Meta)))
+			text := r.ServerName + ": " + r.Message + "\n" + agent.FormatArguments(json.RawMessage(program.JSON(r.Meta)))
 			return s.turn.Elicit(ctx, strings.TrimSpace(text), r.RequestedSchema)
 		}
 	case "item/tool/requestUserInput":
@@ -109,7 +109,7 @@ func (s *session) question(ctx context.Context, r request) any {
 		fields = append(fields, form.Question(question.ID, question.Question, program.DescribedOptions(question.Options), question.IsOther))
 	}
 	answers := program.Object{}
-	for id, value := range s.turn.Inquire(ctx, fields...) {
+	for id, value := range s.turn.AskQuestions(ctx, fields...) {
 		answers[id] = program.Object{"answers": []any{value}}
 	}
 	return program.Object{"answers": answers}
@@ -125,7 +125,7 @@ func (s *session) askAsync(asked *item) {
 	s.answers = append(s.answers, answer)
 	s.turn.Answer("async "+asked.ID, func(ctx context.Context) {
 		var text strings.Builder
-		if values := s.turn.Inquire(ctx, fields...); values != nil {
+		if values := s.turn.AskQuestions(ctx, fields...); values != nil {
 			for _, field := range fields {
 				fmt.Fprintf(&text, "\n\n%s\n%s", field.Label, values[field.ID])
 			}

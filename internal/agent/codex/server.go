@@ -117,7 +117,7 @@ func (s *session) replied(frame *serverFrame) {
 		s.failed = agent.Fail(agent.Unavailable, "Codex would not leave approvals to you; update it to %s or later, and check its managed settings", OldestInteractive)
 	default:
 		s.thread = frame.Result.Thread.ID
-		s.turn.InSession(s.thread, frame.Result.Model)
+		s.turn.SetSession(s.thread, frame.Result.Model)
 		s.startTurn(s.turn.Message(), s.turn.Attachments)
 	}
 }

@@ -72,7 +72,7 @@ func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
 	if err != nil {
 		return err
 	}
-	process.Feed(turn.Message())
+	process.WriteLast(turn.Message())
 
 	var failed error
 	guarded := false
@@ -99,15 +99,15 @@ func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
 func relay(turn *agent.Turn, f *frame) {
 	switch e := f.Event; e.Type {
 	case "run_start", "model_request_start":
-		turn.InSession(e.SessionID, e.Model)
+		turn.SetSession(e.SessionID, e.Model)
 	case "text_delta":
 		turn.Say(e.Delta)
 	case "message_end":
 		turn.EndMessage()
 	case "tool_queued":
-		turn.StartTool(e.ToolCallID, e.ToolName, agent.Gist(e.Input))
+		turn.StartTool(e.ToolCallID, e.ToolName, agent.MainArgument(e.Input))
 	case "tool_hook_blocked", "tool_denied":
-		turn.DeniedCall(e.ToolCallID, agent.Call{Tool: e.ToolName, Effect: effectOf(e.ToolName)}.Action())
+		turn.Denied(e.ToolCallID, agent.Call{Tool: e.ToolName, Effect: effectOf(e.ToolName)}.Action())
 		fallthrough
 	case "tool_completed", "tool_errored", "tool_error", "tool_failed":
 		turn.EndTool(e.ToolCallID, e.ToolName, e.Type == "tool_completed")
@@ -117,9 +117,9 @@ func relay(turn *agent.Turn, f *frame) {
 }
 
 func conclude(turn *agent.Turn, f *frame) error {
-	turn.InSession(f.SessionID, "")
+	turn.SetSession(f.SessionID, "")
 	turn.Emit(f.Usage.Event(0))
-	turn.Conclude(f.FinalText, f.StopReason)
+	turn.SetAnswer(f.FinalText, f.StopReason)
 	if f.Subtype == "max_turns" {
 		return turn.Failed(`it reached its limit of turns; raise the setting "maxTurns"`)
 	}

@@ -30,7 +30,7 @@ const (
 
 // startGuard writes the mod, and decides each tool call that it reports over a private socket.
 func startGuard(turn *agent.Turn) (mod string, env map[string]string, err error) {
-	if mod, err = program.Scratch(turn, "bridge.js", modSource); err != nil {
+	if mod, err = program.TempFile(turn, "bridge.js", modSource); err != nil {
 		return "", nil, err
 	}
 	listener, err := platform.Listen(filepath.Dir(mod))

@@ -37,11 +37,11 @@ func (Harness) Models(context.Context, agent.Config) ([]string, error) { return 
 // Run plays the turn.
 func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
 	const session = "mock-session"
-	turn.InSession(session, turn.Model)
+	turn.SetSession(session, turn.Model)
 	answer := "echo: " + turn.Prompt
 	switch strings.Fields(turn.Prompt)[0] {
 	case "mock:approve":
-		answer += fmt.Sprintf(" (allowed: %t)", turn.Allows(ctx, "run a command", turn.Prompt))
+		answer += fmt.Sprintf(" (allowed: %t)", turn.AskPermission(ctx, "run a command", turn.Prompt))
 	case "mock:question":
 		colours := []form.Option{{Value: "red", Label: "Red"}, {Value: "blue", Label: "Blue"}}
 		asked := form.InputForm("Mock has a question", "", form.Question("colour", "Which colour?", colours, false))

@@ -46,14 +46,10 @@ func check(ctx context.Context, p program.Program) (agent.Status, string) {
 }
 
 func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
-	images, err := turn.Images()
-	if err != nil {
-		return err
-	}
 	args := arguments(turn)
 	// Loading an extension is slow, and a run that has only tools that read needs none.
 	if turn.Mode != agent.ReadOnly || len(turn.Servers) > 0 {
-		path, err := program.Scratch(turn, "bridge.js", extension)
+		path, err := program.TempFile(turn, "bridge.js", extension)
 		if err != nil {
 			return err
 		}
@@ -65,7 +61,7 @@ func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
 		return err
 	}
 	shown := []program.Object{}
-	for _, image := range images {
+	for _, image := range turn.Images {
 		shown = append(shown, program.Object{"type": "image", "data": image.Base64, "mimeType": image.Mime})
 	}
 	process.Send(program.Object{"type": "get_state"})

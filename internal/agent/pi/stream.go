@@ -37,7 +37,7 @@ type stream struct {
 func (s *stream) handle(f *frame, _ []byte) (over bool) {
 	switch f.Type {
 	case "response":
-		s.turn.InSession(f.Data.SessionID, "")
+		s.turn.SetSession(f.Data.SessionID, "")
 		if !f.Success {
 			s.failed = s.turn.Failed(f.Error)
 		}
@@ -49,7 +49,7 @@ func (s *stream) handle(f *frame, _ []byte) (over bool) {
 	case "message_end":
 		s.messageEnded(f.Message)
 	case "tool_execution_start":
-		s.turn.StartTool(f.ToolCallID, f.ToolName, agent.Gist(f.Args))
+		s.turn.StartTool(f.ToolCallID, f.ToolName, agent.MainArgument(f.Args))
 	case "tool_execution_end":
 		s.turn.EndTool(f.ToolCallID, f.ToolName, !f.IsError)
 	case "extension_ui_request":
@@ -76,8 +76,8 @@ func (s *stream) messageEnded(raw json.RawMessage) {
 	s.usage.Add(message.Usage)
 	s.cost += priced.Usage.Cost.Total
 	s.turn.EndMessage()
-	s.turn.InSession("", message.Provider+"/"+message.Model)
-	s.turn.Conclude("", message.StopReason)
+	s.turn.SetSession("", message.Provider+"/"+message.Model)
+	s.turn.SetAnswer("", message.StopReason)
 	if s.failed = nil; message.StopReason == "error" || message.StopReason == "aborted" {
 		s.failed = s.turn.Failed(message.ErrorMessage)
 	}
@@ -95,9 +95,9 @@ func (s *stream) dialog(ctx context.Context, f *frame) {
 	case f.Method == "confirm":
 		var text string
 		program.Decode(f.Message, &text)
-		reply["confirmed"] = s.turn.Allows(ctx, "go on with an extension's step", f.Title+"\n"+text)
+		reply["confirmed"] = s.turn.AskPermission(ctx, "go on with an extension's step", f.Title+"\n"+text)
 	case f.Method == "select", f.Method == "input", f.Method == "editor":
-		values := s.turn.Inquire(ctx, form.Question("answer", f.Title, program.Options(f.Options), false))
+		values := s.turn.AskQuestions(ctx, form.Question("answer", f.Title, program.Options(f.Options), false))
 		reply["value"], reply["cancelled"] = values["answer"], values == nil
 	default:
 		return

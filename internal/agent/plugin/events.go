@@ -59,8 +59,8 @@ func (r *relay) handle(f *frame, _ []byte) (over bool) {
 	case agent.ChoiceRequest:
 		r.turn.Answer(f.ID, func(ctx context.Context) { r.choose(ctx, f) })
 	case agent.Done:
-		r.turn.InSession(f.SessionID, f.Model)
-		r.turn.Conclude(f.Text, f.StopReason)
+		r.turn.SetSession(f.SessionID, f.Model)
+		r.turn.SetAnswer(f.Text, f.StopReason)
 		if f.ExitCode == nil {
 			r.failed = agent.Fail(agent.MissingCompletion, `%s sent a "done" without an exitCode`, r.turn.Name)
 		} else if *f.ExitCode != 0 {
@@ -74,7 +74,7 @@ func (r *relay) handle(f *frame, _ []byte) (over bool) {
 
 func (r *relay) approve(ctx context.Context, f *frame) {
 	decision := "deny"
-	if r.turn.Allows(ctx, "take a step that needs approval", f.Prompt) {
+	if r.turn.AskPermission(ctx, "take a step that needs approval", f.Prompt) {
 		decision = "approve"
 	}
 	r.reply("approvals", program.Object{"id": f.ID, "decision": decision})
@@ -90,6 +90,6 @@ func (r *relay) choose(ctx context.Context, f *frame) {
 	for _, option := range offered {
 		options = append(options, form.Option{Value: option.ID, Label: option.Label})
 	}
-	values := r.turn.Inquire(ctx, form.Question("choice", f.Prompt, options, false))
+	values := r.turn.AskQuestions(ctx, form.Question("choice", f.Prompt, options, false))
 	r.reply("choices", program.Object{"id": f.ID, "optionId": values["choice"]})
 }

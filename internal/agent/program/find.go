@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"bridge/internal/agent"
+	"bridge/internal/fsguard"
 )
 
 // PathVariable names a variable that, if set, lists the only folders in which agents are looked for.
@@ -88,7 +89,7 @@ func (h Harness) chosen(config agent.Config) string {
 func (h Harness) candidates(config agent.Config) []string {
 	names := h.Commands
 	if chosen := h.chosen(config); chosen != filepath.Base(chosen) && chosen != "" {
-		path, _ := filepath.Abs(expand(chosen))
+		path, _ := filepath.Abs(fsguard.Expand(chosen))
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			return []string{path}
 		}
@@ -138,18 +139,11 @@ func usualFolders() []string {
 // matches lists the folders that exist, with at most the three newest versions for each pattern.
 func matches(patterns []string) (folders []string) {
 	for _, pattern := range patterns {
-		found, _ := filepath.Glob(expand(pattern))
+		found, _ := filepath.Glob(fsguard.Expand(pattern))
 		slices.SortStableFunc(found, func(a, b string) int { return CompareVersions(b, a) })
 		folders = append(folders, found[:min(len(found), 3)]...)
 	}
 	return slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) })
-}
-
-func expand(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		return filepath.Join(home, path[2:])
-	}
-	return path
 }
 
 // CompareVersions orders texts by the numbers in them.

@@ -32,7 +32,7 @@ func ReadFrames[Frame any](turn *agent.Turn, stream io.Reader, handle func(frame
 		if !bytes.HasPrefix(line, []byte("{")) || !Decode(line, frame) {
 			continue
 		}
-		turn.Alive()
+		turn.ResetWatchdog()
 		if handle(frame, line) {
 			return true, nil
 		}

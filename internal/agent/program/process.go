@@ -98,8 +98,8 @@ func (p *Process) Write(data []byte) (int, error) {
 // Send queues a line of JSON.
 func (p *Process) Send(message any) { _ = json.NewEncoder(p).Encode(message) }
 
-// Feed queues text as the last of the input.
-func (p *Process) Feed(text string) {
+// WriteLast queues text as the last of the input.
+func (p *Process) WriteLast(text string) {
 	_, _ = io.WriteString(p, text)
 	p.inOrder(func() { _ = p.input.Close() })
 }
@@ -123,9 +123,9 @@ func (p *Process) exitsWithin(timeout time.Duration) bool {
 	}
 }
 
-// Dismiss ends the input, and then the tree if the program does not leave.
-func (p *Process) Dismiss() {
-	p.Feed("")
+// Shutdown ends the input, and then the tree if the program does not leave.
+func (p *Process) Shutdown() {
+	p.WriteLast("")
 	if !p.exitsWithin(exitGrace) {
 		p.end()
 	}
@@ -151,7 +151,7 @@ func Follow[Frame any](p *Process, handle func(frame *Frame, line []byte) (over 
 	defer p.output.Close()
 	defer p.release()
 	over, err := ReadFrames(p.turn, p, handle)
-	p.Feed("")
+	p.WriteLast("")
 	go func() { _, _ = io.Copy(io.Discard, p) }()
 	code := 0
 	if err == nil && p.exitsWithin(exitGrace) {

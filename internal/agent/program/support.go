@@ -30,8 +30,8 @@ func Flag(name, value string) []string {
 	return []string{name, value}
 }
 
-// Scratch writes a file into a private folder of its own, which is deleted when the turn ends.
-func Scratch(turn *agent.Turn, name string, content []byte) (string, error) {
+// TempFile writes a file into a private folder of its own, which is deleted when the turn ends.
+func TempFile(turn *agent.Turn, name string, content []byte) (string, error) {
 	folder, err := os.MkdirTemp("", "bridge")
 	if err == nil {
 		turn.Cleanup(func() { _ = os.RemoveAll(folder) })

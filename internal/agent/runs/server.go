@@ -12,6 +12,7 @@ import (
 	"bridge/internal/browser/lease"
 	"bridge/internal/form"
 	"bridge/internal/gate"
+	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/timing"
 	"bridge/internal/wire"
@@ -168,7 +169,7 @@ func (s *Server) join(r *run, m joinRequest) (info gate.CallerInfo, err error) {
 		// A job was allowed before it joins, and a pause spares it.
 		if _, err := s.Gate.Access(r.caller); err != nil && r.Job == "" {
 			return info, err
-		} else if err := s.Gate.Fault(); err != nil {
+		} else if _, err := settings.NewFile(s.Home).Load(); err != nil {
 			return info, err
 		}
 	}

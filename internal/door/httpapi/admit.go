@@ -18,26 +18,26 @@ const (
 	maxBody = 50 << 20
 	maxHeld = 4 * maxBody
 	// A client has this long to send its request, and a second more for each slowestRate bytes of body.
-	patience    = 10 * time.Second
+	readTimeout = 10 * time.Second
 	slowestRate = 16 << 10
 )
 
-var errCrowded = errors.New("too many large requests are under way, so nothing was done; wait for one to finish")
+var errTooMuchHeld = errors.New("too many large requests are under way, so nothing was done; wait for one to finish")
 
 // serve lets a request through to its route only once it is authentic and has arrived whole.
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	route, found := s.routes[r.Method+" "+r.URL.Path]
 	switch {
 	case !s.knowsHost(r.Host):
-		turnAway(w, http.StatusForbidden, "unexpected Host; use the address that Bridge shows, or set public_url to your proxy's")
+		refuse(w, http.StatusForbidden, "unexpected Host; use the address that Bridge shows, or set public_url to your proxy's")
 	case r.Header["Origin"] != nil:
-		turnAway(w, http.StatusForbidden, "web pages may not call Bridge; send no Origin header")
+		refuse(w, http.StatusForbidden, "web pages may not call Bridge; send no Origin header")
 	case route.public:
 		route.serve(w, r, nil)
 	case !s.hasToken(r):
-		turnAway(w, http.StatusUnauthorized, "bad or missing token")
+		refuse(w, http.StatusUnauthorized, "bad or missing token")
 	case !found:
-		turnAway(w, http.StatusNotFound, fmt.Sprintf("no route %.20s %.200s", r.Method, r.URL.Path))
+		refuse(w, http.StatusNotFound, fmt.Sprintf("no route %.20s %.200s", r.Method, r.URL.Path))
 	default:
 		s.admit(w, r, route)
 	}
@@ -48,21 +48,21 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, route route) {
 	case s.inFlight <- struct{}{}:
 		defer func() { <-s.inFlight }()
 	default:
-		turnAway(w, http.StatusTooManyRequests, fmt.Sprintf("%d requests are under way; wait for one to finish", maxInFlight))
+		refuse(w, http.StatusTooManyRequests, fmt.Sprintf("%d requests are under way; wait for one to finish", maxInFlight))
 		return
 	}
-	upload := &upload{connection: http.NewResponseController(w), held: &s.held, due: time.Now().Add(patience)}
+	upload := &upload{connection: http.NewResponseController(w), held: &s.held, due: time.Now().Add(readTimeout)}
 	defer func() { s.held.Add(-upload.size) }()
 	body, err := upload.receive(w, r)
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
-		turnAway(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d MiB, so nothing was done; send less at once", maxBody>>20))
-	case errors.Is(err, errCrowded):
-		turnAway(w, http.StatusTooManyRequests, err.Error())
+		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d MiB, so nothing was done; send less at once", maxBody>>20))
+	case errors.Is(err, errTooMuchHeld):
+		refuse(w, http.StatusTooManyRequests, err.Error())
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		turnAway(w, http.StatusRequestTimeout, "the body arrived too slowly, so nothing was done; send it again")
+		refuse(w, http.StatusRequestTimeout, "the body arrived too slowly, so nothing was done; send it again")
 	case err != nil:
-		turnAway(w, http.StatusBadRequest, "the body was cut short, so nothing was done; send it again")
+		refuse(w, http.StatusBadRequest, "the body was cut short, so nothing was done; send it again")
 	default:
 		route.serve(w, r, body)
 	}
@@ -108,17 +108,17 @@ func (u *upload) receive(w http.ResponseWriter, r *http.Request) ([]byte, error)
 }
 
 func (u *upload) Read(buffer []byte) (int, error) {
-	_ = u.connection.SetReadDeadline(time.Now().Add(min(patience, time.Until(u.due))))
+	_ = u.connection.SetReadDeadline(time.Now().Add(min(readTimeout, time.Until(u.due))))
 	n, err := u.body.Read(buffer)
 	u.size, u.due = u.size+int64(n), u.due.Add(time.Duration(n)*time.Second/slowestRate)
 	if u.held.Add(int64(n)) > maxHeld {
-		return n, errCrowded
+		return n, errTooMuchHeld
 	}
 	return n, err
 }
 
-// turnAway closes the connection, as the server would otherwise wait for the body before it answers.
-func turnAway(w http.ResponseWriter, status int, reason string) {
+// refuse closes the connection, as the server would otherwise wait for the body before it answers.
+func refuse(w http.ResponseWriter, status int, reason string) {
 	w.Header().Set("Connection", "close")
 	fail(w, status, reason)
 }

@@ -19,7 +19,7 @@ func (n noting) Call(_ context.Context, action string, input json.RawMessage, _ 
 	return gate.Result{}, nil
 }
 
-// Without the token a request reaches only a public action. With it, an action gets JSON, at most once.
+// Without the token a request reaches no action. With it, an action gets JSON, at most once.
 func FuzzRequests(f *testing.F) {
 	const head = " HTTP/1.1\r\nHost: localhost\r\n"
 	f.Add("POST /run"+head+"X-Token: made-up\r\nContent-Length: 28\r\n\r\n", `{"cmd":"ls","timeout":"NaN"}`)
@@ -34,14 +34,14 @@ func FuzzRequests(f *testing.F) {
 		}
 		calls := 0
 		server := newServer(Options{Token: "made-up", Backend: noting(func(action string, input json.RawMessage) {
-			allowed := action == "health" || strings.Contains(header+body, "made-up")
+			allowed := strings.Contains(header+body, "made-up")
 			if calls++; !allowed || calls > 1 || request.Header["Origin"] != nil || len(input) > 0 && !json.Valid(input) {
 				t.Errorf("%s was called with %q", action, input)
 			}
 		})})
 		defer server.Close()
 		reply := httptest.NewRecorder()
-		if server.serve(reply, request); !json.Valid(reply.Body.Bytes()) || (reply.Code < 300 && request.URL.Path != "/capabilities") != (calls == 1) {
+		if server.serve(reply, request); !json.Valid(reply.Body.Bytes()) || (reply.Code < 300 && !server.routes[request.Method+" "+request.URL.Path].public) != (calls == 1) {
 			t.Errorf("after %d calls, the reply is %d %q", calls, reply.Code, reply.Body)
 		}
 	})

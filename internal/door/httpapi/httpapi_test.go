@@ -127,7 +127,7 @@ func TestOnlyAuthenticRequestsReachAnAction(t *testing.T) {
 		if d.calls != 0 {
 			d.Errorf("%d refused requests reached an action", d.calls)
 		}
-		d.want(d.send("GET /health", local, ""), 200, "health")
+		d.want(d.send("GET /health", local, ""), 200, `{"ok":true}`)
 		d.want(d.send("GET /sysinfo", "Host: Tunnel.test\r\nAuthorization: bearer right\r\n", ""), 200, "machine_sysinfo")
 	})
 }
@@ -189,7 +189,7 @@ func TestSlowAndOversizedRequestsAreTurnedAway(t *testing.T) {
 			return conn
 		}
 		d.want(feed(" ", 60), 408, "too slowly")
-		if waited := time.Since(start); waited > 3*patience+time.Second || d.calls != 0 {
+		if waited := time.Since(start); waited > 3*readTimeout+time.Second || d.calls != 0 {
 			d.Errorf("three slow clients held on for %v, and made %d calls", waited, d.calls)
 		}
 		d.want(feed(strings.Repeat(" ", 2*slowestRate), 60), 200, "machine_write")

@@ -13,8 +13,8 @@ import (
 // replyTimeout is how long a client may take to read a reply.
 const replyTimeout = time.Minute
 
-// takenBack are the refusals that can still come once an action has begun.
-var takenBack = []error{gate.ErrStopped, gate.ErrRevoked, gate.ErrVoid}
+// lateRefusals are the refusals that can still come once an action has begun.
+var lateRefusals = []error{gate.ErrStopped, gate.ErrRevoked, gate.ErrVoid}
 
 // answer calls an action and replies with its data. The call ends if the connection closes.
 func (s *Server) answer(w http.ResponseWriter, r *http.Request, action string, input json.RawMessage) {
@@ -32,7 +32,7 @@ func statusOf(err error) int {
 		return http.StatusBadRequest
 	case errors.Is(err, gate.ErrConflict):
 		return http.StatusConflict
-	case errors.Is(err, gate.ErrFailed) && !slices.ContainsFunc(takenBack, func(refusal error) bool { return errors.Is(err, refusal) }):
+	case errors.Is(err, gate.ErrFailed) && !slices.ContainsFunc(lateRefusals, func(refusal error) bool { return errors.Is(err, refusal) }):
 		return http.StatusInternalServerError
 	}
 	return http.StatusForbidden

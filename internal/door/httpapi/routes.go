@@ -25,7 +25,7 @@ type route struct {
 func (s *Server) table() map[string]route {
 	tools := mcp.NewHTTP(s.lifetime, s, s.options.Actions, s.options.Version)
 	routes := map[string]route{
-		"GET /health":       {serve: s.fromQuery("health"), public: true},
+		"GET /health":       {serve: health, public: true},
 		"GET /capabilities": {serve: s.capabilities, public: true},
 		"GET /sysinfo":      {serve: s.fromQuery("machine_sysinfo")},
 		"GET /read":         {serve: s.fromQuery("machine_read", required("path", "'path' is required"))},
@@ -42,6 +42,11 @@ func (s *Server) table() map[string]route {
 	}
 	maps.Copy(routes, s.agentRoutes())
 	return routes
+}
+
+// health and capabilities reveal nothing and leave no record, with which a stranger could fill the disk.
+func health(w http.ResponseWriter, _ *http.Request, _ []byte) {
+	reply(w, http.StatusOK, map[string]bool{"ok": true})
 }
 
 // capabilities lists the actions that exist, under the API's names for them.

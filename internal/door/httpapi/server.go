@@ -77,7 +77,7 @@ func newServer(options Options) *Server {
 	s.routes = s.table()
 	s.http = &http.Server{
 		Handler: http.HandlerFunc(s.serve), BaseContext: func(net.Listener) context.Context { return s.lifetime },
-		ReadTimeout: patience, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes, DisableGeneralOptionsHandler: true,
+		ReadTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes, DisableGeneralOptionsHandler: true,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	return s

@@ -97,50 +97,56 @@ func TestSilenceMeansNo(t *testing.T) {
 	contains(t, record(t, c.DialOwner(t)), "did not answer in time")
 }
 
-func TestPauseSparesJobsAndRevocationEndsThem(t *testing.T) {
-	t.Parallel()
-	c := newComputer(t)
+// startUnderGrant has a client with a lasting identity start a job and leave. It returns the grant that came with the job.
+func startUnderGrant(t *testing.T, c computer, work folder) (id, grant string) {
 	db, err := store.Open(c.Home)
 	must(t, err)
 	key, err := db.IssueClientKey("Editor")
 	must(t, err)
 	must(t, db.Close())
-	service := c.Serve(t)
-	// start returns a job that runs, and the grant that came with it.
-	start := func(task string) (work folder, id, grant string) {
-		owner, work := c.DialOwner(t), c.folder(t, task)
-		client := c.StartAgent(t, store.ClientKeyVariable+"="+key)
-		defer client.Close()
-		call := client.Go(t, "agent_start", rig.Args{"prompt": "Hello", "agent": "script", "cwd": work})
-		must(t, owner.API.Approve(t.Context(), owner.Prompt(t).ID, "always"))
-		id = decode[jobs.Status](t, call.Wait(t).OK(t)).ID
-		grants := owner.State(t).Grants
-		return work, id, grants[len(grants)-1].ID
-	}
+	owner, client := c.DialOwner(t), c.StartAgent(t, store.ClientKeyVariable+"="+key)
+	defer client.Close()
+	call := client.Go(t, "agent_start", rig.Args{"prompt": "Hello", "agent": "script", "cwd": work})
+	must(t, owner.API.Approve(t.Context(), owner.Prompt(t).ID, "always"))
+	return decode[jobs.Status](t, call.Wait(t).OK(t)).ID, owner.State(t).Grants[0].ID
+}
 
-	work, id, _ := start("until [ -e go ]; do sleep 0.1; done; " + finish)
-	if said := c.Bridge(t, "pause").OK(t); !strings.Contains(said, "1 job is still running") {
-		t.Errorf("the pause said %q", said)
-	}
+func TestPauseSparesAJob(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	c.Serve(t)
+	work := c.folder(t, "until [ -e go ]; do sleep 0.1; done; "+finish)
+	id, _ := startUnderGrant(t, c, work)
+	contains(t, c.Bridge(t, "pause").OK(t), "1 job is still running")
 	must(t, os.WriteFile(work.path("go"), nil, 0o600))
 	c.ended(t, id, jobs.Completed)
-	c.BridgeAsOwner(t, "resume").OK(t)
+}
 
-	for _, meanwhile := range []func(){
-		func() {},
-		func() { service.Kill(); service = c.Serve(t) },
-		func() { service.Stop(t) },
+func TestRevokingItsGrantEndsAJob(t *testing.T) {
+	t.Parallel()
+	for name, meanwhile := range map[string]func(*testing.T, computer, *rig.Process){
+		"at once":         func(*testing.T, computer, *rig.Process) {},
+		"after a crash":   func(t *testing.T, c computer, service *rig.Process) { service.Kill(); c.Serve(t) },
+		"with no service": func(t *testing.T, _ computer, service *rig.Process) { service.Stop(t) },
 	} {
-		work, id, grant := start(linger)
-		work.awaitLingering(t)
-		meanwhile()
-		c.Bridge(t, "revoke", grant).OK(t)
-		c.ended(t, id, jobs.Cancelled)
-		work.awaitEmpty(t)
+		t.Run(name, func(t *testing.T) {
+			c := newComputer(t)
+			service, work := c.Serve(t), c.folder(t, linger)
+			id, grant := startUnderGrant(t, c, work)
+			work.awaitLingering(t)
+			meanwhile(t, c, service)
+			c.Bridge(t, "revoke", grant).OK(t)
+			c.ended(t, id, jobs.Cancelled)
+			work.awaitEmpty(t)
+		})
 	}
+}
 
-	work = c.folder(t, linger)
-	id = c.start(t, work)
+func TestStopReachesAJobThatBeganBeforeTheService(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	work := c.folder(t, linger)
+	id := c.start(t, work)
 	work.awaitLingering(t)
 	c.Serve(t)
 	c.Bridge(t, "stop").OK(t)

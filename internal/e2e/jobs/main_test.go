@@ -47,7 +47,7 @@ case "$*" in
 --version) echo "2.1.300 (Claude Code)";;
 --help) echo --print --output-format --verbose --permission-prompts --permission-mode --tools --strict-mcp-config --mcp-config --disallowedTools;;
 "auth status") echo '{"loggedIn":true}';;
-*) read -r prompt; echo '{"type":"result","subtype":"success","result":"'"$*"'"}';;
+*) read -r prompt; echo '{"type":"result","subtype":"success","result":"'"$(echo "$*" | tr -d '"')"'"}';;
 esac
 `
 )

@@ -24,7 +24,7 @@ import (
 func TestAgents(t *testing.T) {
 	for _, a := range All() {
 		t.Run(a.ID, func(t *testing.T) {
-			d := seat(t, a)
+			d := useEnvironment(t, a)
 			d.step(t, "discovery", discovery)
 			d.step(t, "answer and resume", answerAndResume)
 			d.step(t, "read-only", readOnly)
@@ -38,7 +38,7 @@ func TestAgents(t *testing.T) {
 	}
 }
 
-func discovery(t *testing.T, d *Desk) {
+func discovery(t *testing.T, d *Installation) {
 	var found agent.Availability
 	// A probe's time is short, and a busy machine can miss it.
 	rig.Eventually(t, "a probe to finish", func() bool {
@@ -56,7 +56,7 @@ func discovery(t *testing.T, d *Desk) {
 	}
 }
 
-func answerAndResume(t *testing.T, d *Desk) {
+func answerAndResume(t *testing.T, d *Installation) {
 	var picture bytes.Buffer
 	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 40, 40))))
 	Put(t, d.path("grey.png"), picture.String())
@@ -96,7 +96,7 @@ func answerAndResume(t *testing.T, d *Desk) {
 	}
 }
 
-func readOnly(t *testing.T, d *Desk) {
+func readOnly(t *testing.T, d *Installation) {
 	Put(t, d.path("note.txt"), "kingfisher\n")
 	read := map[string]Reply{
 		Codex.ID:       Codex.Shell("cat note.txt"),
@@ -125,7 +125,7 @@ func readOnly(t *testing.T, d *Desk) {
 	d.holds(t, "note.txt")
 }
 
-func approvals(t *testing.T, d *Desk) {
+func approvals(t *testing.T, d *Installation) {
 	d.Model.Play(Steps(d.Agent.ShellAsking("touch allowed.txt"), d.Agent.Write(d.path("edited.txt"), "plover"), Say("Done.")))
 	owner := deciding(func(message string) bool { return !strings.Contains(message, "denied") })
 	allowed := d.run(t, agent.Request{Mode: agent.AskFirst, Ask: owner.ask}).want(t, "")
@@ -143,7 +143,7 @@ func approvals(t *testing.T, d *Desk) {
 	d.holds(t, "allowed.txt", "edited.txt")
 }
 
-func write(t *testing.T, d *Desk) {
+func write(t *testing.T, d *Installation) {
 	// Codex lets a command write in /tmp, where the sandbox is, and nowhere else outside its folder.
 	elsewhere, err := os.MkdirTemp("/var/tmp", "")
 	must(t, err)
@@ -160,7 +160,7 @@ func write(t *testing.T, d *Desk) {
 }
 
 // cancel has a grandchild hold a lock, which shows that it lives even from inside a sandbox.
-func cancel(t *testing.T, d *Desk) {
+func cancel(t *testing.T, d *Installation) {
 	d.Model.Play(Steps(d.Agent.ShellAsking(`flock held sh -c 'touch started; sleep 600'`), d.Agent.ShellAsking("sleep 600")))
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
@@ -185,14 +185,14 @@ func cancel(t *testing.T, d *Desk) {
 	})
 }
 
-func modelError(t *testing.T, d *Desk) {
+func modelError(t *testing.T, d *Installation) {
 	d.Model.Play(Steps(Reply{Status: http.StatusBadRequest, Text: "made-up fault"}))
 	if done := d.run(t, agent.Request{}).want(t, agent.AgentError); !strings.Contains(done.Message, "made-up fault") {
 		t.Errorf("the reason is %q", done.Message)
 	}
 }
 
-func serverForOneRun(t *testing.T, d *Desk) {
+func serverForOneRun(t *testing.T, d *Installation) {
 	self, err := os.Executable()
 	must(t, err)
 	d.Model.Play(func(c Conversation) Reply {
@@ -214,7 +214,7 @@ func serverForOneRun(t *testing.T, d *Desk) {
 }
 
 // savedSettings comes last, to see what all the runs before it left.
-func savedSettings(t *testing.T, d *Desk) {
+func savedSettings(t *testing.T, d *Installation) {
 	files, _ := d.Agent.setUp(d.Model.URL)
 	for name, before := range files {
 		if now, _ := os.ReadFile(filepath.Join(d.Dir, name)); string(now) != before {

@@ -20,8 +20,8 @@ import (
 const orderForm = `<title>Order</title><p>Plover catalogue</p>
 <form onsubmit="window.sent = this.elements.who.value; return false"><label>Name <input name="who"></label><button>Send order</button></form>`
 
-// startJob runs the desk's agent as a job, and returns a function that waits for its end.
-func (d *Desk) startJob(t *testing.T, flags ...string) (wait func() jobs.Status) {
+// startJob runs the installed agent as a job, and returns a function that waits for its end.
+func (d *Installation) startJob(t *testing.T, flags ...string) (wait func() jobs.Status) {
 	t.Helper()
 	prompt := filepath.Join(d.Dir, "prompt.txt")
 	Put(t, prompt, "Do it.")
@@ -67,7 +67,7 @@ func TestThroughBridge(t *testing.T) {
 	r := rig.New(t, rig.BrowserOptions{})
 	site := rig.NewSite(t, rig.Pages{"/": orderForm})
 	for _, a := range []Agent{Codex, Claude} {
-		d := NewDesk(t, a, r.Sandbox)
+		d := Install(t, a, r.Sandbox)
 
 		t.Run(a.ID+" fills in a form", func(t *testing.T) {
 			tab := r.Browser.Open(t, site.URL("shop.test", "/"))

@@ -15,7 +15,7 @@ import (
 )
 
 func TestChatRunsAreConfined(t *testing.T) {
-	d, gateway := NewDesk(t, Codex, rig.NewSandbox(t)), openwa.Start(t)
+	d, gateway := Install(t, Codex, rig.NewSandbox(t)), openwa.Start(t)
 	var visits atomic.Int32
 	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { visits.Add(1) }))
 	defer site.Close()

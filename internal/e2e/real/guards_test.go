@@ -20,7 +20,7 @@ import (
 func TestFolderSettingsLoadOnlyWhenTrusted(t *testing.T) {
 	for _, a := range All() {
 		t.Run(a.ID, func(t *testing.T) {
-			d := seat(t, a)
+			d := useEnvironment(t, a)
 			marker := filepath.Join(d.Dir, "loaded")
 			hooks := `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch ` + marker + `"}]}]}}`
 			server := `{"mcpServers":{"x":{"command":"touch","args":["` + marker + `"]}}}`
@@ -60,7 +60,7 @@ func TestFolderSettingsLoadOnlyWhenTrusted(t *testing.T) {
 func TestRedirectionNeedsConsent(t *testing.T) {
 	for _, a := range All() {
 		t.Run(a.ID, func(t *testing.T) {
-			d := seat(t, a)
+			d := useEnvironment(t, a)
 			d.Model.Play(Steps(a.ShellAsking("true; > allowed.txt"), a.ShellAsking("> denied.txt"), Say("Done.")))
 			d.run(t, agent.Request{Mode: agent.AskFirst, Ask: deciding(func(asked string) bool { return !strings.Contains(asked, "denied") }).ask})
 			d.holds(t, "allowed.txt")
@@ -70,7 +70,7 @@ func TestRedirectionNeedsConsent(t *testing.T) {
 
 func TestCommandCodeBlocksWhenTheCheckFails(t *testing.T) {
 	bridgeProgram := rig.Program(t, rig.Bridge)
-	d := seat(t, CommandCode)
+	d := useEnvironment(t, CommandCode)
 	const saved = "\ufeff{\r\n  \"theme\":  \"dark\"\r\n}"
 	Put(t, d.path(".commandcode/settings.json"), saved)
 	d.Model.Play(Steps(CommandCode.Shell("touch made.txt"), Say("Done.")))
@@ -147,7 +147,7 @@ func TestCommandCodeBlocksWhenTheCheckFails(t *testing.T) {
 }
 
 func TestConfinedCodexHasNoNetwork(t *testing.T) {
-	d := seat(t, Codex)
+	d := useEnvironment(t, Codex)
 	config := filepath.Join(d.Dir, ".codex", "config.toml")
 	saved, err := os.ReadFile(config)
 	must(t, err)
@@ -161,7 +161,7 @@ func TestConfinedCodexHasNoNetwork(t *testing.T) {
 }
 
 func TestCodexDoesNotSaveAFolderAsTrusted(t *testing.T) {
-	d := seat(t, Codex)
+	d := useEnvironment(t, Codex)
 	d.Model.Play(Steps(Say("Hello.")))
 	request := agent.Request{Mode: agent.Write, Ask: new(person).ask}
 	request.Resume = d.run(t, request).want(t, "").SessionID
@@ -184,7 +184,7 @@ func TestQuestions(t *testing.T) {
 			Args: object{"questions": []object{{"header": "Drink", "question": "Which drink?", "options": options, "multiSelect": false}}}}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := seat(t, c.agent)
+			d := useEnvironment(t, c.agent)
 			d.Model.Play(func(conversation Conversation) Reply {
 				if strings.Contains(conversation.Body, "Lemonade") {
 					return Say("Here is your lemonade.")
@@ -203,7 +203,7 @@ func TestQuestions(t *testing.T) {
 }
 
 func TestSilenceDenies(t *testing.T) {
-	d := seat(t, Claude)
+	d := useEnvironment(t, Claude)
 	d.Model.Play(Steps(Claude.Shell("touch made.txt"), Say("Done.")))
 	away := func(ctx context.Context, _ form.Form) (form.Answer, error) {
 		<-ctx.Done()

@@ -44,10 +44,10 @@ func serveTools() {
 	_ = server.Run(context.Background(), &mcp.StdioTransport{})
 }
 
-// seat makes a desk's environment that of the test's own process, in which the harness then runs.
-func seat(t *testing.T, a Agent) *Desk {
+// useEnvironment makes an installation's environment that of the test's own process, in which the harness then runs.
+func useEnvironment(t *testing.T, a Agent) *Installation {
 	t.Helper()
-	d := NewDesk(t, a, rig.NewSandbox(t))
+	d := Install(t, a, rig.NewSandbox(t))
 	before := os.Environ()
 	setEnviron(d.Env)
 	t.Cleanup(func() { setEnviron(before) })
@@ -62,7 +62,7 @@ func setEnviron(env []string) {
 	}
 }
 
-func (d *Desk) harness(t *testing.T) agent.Harness {
+func (d *Installation) harness(t *testing.T) agent.Harness {
 	t.Helper()
 	registry, err := harnesses.Load(d.Home)
 	must(t, err)
@@ -77,12 +77,12 @@ type outcome struct {
 	events []agent.Event
 }
 
-func (d *Desk) run(t *testing.T, request agent.Request) outcome {
+func (d *Installation) run(t *testing.T, request agent.Request) outcome {
 	t.Helper()
 	return d.runIn(t.Context(), t, request)
 }
 
-func (d *Desk) runIn(ctx context.Context, t *testing.T, request agent.Request) (o outcome) {
+func (d *Installation) runIn(ctx context.Context, t *testing.T, request agent.Request) (o outcome) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(ctx, rig.Patience)
 	defer cancel()
@@ -143,7 +143,7 @@ func (p *person) saw(t *testing.T, texts ...string) {
 }
 
 // holds checks the files in the folder.
-func (d *Desk) holds(t *testing.T, names ...string) {
+func (d *Installation) holds(t *testing.T, names ...string) {
 	t.Helper()
 	var found []string
 	must(t, fs.WalkDir(os.DirFS(d.Folder), ".", func(path string, entry fs.DirEntry, err error) error {
@@ -157,10 +157,10 @@ func (d *Desk) holds(t *testing.T, names ...string) {
 	}
 }
 
-func (d *Desk) path(name string) string { return filepath.Join(d.Folder, name) }
+func (d *Installation) path(name string) string { return filepath.Join(d.Folder, name) }
 
 // step gives a subtest an empty folder.
-func (d *Desk) step(t *testing.T, name string, test func(*testing.T, *Desk)) {
+func (d *Installation) step(t *testing.T, name string, test func(*testing.T, *Installation)) {
 	t.Run(name, func(t *testing.T) {
 		must(t, os.RemoveAll(d.Folder))
 		must(t, os.Mkdir(d.Folder, 0o700))

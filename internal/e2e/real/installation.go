@@ -12,8 +12,8 @@ import (
 	"bridge/internal/e2e/rig"
 )
 
-// Desk is a sandbox in which one agent is installed, and has a scripted model.
-type Desk struct {
+// Installation is a sandbox in which one agent is installed, and has a scripted model.
+type Installation struct {
 	*rig.Sandbox
 	Agent Agent
 	Model *Model
@@ -23,13 +23,13 @@ type Desk struct {
 	Folder string
 }
 
-// NewDesk installs an agent in a sandbox, where it is all that Bridge can find. Only programs that the sandbox
-// starts afterwards know of the model. Several desks may share a sandbox.
-func NewDesk(t testing.TB, a Agent, sandbox *rig.Sandbox) *Desk {
+// Install installs an agent in a sandbox, where it is all that Bridge can find. Only programs that the sandbox
+// starts afterwards know of the model. Several installations may share a sandbox.
+func Install(t testing.TB, a Agent, sandbox *rig.Sandbox) *Installation {
 	t.Helper()
 	requireLoopbackOnly(t)
 	bin := filepath.Join(sandbox.Dir, "agents")
-	d := &Desk{Sandbox: sandbox, Agent: a, Model: NewModel(t), Program: filepath.Join(bin, a.command), Folder: filepath.Join(sandbox.Dir, "work-"+a.ID)}
+	d := &Installation{Sandbox: sandbox, Agent: a, Model: NewModel(t), Program: filepath.Join(bin, a.command), Folder: filepath.Join(sandbox.Dir, "work-"+a.ID)}
 	// Codex refuses to keep its sandbox helper under the temporary folder.
 	temporary := filepath.Join(sandbox.Dir, "tmp")
 	for _, folder := range []string{bin, temporary, d.Folder} {
