@@ -45,6 +45,9 @@ var actingPages = rig.Pages{
 		<button onclick="out.textContent = 'Hello ' + prompt('Your name?')">Greet</button><p id=out></p>
 		<label>Draft <input oninput="onbeforeunload = e => e.preventDefault()"></label>`,
 	"/upload": `<label>Photo <input id=photo type=file></label>`,
+	"/attach": `<iframe src="http://other.test:{{port}}/attach/inner"></iframe><script>addEventListener('message', e => window.heard = e.data)</script>`,
+	"/attach/inner": `<button id=pick>Attach</button><script>pick.onclick = () =>
+		Object.assign(document.createElement('input'), {type: 'file', onchange: e => top.postMessage(e.target.files[0].name, '*')}).click()</script>`,
 	"/combo": `<input role=combobox aria-label=City aria-controls=cities aria-expanded=false id=city><ul role=listbox id=cities></ul>
 		<script>city.oninput = () => setTimeout(() => { cities.innerHTML = ['Paris', 'Parma', 'Oslo'].filter(c => c.startsWith(city.value)).map(c => '<li role=option>' + c).join('') }, 30)
 		cities.onclick = e => { window.chosen = e.target.textContent; cities.innerHTML = '' }</script>`,
@@ -199,6 +202,15 @@ func TestActing(t *testing.T) {
 		if !bytes.Equal(got, content) {
 			t.Errorf("the page got %d bytes with hash %x", len(got), sha256.Sum256(got))
 		}
+	})
+
+	t.Run("an upload fills the chooser that a button in another site's frame opens", func(t *testing.T) {
+		tab, agent := r.Lease(t, site.at("/attach"), mayClick, site.Origin("other.test"))
+		path := filepath.Join(t.TempDir(), "bill.txt")
+		rig.Must(t, os.WriteFile(path, []byte("paid"), 0o600))
+		_, reply := allowed(t, r, agent, "browser_upload", on(t, agent, "button", "Attach", "paths", []string{path}))
+		reply.OK(t)
+		tab.Await(t, "window.heard === 'bill.txt'")
 	})
 
 	t.Run("a download says where it was saved", func(t *testing.T) {

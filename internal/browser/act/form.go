@@ -40,11 +40,11 @@ func (p *Page) noteEditing(m *move) {
 	}
 }
 
-// commitBefore takes the focus from the field that the agent last typed in, if a sensitive move is about to do so anyway.
+// commitBefore takes the focus from the field that the agent last typed in, if the next move is about to do so anyway.
 // Many fields only then settle on their value. It reports whether it tried.
 func (p *Page) commitBefore(ctx context.Context, next *move) bool {
 	edit := p.editing
-	if edit == nil || next.target == nil || !next.effect.Sensitive() || next.target.facts.Key == edit.target.facts.Key {
+	if edit == nil || next.target == nil || next.target.facts.Key == edit.target.facts.Key {
 		return false
 	}
 	// A field's own suggestions go when it loses the focus.
@@ -71,6 +71,18 @@ type formChange struct {
 	what    string
 	at      time.Time
 	stopped bool
+	// wrote is true if the action had sent a request before, which may have carried the form.
+	wrote bool
+}
+
+func (c *formChange) err() error {
+	switch {
+	case !c.stopped:
+		return unknown(errors.New("the page changed the form after the owner saw it, and a script may have sent it so"))
+	case c.wrote:
+		return unknown(errors.New("the page sent a request and then changed the form, so Bridge stopped it from sending more"))
+	}
+	return errFormChanged
 }
 
 func (a *activity) onForm(e struct{ Kind, What string }) {
@@ -79,13 +91,13 @@ func (a *activity) onForm(e struct{ Kind, What string }) {
 		a.note("The page did not keep the value that you gave this field:\n" + snapshot.Untrusted(what))
 		return
 	}
-	a.form = formChange{what, time.Now(), a.form.stopped || e.Kind == "stopped"}
+	a.form.what, a.form.at, a.form.stopped = what, time.Now(), a.form.stopped || e.Kind == "stopped"
 }
 
 // stops reports whether a request must be stopped, since it may carry the changed form.
 func (c *formChange) stops(writes bool) bool {
 	carries := writes && time.Since(c.at) < sendingLimit
-	c.stopped = c.stopped || carries
+	c.stopped, c.wrote = c.stopped || carries, c.wrote || writes && !carries
 	return carries
 }
 
@@ -98,18 +110,13 @@ func (a *activity) checkForm() error {
 		return nil
 	}
 	a.form = formChange{}
-	err := errFormChanged
-	if !change.stopped {
-		a.form.at = change.at
-		err = unknown(errors.New("the page changed the form after the owner saw it, and a script may have sent it so"))
-	}
-	return gate.WithDetail(err, snapshot.Untrusted(change.what))
+	return gate.WithDetail(change.err(), snapshot.Untrusted(change.what))
 }
 
 // noteForm tells of a form that was stopped after its action had replied.
 func (d *doings) noteForm() {
 	if d.form.stopped {
-		d.note(fmt.Sprintf("After your last action, %v.\n%s", errFormChanged, snapshot.Untrusted(d.form.what)))
+		d.note(fmt.Sprintf("After your last action, %v.\n%s", d.form.err(), snapshot.Untrusted(d.form.what)))
 		d.form = formChange{}
 	}
 }

@@ -35,7 +35,7 @@ func (p *Page) PlanSteps(ctx context.Context, steps []Step) (*Plan, error) {
 	return inTurn(ctx, p, func() (*Plan, error) {
 		p.awaitParsed(ctx)
 		plan, err := p.planSteps(ctx, steps)
-		if err == nil && p.commitBefore(ctx, plan.moves[0]) {
+		if err == nil && plan.Effect().Sensitive() && p.commitBefore(ctx, plan.moves[0]) {
 			// What the field's handlers did may have changed the target.
 			return p.planSteps(ctx, steps)
 		}

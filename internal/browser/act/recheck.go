@@ -83,7 +83,8 @@ func (p *Plan) recheckMidway(ctx context.Context, i int) error {
 // compareFields fails unless the form of move i holds what the prompt showed: its fields, and the steps' texts.
 func (p *Plan) compareFields(i int, now []field) error {
 	m, written := p.moves[i], p.written(i)
-	given, scripted, choseRadio := map[string]bool{}, false, false
+	given, toggled := map[string]bool{}, map[string]bool{}
+	scripted, choseRadio := false, false
 	for _, earlier := range p.moves[:i] {
 		t := earlier.target
 		switch {
@@ -93,8 +94,12 @@ func (p *Plan) compareFields(i int, now []field) error {
 		case earlier.effect.Sensitive():
 			// It may have sent the values so far, and cleared them.
 			clear(given)
+			clear(toggled)
 			scripted = true
 		default:
+			if !earlier.presses && t.facts.Type == "checkbox" {
+				toggled[t.facts.Key] = !toggled[t.facts.Key]
+			}
 			// A widget that is not a native field keeps its value in a hidden one.
 			scripted = scripted || t.facts.Tag != "input" || t.facts.Role == "combobox"
 			choseRadio = choseRadio || t.facts.Type == "radio" || t.facts.Tag != "input"
@@ -107,7 +112,7 @@ func (p *Plan) compareFields(i int, now []field) error {
 	for _, f := range now {
 		before, listed := shown[f.Key]
 		switch {
-		case given[f.Key] && (f.Kept == "altered" || f.Kept == "rejected"):
+		case given[f.Key] && (f.Kept == "altered" || f.Kept == "rejected"), toggled[f.Key] && f.Stamp == before.Stamp:
 			return gate.WithDetail(errors.New("the page did not keep the value of an earlier step, which is what the owner approved; "+
 				"check the field, and ask again for the rest"), snapshot.Untrusted(strconv.Quote(clip(f.Label, longestName))))
 		case written[f.Key], f.Stamp == before.Stamp, f.Radio && choseRadio, f.Backing && (before.Loose || f.Copy || scripted):

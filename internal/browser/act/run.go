@@ -74,7 +74,9 @@ func (p *Plan) runMove(ctx context.Context, r *run, i int) error {
 		return err
 	}
 	if i > 0 {
-		p.page.commitBefore(ctx, m)
+		if m.effect.Sensitive() {
+			p.page.commitBefore(ctx, m)
+		}
 		if err := p.recheckMidway(ctx, i); err != nil {
 			return err
 		}

@@ -255,9 +255,11 @@ func (f *forms) testSubmission(t *testing.T) {
 	})
 
 	for name, c := range map[string]struct{ script, sent string }{
-		"tokens":         {`f.onsubmit = () => { f.csrf.value = 'new'; f.proof.value = 'p' }; f.onformdata = e => e.formData.set('more', 1)`, "a=20&to=17&csrf=new&proof=p&more=1"},
-		"another format": {`f.onsubmit = () => { a.value = '20.00' }`, "a=20.00&to=17&csrf=old&proof="},
-		"a reset after":  {`const change = () => {}; ` + byScript + `; f.addEventListener('submit', () => a.value = '')`, "a=20&to=17&csrf=old&proof="},
+		"a list left at its placeholder": {`a.insertAdjacentHTML('afterend', '<select name=s><option disabled selected>Choose<option>S</select>')`, "a=20&to=17&csrf=old&proof="},
+		"a click that clears the field":  {`f.onsubmit = e => e.preventDefault(); b.onclick = () => { fetch('/save', {method: 'POST', body: a.value}); a.value = '' }`, "20"},
+		"tokens":                         {`f.onsubmit = () => { f.csrf.value = 'new'; f.proof.value = 'p' }; f.onformdata = e => e.formData.set('more', 1)`, "a=20&to=17&csrf=new&proof=p&more=1"},
+		"another format":                 {`f.onsubmit = () => { a.value = '20.00' }`, "a=20.00&to=17&csrf=old&proof="},
+		"a reset after":                  {`const change = () => {}; ` + byScript + `; f.addEventListener('submit', () => a.value = '')`, "a=20&to=17&csrf=old&proof="},
 	} {
 		t.Run("sent with "+name, func(t *testing.T) {
 			f.show(t, form(hidden, c.script))
@@ -291,6 +293,18 @@ func (f *forms) testSteps(t *testing.T) {
 		f.show(t, form("<input type=hidden name=raw value=20>", `a.onchange = () => { f.raw.value = a.value; a.value = '$1,234.50' }`))
 		fillAndSave(t, "1234.5").OK(t)
 		f.wantSent(t, "a=$1,234.50&raw=1234.5")
+	})
+	t.Run("a checkbox", func(t *testing.T) {
+		tickAndSave := func(script string) rig.Reply {
+			f.show(t, form("<input type=checkbox id=c name=c aria-label=Insured>", script))
+			f.fill(t, "7.6").OK(t)
+			_, reply := f.approve(t, "browser_steps", rig.Args{"steps": []rig.Args{f.step(t, "click", "checkbox", "Insured"), f.step(t, "click", "button", "Save")}})
+			return reply
+		}
+		tickAndSave(`c.onchange = () => c.checked = false`).Refused(t, "did not keep", "Insured")
+		f.wantSent(t)
+		tickAndSave(`a.onchange = () => a.value = Math.round(a.value)`).OK(t)
+		f.wantSent(t, "a=8&c=on")
 	})
 	t.Run("type and submit", func(t *testing.T) {
 		f.show(t, form("", `a.oninput = () => a.value = a.value.replace('.', '')`))

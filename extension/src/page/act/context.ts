@@ -44,7 +44,9 @@ function fieldsIn(scope: Element | ShadowRoot): Element[] {
 
 /** What a field would send. */
 export function valuesOf(field: Element): string[] {
-  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.value);
+  if (field instanceof HTMLSelectElement) {
+    return [...field.selectedOptions].flatMap((option) => (option.disabled ? [] : option.value));
+  }
   if (!(field instanceof HTMLInputElement)) return [textIn(field)];
   if (field.files) return [...field.files].map((file) => file.name);
   return (field.type === "checkbox" || field.type === "radio") && !field.checked ? [] : [field.value];
@@ -90,7 +92,7 @@ export const shownAround = new WeakMap<Element, Shown>();
 // A hidden field can hold the real recipient, or a token that no rule would recognise.
 const isToken = (name: string, value: string) => TOKEN_NAME.test(name) || /[\w+/=-]{20}/.test(value);
 
-function noteField(field: Element): ShownField {
+function noteField(field: Element, form: HTMLFormElement | null): ShownField {
   const { type } = field as HTMLInputElement;
   const [name, values] = [field.getAttribute("name") ?? "", valuesOf(field)];
   const [value = ""] = values;
@@ -98,7 +100,8 @@ function noteField(field: Element): ShownField {
   const backing = hidden || ((type === "text" || type === "textarea") && !field.checkVisibility());
   const bookkeeping = hidden && (isToken(name, value) || BOOKKEEPING_NAME.test(name));
   const loose = !!secretKind(field) || bookkeeping || (backing && value === "");
-  return { field, name: field.matches(":disabled") ? "" : name, values, backing, loose };
+  const sent = (field as HTMLInputElement).form === form && !field.matches(":disabled");
+  return { field, name: sent ? name : "", values, backing, loose };
 }
 
 function describeField({ field, values, backing, loose }: ShownField, seen: string[]) {
@@ -133,10 +136,10 @@ export function contextOf(element: Element) {
   const text = visibleText(scope, MOST_CHARACTERS);
   // An order's total often stands beside its form, not in it.
   const amounts = visibleText(document.body ?? scope, MOST_CHARACTERS).match(AMOUNT) ?? [];
+  const form = scope instanceof HTMLFormElement ? scope : null;
   const fields = fieldsIn(scope)
     .filter((field) => !NOT_VALUES.includes((field as HTMLInputElement).type))
-    .map(noteField);
-  const form = scope instanceof HTMLFormElement ? scope : null;
+    .map((field) => noteField(field, form));
   shownAround.set(element, { fields, form, destination: form ? destinationOf(form, element) : "" });
   const seen = seenValues(fields);
   return {

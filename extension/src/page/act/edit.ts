@@ -72,7 +72,8 @@ export function expectText(element: Element, text: string): Verify {
   const plain = (value: string) =>
     isField(element) ? value.replaceAll("\r", "") : value.replace(/[\s\u200b\ufeff]+/g, " ").trim();
   const before = plain(textIn(element));
-  return () => judge(before, plain(text), plain(textIn(currentField(element))));
+  const wanted = (element as HTMLInputElement).type === "datetime-local" ? text.replace(" ", "T") : plain(text);
+  return () => judge(before, wanted, plain(textIn(currentField(element))));
 }
 
 /** What the browser tells a person about a field that it does not accept. */

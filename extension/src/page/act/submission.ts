@@ -32,16 +32,16 @@ class Submission {
     navigation?.addEventListener("navigate", (event) => this.onNavigate(event as NavigateEvent), options);
   }
 
-  /** A control that acts as the button goes down has emptied its field by the time of the click. */
   private readonly onPress = (event: Event): void => {
     if (!this.clicked) this.stopIf(event, this.changedField(true));
     this.clicked ||= event.type === "click";
   };
 
   private onSubmit(event: Event, root: Node): void {
-    const check = () => this.stopIf(event, this.changedField(false) ?? this.changedDestination());
-    check();
-    this.afterHandlers(event, root, () => event.defaultPrevented || check());
+    const check = (mayBeEmptied: boolean) =>
+      this.stopIf(event, this.changedField(mayBeEmptied) ?? this.changedDestination());
+    check(true);
+    this.afterHandlers(event, root, () => event.defaultPrevented || check(false));
   }
 
   /** This event cannot be cancelled. If a script sends the data, only the service can stop the request. */
@@ -80,10 +80,11 @@ class Submission {
     return values.some((shown) => sameValue(shown, value)) || (backing && isCopy(value, this.seen));
   }
 
+  /** Until the browser itself is to send the form, an empty field may mean that a script has sent it already. */
   private changedField(mayBeEmptied: boolean): string | undefined {
     const changed = this.fields.find((shown) => {
       const now = valuesOf(shown.field);
-      if (mayBeEmptied && now[0] === "") return false;
+      if (mayBeEmptied && now.every((value) => value.trim() === "")) return false;
       return now.length !== shown.values.length || !now.every((value) => this.allows(shown, value));
     });
     return changed && describe(changed);
