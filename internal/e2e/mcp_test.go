@@ -35,7 +35,7 @@ func mcpPage(t *testing.T, title string) string {
 func mcpToolNames() []string {
 	names := []string{"bridge_wait"}
 	for _, action := range service.Actions() {
-		if !action.Public && !action.Unlisted {
+		if !action.Unlisted {
 			names = append(names, action.Name)
 		}
 	}

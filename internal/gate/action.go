@@ -32,9 +32,6 @@ type Action struct {
 	Risk        Risk
 	// Schema describes the action's input.
 	Schema *jsonschema.Schema
-	// Public marks an action that does nothing and reveals nothing, so that anyone may call it at any time.
-	// It is no MCP tool, and leaves no record: a stranger could fill the disk with those.
-	Public bool
 	// Unlisted marks an action that only a route of the HTTP API calls. It is no MCP tool.
 	Unlisted bool
 	plan     func(context.Context, *Caller, json.RawMessage) (*Request, error)

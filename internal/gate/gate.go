@@ -81,13 +81,6 @@ func (g *Gate) Call(ctx context.Context, caller *Caller, name string, input json
 	if !known {
 		return Result{}, fmt.Errorf("there is no action %.60q; list the tools to see what there is", name)
 	}
-	if action.Public {
-		request, err := action.plan(ctx, caller, input)
-		if err != nil {
-			return Result{}, forCaller(err)
-		}
-		return request.Run(ctx, Consent{})
-	}
 	o, result, err := g.call(ctx, caller, action, input)
 	if o.work != nil && hasContent(result, err) {
 		if withheld := g.awaitDelivery(ctx, o); withheld != nil {

@@ -107,13 +107,8 @@ func (g *Gate) write(entry *audit.Entry) error {
 // Note records something that has already happened and needed no consent, such as the end of a lease.
 // It cannot fail: narrowing access must work while the record is unwritable.
 func (g *Gate) Note(who CallerInfo, action, target, summary string) {
-	g.NoteAs(audit.Done, who, action, target, summary)
-}
-
-// NoteAs is Note for something that may have ended otherwise.
-func (g *Gate) NoteAs(outcome audit.Outcome, who CallerInfo, action, target, summary string) {
 	_ = g.keep(&audit.Entry{
-		Caller: who.ID, CallerName: who.Name, Action: action, Target: Legible(target), Summary: Legible(summary), Outcome: outcome,
+		Caller: who.ID, CallerName: who.Name, Action: action, Target: Legible(target), Summary: Legible(summary), Outcome: audit.Done,
 	})
 }
 

@@ -40,7 +40,7 @@ func newComputer(t *testing.T) *computer {
 	t.Cleanup(func() { _ = c.db.Close() })
 	g, err := gate.New(home, c.db, settings.NewFile(home), func() {})
 	c.must(err)
-	c.Power, err = New(g, home, func() []gate.Action { return c.Actions() })
+	c.Power, err = New(g, home)
 	c.must(err)
 	g.Register(c.Actions()...)
 	c.caller = g.Admit(gate.Identity{Name: "Tester"})

@@ -60,26 +60,3 @@ func (p *Power) sysinfo(ctx context.Context) sysinfoReply {
 }
 
 func gigabytes(bytes uint64) float64 { return math.Round(float64(bytes)/1e8) / 10 }
-
-type capabilitiesReply struct {
-	Bridge   string            `json:"bridge"`
-	Actions  map[string]string `json:"actions"`
-	Features map[string]bool   `json:"features"`
-}
-
-// capabilitiesOf lists the actions that exist, under the API's names for them.
-// Answering an agent's form is left out, so that no model is invited to approve its own request.
-func capabilitiesOf(table []gate.Action) capabilitiesReply {
-	reply := capabilitiesReply{Bridge: "shapes-bridge", Actions: map[string]string{}}
-	for _, action := range table {
-		switch name := strings.TrimPrefix(action.Name, "machine_"); name {
-		case "run", "write", "read", "ls", "open", "sysinfo",
-			"agent_start", "agent_status", "agent_cancel", "codex_start", "codex_status", "codex_cancel":
-			reply.Actions[name] = action.Description
-		case "agent_list":
-			reply.Actions["agents"] = action.Description
-		}
-	}
-	reply.Features = map[string]bool{"interactive_codex": reply.Actions["codex_start"] != ""}
-	return reply
-}

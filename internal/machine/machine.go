@@ -2,7 +2,6 @@
 package machine
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -22,12 +21,11 @@ type Power struct {
 	user      string
 	guard     *fsguard.Guard
 	views     *views
-	table     func() []gate.Action
 	processes *processes
 }
 
-// New returns the power. table lists every action of the service, for the capabilities action.
-func New(g *gate.Gate, home store.Home, table func() []gate.Action) (*Power, error) {
+// New returns the power.
+func New(g *gate.Gate, home store.Home) (*Power, error) {
 	user, err := os.UserHomeDir()
 	if err != nil {
 		return nil, fmt.Errorf("find your home folder: %w; set it and start Bridge again", err)
@@ -35,7 +33,7 @@ func New(g *gate.Gate, home store.Home, table func() []gate.Action) (*Power, err
 	for _, path := range g.Interrupted(writeAction) {
 		removeLeftovers(path)
 	}
-	return &Power{gate: g, home: home, user: user, guard: fsguard.New(), views: newViews(g), table: table, processes: newProcesses(g, home)}, nil
+	return &Power{gate: g, home: home, user: user, guard: fsguard.New(), views: newViews(g), processes: newProcesses(g, home)}, nil
 }
 
 // Actions declares the machine actions. A nil power can list them, but not run them.
@@ -47,16 +45,7 @@ func (p *Power) Actions() []gate.Action {
 		gate.Declare("machine_ls", "List a folder.", gate.Reads, p.planList),
 		gate.Declare("machine_open", "Open a file, app or URL on the owner's desktop.", gate.Destroys, p.planOpen),
 		gate.Declare("machine_sysinfo", "Describe the computer: system, processors, memory, disk and home folder.", gate.Reads, p.planSysinfo),
-		public("health", "Check that Bridge answers.", func() any { return map[string]bool{"ok": true} }),
-		public("capabilities", "List what Bridge can do.", func() any { return capabilitiesOf(p.table()) }),
 	}
-}
-
-func public(name, description string, data func() any) gate.Action {
-	request := &gate.Request{Run: func(context.Context, gate.Consent) (gate.Result, error) { return gate.Result{Data: data()}, nil }}
-	action := gate.Declare(name, description, gate.Reads, func(context.Context, *gate.Caller, struct{}) (*gate.Request, error) { return request, nil })
-	action.Public = true
-	return action
 }
 
 func badInput(reason string) error { return gate.Mark(errors.New(reason), gate.ErrInput) }

@@ -138,7 +138,7 @@ func (s *Service) open(options Options) (err error) {
 			return settings.Theme
 		},
 	})
-	if s.machine, err = machine.New(s.Gate, s.Home, s.actions); err != nil {
+	if s.machine, err = machine.New(s.Gate, s.Home); err != nil {
 		return err
 	}
 	if s.Jobs, err = jobs.New(jobs.Table{Home: s.Home, DB: s.DB}, s.Gate, agents, runner, s.Changes.Next); err != nil {

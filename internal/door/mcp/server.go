@@ -46,7 +46,7 @@ func NewServer(ctx context.Context, backend Backend, actions []gate.Action, vers
 	server.AddReceivingMiddleware(flattenText)
 	calls := &calls{lifetime: ctx, backend: backend}
 	for _, action := range actions {
-		if action.Public || action.Unlisted {
+		if action.Unlisted {
 			continue
 		}
 		tool := &sdk.Tool{Name: action.Name, Description: action.Description, InputSchema: action.Schema, Annotations: annotate(action.Risk)}
