@@ -200,7 +200,7 @@ export function enterAround(node: Node): void {
 
 /** What is shown instead of a text node or a field's value, if that is secret. */
 export function markOf(node: Node): string | undefined {
-  return current?.marks.get(node);
+  return current?.marks.size ? current.marks.get(node) : undefined;
 }
 
 export function textOf(node: Text): string {
@@ -208,7 +208,7 @@ export function textOf(node: Text): string {
 }
 
 export function hasSecretText(element: Element): boolean {
-  return current?.holders.has(element) ?? false;
+  return !!current?.holders.size && current.holders.has(element);
 }
 
 /** Takes the secrets of an element's own row out of a name such as "Copy k8Jd72hsPq01". */

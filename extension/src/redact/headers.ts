@@ -50,7 +50,7 @@ const MAX_WORDS = 4;
 
 /** `others` are the table's other headers, which tell what a bare "Hash" or "Answer" is. */
 export function headerOf(text: string, others = ""): Header | undefined {
-  if (text.length > MAX_LENGTH) return undefined;
+  if (text.length < 2 || text.length > MAX_LENGTH) return undefined;
   let name = words(text.replace(/\(.*\)/, "")).replace(/[^\p{L}\p{M}]+$/u, "");
   if (others && /^hash$/i.test(name) && BESIDE_HASHES.test(others)) name = "password hash";
   if (others && /^answer$/i.test(name) && BESIDE_ANSWERS.test(others)) name = "security answer";

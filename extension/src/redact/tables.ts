@@ -38,7 +38,7 @@ export function cellsOf(row: Element): Element[] {
 }
 
 export function isHeader(cell: Element): boolean {
-  return cell.localName === "th" || cell.role === "columnheader" || cell.role === "rowheader";
+  return cell.localName === "th" || !!cell.getAttribute("role")?.endsWith("header");
 }
 
 export function holdsField(cell: Element): boolean {

@@ -2,7 +2,7 @@
 import { secretKind } from "../../redact/fields";
 import { redactText } from "../../redact/text";
 import { flatClosest, flatParent, shadowRootOf } from "../dom";
-import { nameOf, visibleText } from "../read/describe";
+import { nameOf, redactValue, visibleText } from "../read/describe";
 import { rowOf, withoutClocks } from "../read/rows";
 import { sameValue } from "./compare";
 import { textIn } from "./edit";
@@ -114,7 +114,7 @@ function describeField({ field, values, backing, loose }: ShownField, seen: stri
     if (type === "checkbox" || type === "radio") return checked ? "checked" : type === "radio" ? "" : "not checked";
     if (hidden) return isToken(field.getAttribute("name") ?? "", raw) ? "(not shown)" : redactText(raw);
     const options = field instanceof HTMLSelectElement && [...field.selectedOptions].map((option) => option.label);
-    return redactText(options ? options.join(", ") : raw);
+    return options ? redactText(options.join(", ")) : redactValue(field, raw);
   };
   return {
     key: keyOf(field),

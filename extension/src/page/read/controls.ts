@@ -1,10 +1,11 @@
 // The entry of an element that the agent can act on.
-import { secretKind } from "../../redact/fields";
+import { hiddenKind } from "../../redact/fields";
 import { redactUrl } from "../../redact/text";
+import { IDENTITY } from "../../redact/values";
 import { checked, chosen, value, watch } from "./dirty";
 import { labelsOf } from "./labels";
 import { squeeze } from "./text";
-import { holdsValue, optionsOf, rawValue, secretState } from "./values";
+import { holdsValue, optionsOf, readableValue, secretState } from "./values";
 
 /** What follows a control's name: more states, and more parts of its text. */
 export interface Details {
@@ -32,11 +33,11 @@ export function detailsOf(element: Element, tag: string, role: string, withUrl: 
   }
   watchField(element, tag);
   if (!holdsValue(element, role)) return NONE;
-  const kind = secretKind(element);
-  if (kind) return { states: ` ${secretState(element, kind)}`, text: "" };
+  const kind = hiddenKind(element);
+  if (kind && kind !== IDENTITY) return { states: ` ${secretState(element, kind)}`, text: "" };
   // A carriage return stands for a line break, as a newline ends the entry.
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they separate the parts of a reply
-  const held = rawValue(element, role).replace(/[\0-\x1f]/g, (mark) => (mark === "\n" ? "\r" : " "));
+  const held = readableValue(element, kind).replace(/[\0-\x1f]/g, (mark) => (mark === "\n" ? "\r" : " "));
   const options =
     tag === "select"
       ? `\t\t${optionsOf(element as HTMLSelectElement)

@@ -25,8 +25,11 @@ function heldValue(element: Element): string {
 }
 
 export function rawValue(element: Element, role: string): string {
-  if (!holdsValue(element, role)) return "";
-  const kind = hiddenKind(element);
+  return holdsValue(element, role) ? readableValue(element, hiddenKind(element)) : "";
+}
+
+/** `kind` is the field's hidden kind. */
+export function readableValue(element: Element, kind: string | undefined): string {
   if (!kind) return markOf(element) ?? heldValue(element);
   return kind === IDENTITY && isFilled(element) ? `[redacted ${kind}]` : "";
 }
