@@ -9,44 +9,35 @@ import (
 )
 
 func (a *app) resume() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "resume", Short: "Let agents in again", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			state, err := owner.GetState(cmd.Context(), a.owner)
-			if err != nil {
-				return err
-			} else if state.Remote.State == remote.Revoked {
-				tell("Remote access stays off: %s.", state.Remote.Problem)
-			}
-			return a.perform(cmd, owner.Resume, "Resumed.")
-		},
+	return a.dataCommand("resume", "Let agents in again", func(cmd *cobra.Command, _ []string) error {
+		state, err := owner.GetState(cmd.Context(), a.owner)
+		if err != nil {
+			return err
+		} else if state.Remote.State == remote.Revoked {
+			tell("Remote access stays off: %s.", state.Remote.Problem)
+		}
+		return a.perform(cmd, owner.Resume, "Resumed.")
 	})
 }
 
 func (a *app) grants() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "grants", Short: "List the standing grants", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			state, err := owner.GetState(cmd.Context(), a.owner)
-			if err != nil {
-				return err
+	return a.dataCommand("grants", "List the standing grants", func(cmd *cobra.Command, _ []string) error {
+		state, err := owner.GetState(cmd.Context(), a.owner)
+		if err != nil {
+			return err
+		}
+		return showTable(a, state.Grants, "No standing grants.", []any{"ID", "CALLER", "TIME LEFT", "ALLOWS"}, func(g gate.Grant) []any {
+			left := "-"
+			if !g.Expires.IsZero() {
+				left = timeLeft(g.Expires)
 			}
-			return showTable(a, state.Grants, "No standing grants.", []any{"ID", "CALLER", "TIME LEFT", "ALLOWS"}, func(g gate.Grant) []any {
-				left := "-"
-				if !g.Expires.IsZero() {
-					left = timeLeft(g.Expires)
-				}
-				return []any{g.ID, g.HolderName, left, g.Label}
-			})
-		},
+			return []any{g.ID, g.HolderName, left, g.Label}
+		})
 	})
 }
 
 func (a *app) revoke() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "revoke ID", Short: "Take back a grant, or all of a caller's access, and end what runs under it", Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.perform(cmd, owner.Revoke.With(args[0]), "Revoked "+args[0]+".")
-		},
+	return a.dataCommand("revoke ID", "Take back a grant, or all of a caller's access, and end what runs under it", func(cmd *cobra.Command, args []string) error {
+		return a.perform(cmd, owner.Revoke.With(args[0]), "Revoked "+args[0]+".")
 	})
 }

@@ -13,25 +13,22 @@ import (
 
 func (a *app) approvals() *cobra.Command {
 	var watch bool
-	command := a.printsData(&cobra.Command{
-		Use: "approvals", Short: "Show the requests that wait for your answer", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if watch {
-				return a.watchApprovals(untilSignal(cmd))
+	command := a.dataCommand("approvals", "Show the requests that wait for your answer", func(cmd *cobra.Command, _ []string) error {
+		if watch {
+			return a.watchApprovals(untilSignal(cmd))
+		}
+		state, err := owner.GetState(cmd.Context(), a.owner)
+		if err != nil {
+			return err
+		}
+		return a.show(append([]gate.Prompt{}, state.Approvals...), func(out *page) {
+			if len(state.Approvals) == 0 {
+				out.row("No request is waiting.")
 			}
-			state, err := owner.GetState(cmd.Context(), a.owner)
-			if err != nil {
-				return err
+			for _, prompt := range state.Approvals {
+				describePrompt(out, prompt, state.Host)
 			}
-			return a.show(append([]gate.Prompt{}, state.Approvals...), func(out *page) {
-				if len(state.Approvals) == 0 {
-					out.row("No request is waiting.")
-				}
-				for _, prompt := range state.Approvals {
-					describePrompt(out, prompt, state.Host)
-				}
-			})
-		},
+		})
 	})
 	command.Flags().BoolVar(&watch, "watch", false, "go on to show each new request; with --json, one object a line")
 	return command
@@ -116,18 +113,15 @@ func (a *app) approve() *cobra.Command {
 		offer   string
 		answers []string
 	)
-	command := a.printsData(&cobra.Command{
-		Use: "approve ID", Short: "Allow a waiting request, or answer a question", Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(answers) == 0 {
-				return a.perform(cmd, owner.Approve.With(owner.Approval{ID: args[0], Offer: offer}), "Allowed "+args[0]+".")
-			}
-			values, err := a.parseAnswers(cmd.Context(), args[0], answers)
-			if err != nil {
-				return err
-			}
-			return a.perform(cmd, owner.Approve.With(owner.Approval{ID: args[0], Values: values}), "Answered "+args[0]+".")
-		},
+	command := a.dataCommand("approve ID", "Allow a waiting request, or answer a question", func(cmd *cobra.Command, args []string) error {
+		if len(answers) == 0 {
+			return a.perform(cmd, owner.Approve.With(owner.Approval{ID: args[0], Offer: offer}), "Allowed "+args[0]+".")
+		}
+		values, err := a.parseAnswers(cmd.Context(), args[0], answers)
+		if err != nil {
+			return err
+		}
+		return a.perform(cmd, owner.Approve.With(owner.Approval{ID: args[0], Values: values}), "Answered "+args[0]+".")
 	})
 	command.Flags().StringVar(&offer, "offer", "", "also take the request's offer `NAME`, to allow later ones like it")
 	command.Flags().StringArrayVar(&answers, "answer", nil, "answer one of its questions, as `number=value` (repeatable)")
@@ -136,10 +130,7 @@ func (a *app) approve() *cobra.Command {
 }
 
 func (a *app) deny() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "deny ID", Short: "Deny a waiting request", Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.perform(cmd, owner.Deny.With(args[0]), "Denied "+args[0]+".")
-		},
+	return a.dataCommand("deny ID", "Deny a waiting request", func(cmd *cobra.Command, args []string) error {
+		return a.perform(cmd, owner.Deny.With(args[0]), "Denied "+args[0]+".")
 	})
 }

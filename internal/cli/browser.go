@@ -19,7 +19,7 @@ func (a *app) browser() *cobra.Command {
 	return command
 }
 
-func targetFlags(command *cobra.Command, target *hosts.Target) *cobra.Command {
+func targetFlags(target *hosts.Target, command *cobra.Command) *cobra.Command {
 	command.Flags().StringVar(&target.Browser, "browser", "", "the browser's `NAME`: chrome, chromium, edge, brave, vivaldi, firefox or safari")
 	command.Flags().StringVar(&target.Profile, "profile", "", "the `DIR` that the browser is given as --user-data-dir")
 	return command
@@ -27,67 +27,58 @@ func targetFlags(command *cobra.Command, target *hosts.Target) *cobra.Command {
 
 func (a *app) register() *cobra.Command {
 	var target hosts.Target
-	return a.printsData(targetFlags(&cobra.Command{
-		Use: "register", Short: "Register the native host with one browser", Args: takes(0, 0),
-		RunE: func(*cobra.Command, []string) (err error) {
-			if target == (hosts.Target{}) {
-				none := errors.New("no supported browser was found; install Chrome, Chromium, Edge, Brave, Vivaldi or Firefox, or name one with --browser or --profile")
-				if target, err = choose(installedBrowsers(), none); err != nil {
-					return err
-				}
-			}
-			if err := hosts.Register(a.home, target); err != nil {
+	return targetFlags(&target, a.dataCommand("register", "Register the native host with one browser", func(*cobra.Command, []string) (err error) {
+		if target == (hosts.Target{}) {
+			none := errors.New("no supported browser was found; install Chrome, Chromium, Edge, Brave, Vivaldi or Firefox, or name one with --browser or --profile")
+			if target, err = choose(installedBrowsers(), none); err != nil {
 				return err
 			}
-			return a.show(target, func(out *page) {
-				out.line("Registered the native host with %s.", target)
-				out.line("Next, %s.", hosts.Directions(strings.ToLower(target.Browser)))
-			})
-		},
-	}, &target))
+		}
+		if err := hosts.Register(a.home, target); err != nil {
+			return err
+		}
+		return a.show(target, func(out *page) {
+			out.line("Registered the native host with %s.", target)
+			out.line("Next, %s.", hosts.Directions(strings.ToLower(target.Browser)))
+		})
+	}))
 }
 
 func (a *app) unregister() *cobra.Command {
 	var target hosts.Target
-	return a.printsData(targetFlags(&cobra.Command{
-		Use: "unregister", Short: "Remove this Bridge's native host from one browser", Args: takes(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			if target == (hosts.Target{}) {
-				registered, err := hosts.Registered(a.home)
-				if err != nil {
-					return err
-				}
-				if target, err = choose(registered, errors.New("this Bridge is registered with no browser, so there is nothing to remove")); err != nil {
-					return err
-				}
-			}
-			if err := hosts.Unregister(a.home, target); err != nil {
+	return targetFlags(&target, a.dataCommand("unregister", "Remove this Bridge's native host from one browser", func(*cobra.Command, []string) error {
+		if target == (hosts.Target{}) {
+			registered, err := hosts.Registered(a.home)
+			if err != nil {
 				return err
 			}
-			return a.show(target, func(out *page) { out.line("Removed the native host from %s.", target) })
-		},
-	}, &target))
+			if target, err = choose(registered, errors.New("this Bridge is registered with no browser, so there is nothing to remove")); err != nil {
+				return err
+			}
+		}
+		if err := hosts.Unregister(a.home, target); err != nil {
+			return err
+		}
+		return a.show(target, func(out *page) { out.line("Removed the native host from %s.", target) })
+	}))
 }
 
 func (a *app) extension() *cobra.Command {
 	var browser string
-	command := a.printsData(&cobra.Command{
-		Use: "extension", Short: "Unpack the extension and print its folder", Args: takes(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			if err := a.home.Create(); err != nil {
-				return err
-			}
-			dir, err := unpackFor(a.home, browser)
-			if err != nil {
-				return err
-			}
-			if a.json {
-				return a.show(map[string]string{"path": dir}, nil)
-			}
-			// Scripts pass this line on as a path, so it is not made legible.
-			_, err = fmt.Println(dir)
+	command := a.dataCommand("extension", "Unpack the extension and print its folder", func(*cobra.Command, []string) error {
+		if err := a.home.Create(); err != nil {
 			return err
-		},
+		}
+		dir, err := unpackFor(a.home, browser)
+		if err != nil {
+			return err
+		}
+		if a.json {
+			return a.show(map[string]string{"path": dir}, nil)
+		}
+		// Scripts pass this line on as a path, so it is not made legible.
+		_, err = fmt.Println(dir)
+		return err
 	})
 	command.Flags().StringVar(&browser, "browser", "chrome", "the `NAME` of the browser that will load it")
 	return command

@@ -23,15 +23,12 @@ func (a *app) chat() *cobra.Command {
 }
 
 func (a *app) chatStatus() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "status", Short: "Check each link of each channel", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			statuses, err := owner.Chats(cmd.Context(), a.owner)
-			if err != nil {
-				return err
-			}
-			return a.showChats(statuses, statuses...)
-		},
+	return a.dataCommand("status", "Check each link of each channel", func(cmd *cobra.Command, _ []string) error {
+		statuses, err := owner.Chats(cmd.Context(), a.owner)
+		if err != nil {
+			return err
+		}
+		return a.showChats(statuses, statuses...)
 	})
 }
 
@@ -62,20 +59,15 @@ func (a *app) showChats(data any, statuses ...owner.ChatStatus) error {
 }
 
 func (a *app) chatOff() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "off CHANNEL", Short: "Turn a channel off, and forget its key and its owner", Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.perform(cmd, owner.TurnOffChat.With(args[0]), "Turned "+args[0]+" off, and forgot its key.")
-		},
+	return a.dataCommand("off CHANNEL", "Turn a channel off, and forget its key and its owner", func(cmd *cobra.Command, args []string) error {
+		return a.perform(cmd, owner.TurnOffChat.With(args[0]), "Turned "+args[0]+" off, and forgot its key.")
 	})
 }
 
 func (a *app) chatSetup() *cobra.Command {
 	short := "Turn " + strings.Join(channels.IDs(), " or ") + " on, link it to you, and check each link"
-	command := a.printsData(&cobra.Command{
-		Use: "setup CHANNEL", Short: short, Args: takes(1, 1),
-		Long: short + ".\nIt asks for the channel's token or key, or reads it from standard input. An empty line keeps the saved one.",
-	})
+	command := a.dataCommand("setup CHANNEL", short, nil)
+	command.Long = short + ".\nIt asks for the channel's token or key, or reads it from standard input. An empty line keeps the saved one."
 	flags := command.Flags()
 	sendPrompts := flags.Bool("send-prompts", false, "send every waiting request to this chat")
 	var names []string

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"strings"
@@ -87,6 +88,23 @@ func (a *app) root() *cobra.Command {
 	addCompletions(root)
 	root.AddCommand(sweep())
 	return root
+}
+
+// newCommand takes the arguments that use shows: "deny ID", "detach [LEASE]", "logs [WORD]...".
+func newCommand(use, short string, run func(*cobra.Command, []string) error) *cobra.Command {
+	most := strings.Count(use, " ")
+	least := most - strings.Count(use, "[")
+	if strings.HasSuffix(use, "...") {
+		most = math.MaxInt
+	}
+	return &cobra.Command{Use: use, Short: short, Args: takes(least, most), RunE: run}
+}
+
+// dataCommand is newCommand with the --json flag.
+func (a *app) dataCommand(use, short string, run func(*cobra.Command, []string) error) *cobra.Command {
+	command := newCommand(use, short, run)
+	command.Flags().BoolVar(&a.json, "json", false, "print JSON")
+	return command
 }
 
 // group is a command that only holds others. Unlike cobra's own, it fails on an unknown one.

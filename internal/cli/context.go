@@ -17,19 +17,16 @@ func (a *app) privateContext() *cobra.Command {
 		options       history.Options
 		output, order string
 	)
-	command := a.printsData(&cobra.Command{
-		Use: "import [EXPORT]", Short: "Import a ChatGPT, Claude, Claude Code, Codex or WhatsApp export, with secrets masked", Args: takes(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if (len(args) == 1) == (options.Source != "") {
-				return misused(cmd, errors.New("name one export: a zip, a folder or a file"))
-			} else if len(args) == 1 {
-				options.Source = args[0]
-			}
-			if options.Order, err = history.ParseDateOrder(order); err != nil {
-				return misused(cmd, err)
-			}
-			return a.importHistory(cmd, options, output)
-		},
+	command := a.dataCommand("import [EXPORT]", "Import a ChatGPT, Claude, Claude Code, Codex or WhatsApp export, with secrets masked", func(cmd *cobra.Command, args []string) (err error) {
+		if (len(args) == 1) == (options.Source != "") {
+			return misused(cmd, errors.New("name one export: a zip, a folder or a file"))
+		} else if len(args) == 1 {
+			options.Source = args[0]
+		}
+		if options.Order, err = history.ParseDateOrder(order); err != nil {
+			return misused(cmd, err)
+		}
+		return a.importHistory(cmd, options, output)
 	})
 	flags := command.Flags()
 	flags.StringVar(&options.Source, "source", "", "the `export`, if it is not given as the argument")

@@ -22,19 +22,16 @@ func (a *app) stop() *cobra.Command {
 }
 
 func (a *app) haltCommand(use, short string, halt func(*owner.Client, context.Context) (owner.Halted, error), done string) *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: use, Short: short, Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			switch halted, err := halt(a.owner, cmd.Context()); {
-			case err != nil:
-				return err
-			case halted.State != nil:
-				return a.confirm(strings.TrimSpace(done + " " + halted.State.JobsNote()))
-			case halted.Unrecorded != nil:
-				tell("The %s holds, but is not in the record: %s.", use, halted.Unrecorded)
-			}
-			return a.confirm("Bridge is not running. It will start paused.")
-		},
+	return a.dataCommand(use, short, func(cmd *cobra.Command, _ []string) error {
+		switch halted, err := halt(a.owner, cmd.Context()); {
+		case err != nil:
+			return err
+		case halted.State != nil:
+			return a.confirm(strings.TrimSpace(done + " " + halted.State.JobsNote()))
+		case halted.Unrecorded != nil:
+			tell("The %s holds, but is not in the record: %s.", use, halted.Unrecorded)
+		}
+		return a.confirm("Bridge is not running. It will start paused.")
 	})
 }
 

@@ -13,16 +13,13 @@ import (
 
 func (a *app) harnesses() *cobra.Command {
 	var modelsOf string
-	command := a.printsData(&cobra.Command{
-		Use: "harnesses", Short: "List the coding agents that Bridge can drive, and whether each is ready", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return store.With(a.home, func(db *store.DB) error {
-				if modelsOf != "" {
-					return a.listModels(cmd, db, modelsOf)
-				}
-				return a.listHarnesses(cmd, db)
-			})
-		},
+	command := a.dataCommand("harnesses", "List the coding agents that Bridge can drive, and whether each is ready", func(cmd *cobra.Command, _ []string) error {
+		return store.With(a.home, func(db *store.DB) error {
+			if modelsOf != "" {
+				return a.listModels(cmd, db, modelsOf)
+			}
+			return a.listHarnesses(cmd, db)
+		})
 	})
 	command.Flags().StringVar(&modelsOf, "models", "", "list the models of the `harness` instead")
 	return command

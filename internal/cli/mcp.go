@@ -41,31 +41,29 @@ func (a *app) mcp() *cobra.Command {
 
 func (a *app) mcpSetup() *cobra.Command {
 	var remove bool
-	command := a.printsData(&cobra.Command{
-		Use: "setup [CLIENT]", Short: "Add Bridge to an MCP client's user settings", Args: takes(0, 1), ValidArgs: clients.IDs(),
-		Long: "Add Bridge to the user settings of CLIENT: " + strings.Join(clients.IDs(), ", ") + ".\n" +
-			"Without CLIENT, list them and print an entry to paste into any other.",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			switch {
-			case len(args) == 0 && remove:
-				return misused(cmd, errors.New("--remove needs a CLIENT"))
-			case len(args) == 0:
-				return a.listClients()
-			case remove:
-				if err := clients.Remove(a.home, args[0], a.revoker(cmd.Context())); err != nil {
-					return err
-				}
-				return a.confirm("Removed Bridge from the client's settings, withdrew its key and its grants, and ended its jobs.")
-			}
-			path, err := clients.Add(a.home, args[0])
-			if err != nil {
+	command := a.dataCommand("setup [CLIENT]", "Add Bridge to an MCP client's user settings", func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0 && remove:
+			return misused(cmd, errors.New("--remove needs a CLIENT"))
+		case len(args) == 0:
+			return a.listClients()
+		case remove:
+			if err := clients.Remove(a.home, args[0], a.revoker(cmd.Context())); err != nil {
 				return err
 			}
-			return a.show(map[string]string{"path": path}, func(out *page) {
-				out.line("Bridge is in %s. Restart the client to load it.", path)
-			})
-		},
+			return a.confirm("Removed Bridge from the client's settings, withdrew its key and its grants, and ended its jobs.")
+		}
+		path, err := clients.Add(a.home, args[0])
+		if err != nil {
+			return err
+		}
+		return a.show(map[string]string{"path": path}, func(out *page) {
+			out.line("Bridge is in %s. Restart the client to load it.", path)
+		})
 	})
+	command.ValidArgs = clients.IDs()
+	command.Long = "Add Bridge to the user settings of CLIENT: " + strings.Join(clients.IDs(), ", ") + ".\n" +
+		"Without CLIENT, list them and print an entry to paste into any other."
 	command.Flags().BoolVar(&remove, "remove", false, "take Bridge out again")
 	return command
 }

@@ -60,61 +60,49 @@ func accessWords(full bool) string {
 
 func (a *app) pair() *cobra.Command {
 	var p pairing
-	command := &cobra.Command{
-		Use: "pair", Short: "Pair this computer with your account, and install nothing", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := p.run(untilSignal(cmd), a.owner); err != nil {
-				return err
-			}
-			tell(`It connects whenever Bridge runs; "bridge status" shows how it stands.`)
-			return nil
-		},
-	}
+	command := newCommand("pair", "Pair this computer with your account, and install nothing", func(cmd *cobra.Command, _ []string) error {
+		if err := p.run(untilSignal(cmd), a.owner); err != nil {
+			return err
+		}
+		tell(`It connects whenever Bridge runs; "bridge status" shows how it stands.`)
+		return nil
+	})
 	p.addFlags(command)
 	return command
 }
 
 func (a *app) unpair() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "unpair", Short: "End remote access, and remove this computer from your account", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.perform(cmd, owner.Unpair, "This computer is not paired any more.")
-		},
+	return a.dataCommand("unpair", "End remote access, and remove this computer from your account", func(cmd *cobra.Command, _ []string) error {
+		return a.perform(cmd, owner.Unpair, "This computer is not paired any more.")
 	})
 }
 
 func (a *app) awake() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "awake on|off", Short: "Choose whether remote access keeps this computer from idle sleep", Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] != "on" && args[0] != "off" {
-				return misused(cmd, fmt.Errorf("%q is neither on nor off", args[0]))
-			}
-			if err := settings.NewFile(a.home).Set("keep_awake", args[0] == "on"); err != nil {
-				return err
-			}
-			return a.confirm("Keep-awake is " + args[0] + ".")
-		},
+	return a.dataCommand("awake on|off", "Choose whether remote access keeps this computer from idle sleep", func(cmd *cobra.Command, args []string) error {
+		if args[0] != "on" && args[0] != "off" {
+			return misused(cmd, fmt.Errorf("%q is neither on nor off", args[0]))
+		}
+		if err := settings.NewFile(a.home).Set("keep_awake", args[0] == "on"); err != nil {
+			return err
+		}
+		return a.confirm("Keep-awake is " + args[0] + ".")
 	})
 }
 
 func (a *app) permissions() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "permissions [NAME]", Short: "Have macOS ask for the service's permissions, or open the panel of one", Args: takes(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := owner.RequestPermission(cmd.Context(), a.owner, cmp.Or(args...)); err != nil {
-				return err
+	return a.dataCommand("permissions [NAME]", "Have macOS ask for the service's permissions, or open the panel of one", func(cmd *cobra.Command, args []string) error {
+		if err := owner.RequestPermission(cmd.Context(), a.owner, cmp.Or(args...)); err != nil {
+			return err
+		}
+		answers, err := owner.Permissions(cmd.Context(), a.owner)
+		if err != nil {
+			return err
+		}
+		return a.show(answers, func(out *page) {
+			for _, permission := range platform.Permissions {
+				out.row(permission.Name, answers[permission.Name])
 			}
-			answers, err := owner.Permissions(cmd.Context(), a.owner)
-			if err != nil {
-				return err
-			}
-			return a.show(answers, func(out *page) {
-				for _, permission := range platform.Permissions {
-					out.row(permission.Name, answers[permission.Name])
-				}
-			})
-		},
+		})
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"bridge/internal/remote"
 	"bridge/internal/setup/autostart"
 	"bridge/internal/setup/doctor"
-	"bridge/internal/store"
 )
 
 type statusReport struct {
@@ -27,24 +26,12 @@ type statusReport struct {
 	Problem   *doctor.Finding `json:"problem,omitempty"`
 }
 
-// diagnose returns the service's state, or why there is none, and in both cases the doctor's findings.
-func (a *app) diagnose(cmd *cobra.Command, check func(store.Home, *owner.State) []doctor.Finding) (*owner.State, []doctor.Finding, error) {
-	state, err := owner.GetState(cmd.Context(), a.owner)
-	if err != nil {
-		return nil, doctor.CheckUnreachable(a.home, err), err
-	}
-	return &state, check(a.home, &state), nil
-}
-
 func (a *app) status() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "status", Short: "Show what Bridge is doing; fails unless the service answers", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.showStatus(cmd) },
-	})
+	return a.dataCommand("status", "Show what Bridge is doing; fails unless the service answers", a.showStatus)
 }
 
-func (a *app) showStatus(cmd *cobra.Command) error {
-	state, findings, unreachable := a.diagnose(cmd, doctor.Check)
+func (a *app) showStatus(cmd *cobra.Command, _ []string) error {
+	state, findings, unreachable := doctor.Diagnose(cmd.Context(), a.owner, a.home, false)
 	report := statusReport{
 		Running: state != nil, State: state, Home: string(a.home), Problem: doctor.FirstBroken(findings),
 		Autostart: autostart.Enabled(a.home), Secrets: a.home.Secrets().Describe(),
@@ -60,7 +47,7 @@ func (a *app) showStatus(cmd *cobra.Command) error {
 // bareCommand answers a bare "bridge". It never installs, since that starts Bridge at sign-in and goes online.
 func (a *app) bareCommand(cmd *cobra.Command, _ []string) error {
 	if autostart.Enabled(a.home) {
-		return a.showStatus(cmd)
+		return a.showStatus(cmd, nil)
 	}
 	defer tell(`To begin, start "bridge-tray": its window walks you through set-up. ` +
 		`"bridge demo" shows an agent at work first, and "bridge install" has Bridge start at sign-in.`)
@@ -121,27 +108,21 @@ func describeActivity(out *page, state *owner.State) {
 }
 
 func (a *app) doctor() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "doctor", Short: "Check each link, and name the first broken one and its fix", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			state, findings, _ := a.diagnose(cmd, doctor.CheckThoroughly)
-			if state != nil {
-				findings = append(findings, doctor.CheckChats(cmd.Context(), a.owner)...)
-			}
-			err := a.show(findings, func(out *page) {
-				for _, finding := range findings {
-					mark := "ok"
-					if !finding.OK {
-						mark = "FIX"
-					}
-					out.row(mark, finding.Link, finding.Detail)
+	return a.dataCommand("doctor", "Check each link, and name the first broken one and its fix", func(cmd *cobra.Command, _ []string) error {
+		_, findings, _ := doctor.Diagnose(cmd.Context(), a.owner, a.home, true)
+		err := a.show(findings, func(out *page) {
+			for _, finding := range findings {
+				mark := "ok"
+				if !finding.OK {
+					mark = "FIX"
 				}
-			})
-			first := doctor.FirstBroken(findings)
-			if err != nil || first == nil {
-				return err
+				out.row(mark, finding.Link, finding.Detail)
 			}
-			return fmt.Errorf("%s: %s; %s", first.Link, first.Detail, first.Fix)
-		},
+		})
+		first := doctor.FirstBroken(findings)
+		if err != nil || first == nil {
+			return err
+		}
+		return fmt.Errorf("%s: %s; %s", first.Link, first.Detail, first.Fix)
 	})
 }

@@ -13,18 +13,15 @@ import (
 )
 
 func (a *app) uninstall() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "uninstall", Short: "Unpair, stop the installed Bridge, and take it out of sign-in, browsers and MCP clients", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, programs := cmd.Context(), autostart.Folder(a.home)
-			// Every step runs whether or not an earlier one failed.
-			err := errors.Join(owner.Unpair(ctx, a.owner), a.unregisterEverywhere(ctx), autostart.Stop(ctx, a.home), autostart.Disable(ctx, a.home), a.home.ForgetOwnerKey())
-			a.mentionIfStillRunning(cmd, programs)
-			if err != nil {
-				return err
-			}
-			return a.confirm("Uninstalled. The record and the settings stay in " + string(a.home) + "; delete that folder to remove them.")
-		},
+	return a.dataCommand("uninstall", "Unpair, stop the installed Bridge, and take it out of sign-in, browsers and MCP clients", func(cmd *cobra.Command, _ []string) error {
+		ctx, programs := cmd.Context(), autostart.Folder(a.home)
+		// Every step runs whether or not an earlier one failed.
+		err := errors.Join(owner.Unpair(ctx, a.owner), a.unregisterEverywhere(ctx), autostart.Stop(ctx, a.home), autostart.Disable(ctx, a.home), a.home.ForgetOwnerKey())
+		a.mentionIfStillRunning(cmd, programs)
+		if err != nil {
+			return err
+		}
+		return a.confirm("Uninstalled. The record and the settings stay in " + string(a.home) + "; delete that folder to remove them.")
 	})
 }
 

@@ -31,16 +31,15 @@ type console struct {
 	out io.Writer
 }
 
-func newConsole(options Options) *console {
-	file, isFile := options.In.(*os.File)
+func newConsole(in *os.File, out io.Writer) *console {
 	c := &console{
-		out: options.Out, lines: make(chan string, 64),
-		atTerminal:  isFile && term.IsTerminal(int(file.Fd())),
+		out: out, lines: make(chan string, 64),
+		atTerminal:  term.IsTerminal(int(in.Fd())),
 		seesBrowser: runtime.GOOS == "darwin" || runtime.GOOS == "windows" || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "",
 	}
 	go func() {
 		defer close(c.lines)
-		for input := bufio.NewScanner(options.In); input.Scan(); {
+		for input := bufio.NewScanner(in); input.Scan(); {
 			c.lines <- strings.ToLower(strings.TrimSpace(input.Text()))
 		}
 	}()
@@ -71,10 +70,9 @@ func (c *console) quote(reply string) {
 }
 
 func (c *console) pause(ctx context.Context) {
-	if !c.atTerminal {
-		return
+	if c.atTerminal {
+		timing.Sleep(ctx, readingPace)
 	}
-	timing.Sleep(ctx, readingPace)
 }
 
 // allows shows a prompt and returns the answer. With no terminal, it takes one that was piped in.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"slices"
 
 	"bridge/internal/audit"
@@ -13,15 +14,9 @@ import (
 	"bridge/internal/owner"
 )
 
-// Options connect the demo to the person who watches it.
-type Options struct {
-	In  io.Reader
-	Out io.Writer
-}
-
 // Run plays the demo, and removes all that it made. Ending ctx stops it early.
-func Run(ctx context.Context, options Options) error {
-	person := newConsole(options)
+func Run(ctx context.Context, in *os.File, out io.Writer) error {
+	person := newConsole(in, out)
 	person.say("Bridge demo. It runs in a scratch folder and leaves your own browser and Bridge alone.")
 	if !person.seesBrowser {
 		person.say("There is no display, so the browser runs without a window.")

@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"log/slog"
-	"sync/atomic"
 
 	"bridge/internal/platform"
 	"bridge/internal/settings"
@@ -11,13 +10,6 @@ import (
 )
 
 const enabled = "enabled"
-
-// keepAwake follows the keep_awake setting.
-type keepAwake struct {
-	settings *settings.File
-	changed  func()
-	failed   atomic.Bool
-}
 
 // keepAwakeSetting words the setting as Status does.
 func keepAwakeSetting(settings *settings.File) string {
@@ -27,25 +19,25 @@ func keepAwakeSetting(settings *settings.File) string {
 	return "disabled"
 }
 
-func (w *keepAwake) state() string {
-	state := keepAwakeSetting(w.settings)
-	if state == enabled && w.failed.Load() {
+func (m *Manager) keepAwakeState() string {
+	state := keepAwakeSetting(m.Settings)
+	if state == enabled && m.awakeFailed.Load() {
 		return platform.Unsupported
 	}
 	return state
 }
 
-// hold prevents idle sleep, whenever the setting is on, until ctx ends.
-func (w *keepAwake) hold(ctx context.Context) {
+// keepAwake prevents idle sleep, whenever the setting is on, until ctx ends.
+func (m *Manager) keepAwake(ctx context.Context) {
 	for ctx.Err() == nil {
-		state := keepAwakeSetting(w.settings)
-		w.failed.Store(false)
-		w.changed()
+		state := keepAwakeSetting(m.Settings)
+		m.awakeFailed.Store(false)
+		m.Changed()
 		unchanged, stop := context.WithCancel(ctx)
 		go func() {
 			defer stop()
 			for timing.Sleep(unchanged, pollEvery) {
-				if keepAwakeSetting(w.settings) != state {
+				if keepAwakeSetting(m.Settings) != state {
 					return
 				}
 			}
@@ -53,8 +45,8 @@ func (w *keepAwake) hold(ctx context.Context) {
 		if state == enabled {
 			if err := platform.KeepAwake(unchanged); err != nil {
 				slog.Warn("this computer cannot be kept awake", "error", err)
-				w.failed.Store(true)
-				w.changed()
+				m.awakeFailed.Store(true)
+				m.Changed()
 			}
 		}
 		<-unchanged.Done()

@@ -83,9 +83,9 @@ func (s *session) run(ctx context.Context) error {
 		return err
 	}
 	moved := make(chan struct{}, 1)
-	s.show(func() { s.route, s.accepted, s.heartbeatProblem = tunnel.Status{}, "", "" })
+	s.changeStatus(func() { s.route, s.accepted, s.heartbeatProblem = tunnel.Status{}, "", "" })
 	t, unexpose := s.expose(ctx, public, settings.Route, func(route tunnel.Status) {
-		s.show(func() { s.route = route })
+		s.changeStatus(func() { s.route = route })
 		select {
 		case moved <- struct{}{}:
 		default:
@@ -103,13 +103,13 @@ func (s *session) sendHeartbeats(ctx context.Context, t *tunnel.Tunnel, moved <-
 		s.mu.Lock()
 		address := s.route.URL
 		s.mu.Unlock()
-		awake := s.awake.state()
+		awake := s.keepAwakeState()
 		if address != "" && (address != lastAddress || awake != lastAwake || wallSince(last) >= heartbeatEvery) {
 			last, lastAwake = time.Now(), awake
 			if err := s.heartbeat(ctx, address, awake); errors.Is(err, account.ErrRevoked) {
 				return err
 			} else if err == nil {
-				t.Proven()
+				t.ResetBackoff()
 			}
 		}
 		lastAddress = address
@@ -130,7 +130,7 @@ func (s *session) heartbeat(ctx context.Context, address, awake string) error {
 	permissions["background_service"], permissions["keep_awake"] = enabled, awake
 	s.announced = address
 	err := s.device.Heartbeat(ctx, account.Endpoint{URL: address, Token: s.token}, permissions)
-	s.show(func() {
+	s.changeStatus(func() {
 		if err != nil {
 			s.accepted, s.heartbeatProblem = "", err.Error()
 		} else {
@@ -140,8 +140,8 @@ func (s *session) heartbeat(ctx context.Context, address, awake string) error {
 	return err
 }
 
-// show makes a change and works the status out anew.
-func (s *session) show(change func()) {
+// changeStatus makes a change to the session, and derives the status from it.
+func (s *session) changeStatus(change func()) {
 	s.update(func(status *Status) {
 		change()
 		status.Status = s.route

@@ -50,7 +50,7 @@ func (m *Manager) expose(ctx context.Context, d *publicDoor, route settings.Rout
 	}}
 	var running sync.WaitGroup
 	running.Go(func() { t.Run(ctx) })
-	running.Go(func() { m.awake.hold(ctx) })
+	running.Go(func() { m.keepAwake(ctx) })
 	return t, func() {
 		stop()
 		running.Wait()

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"bridge/internal/gate"
 	"bridge/internal/remote/account"
@@ -45,10 +46,10 @@ type Host struct {
 // Manager is a service's side of remote access.
 type Manager struct {
 	Host
-	ctx     context.Context
-	running sync.WaitGroup
-	awake   *keepAwake
-	token   string
+	ctx         context.Context
+	running     sync.WaitGroup
+	awakeFailed atomic.Bool
+	token       string
 
 	// changing is held while the pairing is made, altered or ended, and guards the two fields below.
 	changing   sync.Mutex
@@ -69,7 +70,7 @@ func Start(ctx context.Context, host Host) (*Manager, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the pairing: %w", err)
 	}
-	m := &Manager{Host: host, ctx: ctx, token: newToken(32), awake: &keepAwake{settings: host.Settings, changed: host.Changed}}
+	m := &Manager{Host: host, ctx: ctx, token: newToken(32)}
 	m.changing.Lock()
 	defer m.changing.Unlock()
 	m.setPairing(p)

@@ -9,7 +9,7 @@ import (
 	"bridge/internal/remote/tunnel"
 )
 
-// State is how the pairing stands.
+// State is that of the pairing.
 type State string
 
 // The states. Connected needs a recent heartbeat that the account service accepted.
@@ -51,9 +51,9 @@ type ForegroundDoor struct {
 	FullAccess bool   `json:"fullAccess"`
 }
 
-// Status returns how things stand now.
+// Status returns the status now.
 func (m *Manager) Status() Status {
-	keepAwake := m.awake.state()
+	keepAwake := m.keepAwakeState()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	status := m.status

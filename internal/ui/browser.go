@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"bridge/internal/browser/lease"
+	"bridge/internal/clip"
 	"bridge/internal/owner"
 	"bridge/internal/setup/doctor"
 	"bridge/internal/ui/kit"
@@ -115,8 +116,8 @@ func (b *browserScreen) followLeases(switcher *kit.Slot, leases []lease.Info, cu
 		}
 		row := kit.Row(6)
 		for _, l := range leases {
-			label := kit.Body(shorten(site(l.Origin), 32)).Bold().Unwrapped()
-			caption := kit.Caption(shorten(holder(l), 24) + " · " + standings[l.State].name).Unwrapped()
+			label := kit.Body(clip.Ellipsis(site(l.Origin), 32)).Bold().Unwrapped()
+			caption := kit.Caption(clip.Ellipsis(holder(l), 24) + " · " + standings[l.State].name).Unwrapped()
 			row.Add(kit.NewTile(chosenIf(l.ID == current), label, kit.Column(0, label, caption), func() {
 				b.app.watched = l.ID
 				b.app.redraw()
@@ -137,9 +138,7 @@ func chosenIf(chosen bool) kit.Look {
 func (b *browserScreen) brokenLink(ctx context.Context, state owner.State) fyne.CanvasObject {
 	slot := kit.NewSlot()
 	check := func(context.Context) (*doctor.Finding, error) {
-		return doctor.FirstBroken(slices.DeleteFunc(doctor.Check(b.app.home, &state), func(finding doctor.Finding) bool {
-			return finding.Link != doctor.Host && finding.Link != doctor.Extension
-		})), nil
+		return doctor.FirstBroken(doctor.CheckBrowser(b.app.home, &state)), nil
 	}
 	fetch(ctx, check, func(broken *doctor.Finding, _ error) {
 		advice := "Bridge reaches your browser through its extension."

@@ -61,7 +61,7 @@ func (d Device) Heartbeat(ctx context.Context, at Endpoint, permissions map[stri
 	return d.call(ctx, http.MethodPost, "/devices/heartbeat", body, nil)
 }
 
-// Offline withdraws an endpoint; the zero one withdraws any. It is a courtesy, so it is brief and cannot fail.
+// Offline withdraws an endpoint; the zero one withdraws any. It is best effort: it waits briefly, and ignores a failure.
 func (d Device) Offline(at Endpoint) {
 	ctx, cancel := context.WithTimeout(context.Background(), offlineTimeout)
 	defer cancel()

@@ -15,7 +15,7 @@ import (
 	"bridge/internal/timing"
 )
 
-// Why a pairing came to nothing.
+// Why a pairing can fail.
 var (
 	ErrDeclined = errors.New("the pairing was declined; start again if that was a mistake")
 	ErrExpired  = errors.New("the pairing was not confirmed in time; start again for a new code")
@@ -72,7 +72,7 @@ func seconds(count float64) time.Duration {
 	return time.Duration(min(count, longestWait) * float64(time.Second))
 }
 
-// await outlasts a failed poll, since the owner may be halfway through signing in.
+// await polls again after a failure, since the owner may be halfway through signing in.
 func (s Service) await(ctx context.Context, t ticket, interval time.Duration) (Device, error) {
 	var failure error
 	for {

@@ -28,7 +28,7 @@ const (
 	longestBackoff = time.Minute
 )
 
-// Status is how the public address stands.
+// Status is that of the public address.
 type Status struct {
 	// URL is empty while there is no address. It may not work until Answers is set.
 	URL     string `json:"url,omitempty"`
@@ -39,7 +39,7 @@ type Status struct {
 	Problem     string `json:"problem,omitempty"`
 }
 
-// Tunnel is one port's way in. Fill in its fields and call Run.
+// Tunnel gives one port a public address. Fill in its fields and call Run.
 type Tunnel struct {
 	Home  store.Home
 	Route settings.Route
@@ -71,8 +71,8 @@ func (t *Tunnel) Run(ctx context.Context) {
 	}
 }
 
-// Proven says that the address has been of use, so that the next restart need not wait long.
-func (t *Tunnel) Proven() { t.failures.Store(0) }
+// ResetBackoff is called once the address has worked, so that the next restart does not wait long.
+func (t *Tunnel) ResetBackoff() { t.failures.Store(0) }
 
 func backoff(failures int32) time.Duration {
 	return min(time.Second<<min(failures, 6), longestBackoff) + rand.N(time.Second)
@@ -94,7 +94,7 @@ func (t *Tunnel) announce(ctx context.Context, address string) error {
 	return watch(ctx, check, func(failure error) {
 		status := Status{URL: address, Answers: failure == nil}
 		if failure == nil {
-			t.Proven()
+			t.ResetBackoff()
 			patience = time.Time{}
 		} else if time.Now().After(patience) {
 			status.Problem = fmt.Sprintf("the public address does not answer from this computer (%v); check the network and any proxy", failure)

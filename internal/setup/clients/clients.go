@@ -28,7 +28,7 @@ type Client struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// Known lists the clients, and how each stands with the Bridge of home.
+// Known lists the clients, and whether each has the Bridge of home.
 func Known(home store.Home) []Client {
 	known := make([]Client, len(products))
 	for i, p := range products {
@@ -56,7 +56,7 @@ func (p product) added(home store.Home) (bool, error) {
 	if l.key == "" {
 		return true, nil
 	}
-	err = withDB(home, func(db *store.DB) error {
+	err = store.With(home, func(db *store.DB) error {
 		_, err := db.ClientByKey(l.key)
 		return err
 	})
@@ -77,7 +77,7 @@ func Add(home store.Home, id string) (configPath string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return file.path, withDB(home, func(db *store.DB) error {
+	return file.path, store.With(home, func(db *store.DB) error {
 		key := p.shape.read(file.entry).key
 		_, err := db.ClientByKey(key)
 		issue := errors.Is(err, store.ErrUnknownClientKey)
@@ -110,7 +110,7 @@ func Remove(home store.Home, id string, revoke func(client string) error) error 
 	if err := file.save(nil); err != nil {
 		return err
 	}
-	return withDB(home, func(db *store.DB) error {
+	return store.With(home, func(db *store.DB) error {
 		key := p.shape.read(file.entry).key
 		client, err := db.ClientByKey(key)
 		if errors.Is(err, store.ErrUnknownClientKey) {
@@ -160,12 +160,4 @@ func openOwn(home store.Home, id string) (product, *settingsFile, error) {
 			p.name, l.folder(), p.id, store.HomeVariable)
 	}
 	return p, file, err
-}
-
-func withDB(home store.Home, use func(*store.DB) error) error {
-	db, err := store.Open(home)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(db), db.Close())
 }

@@ -32,7 +32,7 @@ func checkHost(home store.Home) Finding {
 	for _, target := range targets {
 		names = append(names, target.String())
 	}
-	return sound(Host, "registered with "+strings.Join(names, ", "))
+	return passed(Host, "registered with "+strings.Join(names, ", "))
 }
 
 func registerFix(target hosts.Target) string {
@@ -51,7 +51,7 @@ func checkExtension(home store.Home, state *owner.State) Finding {
 		}
 		names = append(names, browser.Name)
 	}
-	return sound(Extension, "connected from "+strings.Join(names, ", "))
+	return passed(Extension, "connected from "+strings.Join(names, ", "))
 }
 
 // explainAbsence reads from the browsers' own preferences why no extension is connected.
@@ -80,7 +80,7 @@ func explainAbsence(home store.Home, serviceRuns bool) Finding {
 	case loaded.folderGone():
 		return broken(Extension, "it was loaded from "+loaded.folder+", which is gone", hosts.Directions(""))
 	case !serviceRuns:
-		return sound(Extension, "loaded in "+loaded.where())
+		return passed(Extension, "loaded in "+loaded.where())
 	default:
 		return broken(Extension, "it is loaded in "+loaded.where()+", which has not connected",
 			"open a window of that profile; to work in another profile, load the extension there too")

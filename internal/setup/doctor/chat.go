@@ -7,7 +7,7 @@ import (
 	"bridge/internal/owner"
 )
 
-// CheckChats adds a finding for each channel that is on. It is apart from Check because it goes over the network.
+// CheckChats adds a finding for each channel that is on. It goes over the network.
 func CheckChats(ctx context.Context, api owner.API) (findings []Finding) {
 	statuses, err := owner.Chats(ctx, api)
 	if err != nil {
@@ -17,7 +17,7 @@ func CheckChats(ctx context.Context, api owner.API) (findings []Finding) {
 		if check := status.Broken(); check != nil {
 			findings = append(findings, failed(status.Name, errors.New(check.Detail), `run "bridge chat status"`))
 		} else if status.On {
-			findings = append(findings, sound(status.Name, "every link works"))
+			findings = append(findings, passed(status.Name, "every link works"))
 		}
 	}
 	return findings

@@ -3,6 +3,7 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,7 +20,7 @@ import (
 	"bridge/internal/version"
 )
 
-// The links, in the order of Check.
+// The links, in the order of Diagnose.
 const (
 	Folder    = "State folder"
 	Settings  = "Settings"
@@ -39,27 +40,27 @@ type Finding struct {
 	Fix    string `json:"fix,omitempty"`
 }
 
-// Check examines every link, each before those that depend on it. state is nil if no service answers.
-// It repairs nothing.
-func Check(home store.Home, state *owner.State) []Finding {
-	return []Finding{
-		checkFolder(home), checkSettings(home), checkDatabase(home, state), checkService(state),
+// Diagnose examines every link, each before those that depend on it, and repairs nothing. It also returns the
+// service's state, or else why there is none. Thorough adds what is slow: the whole database, and the chats.
+func Diagnose(ctx context.Context, api owner.API, home store.Home, thorough bool) (*owner.State, []Finding, error) {
+	var state *owner.State
+	answer, unreachable := owner.GetState(ctx, api)
+	if unreachable == nil {
+		state = &answer
+	}
+	findings := []Finding{
+		checkFolder(home), checkSettings(home), checkDatabase(home, thorough || state == nil || state.Fault != ""), checkService(state, unreachable),
 		checkHost(home), checkExtension(home, state), checkClient(home, state), checkAccess(home, state),
 	}
+	if thorough && state != nil {
+		findings = append(findings, CheckChats(ctx, api)...)
+	}
+	return state, findings, unreachable
 }
 
-// CheckThoroughly is Check that always reads the whole database, where damage to old entries can lie unnoticed.
-func CheckThoroughly(home store.Home, state *owner.State) []Finding {
-	findings := Check(home, state)
-	findings[slices.IndexFunc(findings, func(f Finding) bool { return f.Link == Database })] = checkDatabase(home, nil)
-	return findings
-}
-
-// CheckUnreachable is Check for a service that could not be reached, and gives why as its fault.
-func CheckUnreachable(home store.Home, why error) []Finding {
-	findings := Check(home, nil)
-	findings[slices.IndexFunc(findings, func(f Finding) bool { return f.Link == Service })] = failed(Service, why, "restart Bridge")
-	return findings
+// CheckBrowser examines only the links to the browser.
+func CheckBrowser(home store.Home, state *owner.State) []Finding {
+	return []Finding{checkHost(home), checkExtension(home, state)}
 }
 
 // FirstBroken returns the finding to act on first, or nil.
@@ -70,7 +71,7 @@ func FirstBroken(findings []Finding) *Finding {
 	return nil
 }
 
-func sound(link, detail string) Finding { return Finding{Link: link, OK: true, Detail: detail} }
+func passed(link, detail string) Finding { return Finding{Link: link, OK: true, Detail: detail} }
 
 func broken(link, detail, fix string) Finding { return Finding{Link: link, Detail: detail, Fix: fix} }
 
@@ -88,7 +89,7 @@ func checkFolder(home store.Home) Finding {
 	info, err := os.Stat(string(home))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return sound(Folder, fmt.Sprintf("%s, which the first start creates", home))
+		return passed(Folder, fmt.Sprintf("%s, which the first start creates", home))
 	case err != nil:
 		return broken(Folder, err.Error(), elsewhere)
 	case !info.IsDir():
@@ -96,7 +97,7 @@ func checkFolder(home store.Home) Finding {
 	case runtime.GOOS != "windows" && info.Mode().Perm() != 0o700:
 		return broken(Folder, fmt.Sprintf("%s has mode %04o, not 0700", home, info.Mode().Perm()), fmt.Sprintf("run chmod 700 '%s'", home))
 	}
-	return sound(Folder, string(home))
+	return passed(Folder, string(home))
 }
 
 func checkSettings(home store.Home) Finding {
@@ -105,40 +106,35 @@ func checkSettings(home store.Home) Finding {
 		return failed(Settings, err, "correct the file or delete it")
 	}
 	if _, err := os.Stat(file.Path()); err != nil {
-		return sound(Settings, "the defaults")
+		return passed(Settings, "the defaults")
 	}
-	return sound(Settings, file.Path())
+	return passed(Settings, file.Path())
 }
 
-func checkDatabase(home store.Home, state *owner.State) Finding {
-	// Reading the whole file takes a while, and a service without a fault has shown that it can write.
-	if state != nil && state.Fault == "" {
-		return sound(Database, home.DatabasePath())
+// checkDatabase reads the file only if asked to. That takes a while, and a service without a fault has shown that it can write.
+func checkDatabase(home store.Home, read bool) Finding {
+	if _, err := os.Stat(home.DatabasePath()); read && err != nil {
+		return passed(Database, "not created yet")
 	}
-	if _, err := os.Stat(home.DatabasePath()); err != nil {
-		return sound(Database, "not created yet")
+	if read {
+		if err := store.With(home, (*store.DB).Check); err != nil {
+			return failed(Database, err, "check that its folder can be written")
+		}
 	}
-	db, err := store.Open(home)
-	if err == nil {
-		err = errors.Join(db.Check(), db.Close())
-	}
-	if err != nil {
-		return failed(Database, err, "check that its folder can be written")
-	}
-	return sound(Database, home.DatabasePath())
+	return passed(Database, home.DatabasePath())
 }
 
-func checkService(state *owner.State) Finding {
+func checkService(state *owner.State, unreachable error) Finding {
 	switch {
 	case state == nil:
-		return failed(Service, owner.ErrNotRunning, "start Bridge")
+		return failed(Service, unreachable, "restart Bridge")
 	case state.Fault != "":
 		return failed(Service, errors.New(state.Fault), "restart Bridge")
 	case state.Version != version.Number:
 		return broken(Service, fmt.Sprintf("it is version %s, and this command is version %s", state.Version, version.Number),
 			`quit Bridge and start it again from the newer programs; "bridge install --local" does that for one that starts at sign-in`)
 	}
-	return sound(Service, fmt.Sprintf("%s %s, process %d", state.Host, state.Version, state.PID))
+	return passed(Service, fmt.Sprintf("%s %s, process %d", state.Host, state.Version, state.PID))
 }
 
 func checkClient(home store.Home, state *owner.State) Finding {
@@ -158,11 +154,11 @@ func checkClient(home store.Home, state *owner.State) Finding {
 	case faulty != nil:
 		return *faulty
 	case len(added) > 0:
-		return sound(Client, "added to "+strings.Join(added, ", "))
+		return passed(Client, "added to "+strings.Join(added, ", "))
 	case state != nil:
 		// Bridge's own runs and chats are callers too.
 		if i := slices.IndexFunc(state.Callers, func(caller gate.CallerInfo) bool { return caller.Door != "run" }); i >= 0 {
-			return sound(Client, state.Callers[i].Name+" is connected")
+			return passed(Client, state.Callers[i].Name+" is connected")
 		}
 	}
 	return broken(Client, "Bridge is in no client's settings, and none is connected", setupFix(installed...))
@@ -180,5 +176,5 @@ func checkAccess(home store.Home, state *owner.State) Finding {
 	if state == nil && gate.PausedAt(home) || state != nil && state.Paused {
 		return broken(Access, "Bridge is paused", `choose Resume in the tray, or run "bridge resume"`)
 	}
-	return sound(Access, "not paused")
+	return passed(Access, "not paused")
 }
