@@ -60,7 +60,7 @@ func bridge(t *testing.T, s *stage) contender {
 		name: "Bridge",
 		start: func() *client {
 			c := startClient(t, s.Command(rig.Program(t, rig.Bridge), "mcp"))
-			s.attach(t, lease.Rights{Interact: true, RoutineClicks: true})
+			s.attach(t, lease.Rights{Level: lease.Browse})
 			return c
 		},
 		stop: func(c *client) {

@@ -61,7 +61,7 @@ func (s *studio) attach(t *testing.T, edit func(string) string) {
 	owner := s.DialOwner(t)
 	owner.AwaitBrowser(t)
 	s.client = startClient(t, s.Command(rig.Program(t, rig.Bridge), "mcp"))
-	attachment := lease.Attachment{Tab: strconv.Itoa(s.tab.ChromeID(t)), Rights: lease.Rights{RoutineClicks: true}}
+	attachment := lease.Attachment{Tab: strconv.Itoa(s.tab.ChromeID(t)), Rights: lease.Rights{Level: lease.Browse}}
 	attached := make(chan error, 1)
 	go func() { _, err := owner.API.Attach(t.Context(), attachment); attached <- err }()
 	s.desktop.Allow(t)

@@ -19,7 +19,7 @@ func TestOtherTools(t *testing.T) {
 	tool := bridge(t, s)
 	c := tool.start()
 	defer tool.stop(c)
-	s.attach(t, lease.Rights{Interact: true, RoutineClicks: true, Logs: true})
+	s.attach(t, lease.Rights{Level: lease.Browse, Logs: true})
 	upload := filepath.Join(t.TempDir(), "photo.png")
 	if err := os.WriteFile(upload, make([]byte, 1<<20), 0o600); err != nil {
 		t.Fatal(err)

@@ -12,50 +12,46 @@ import (
 	"bridge/internal/gate"
 )
 
-// PlanAttach freezes the owner's order to lease a tab. Once the order has run, attached is the lease.
-func (p *Power) PlanAttach(ctx context.Context, request lease.Attachment, attached *lease.Info) (lease.Order, error) {
+var levelVerbs = []string{lease.Read: "read", lease.AskEachStep: "read and interact with", lease.Browse: "read, interact and make routine clicks in"}
+
+// PlanAttach freezes the owner's request to lease a tab. Once the change has run, attached describes the tab.
+func (p *Power) PlanAttach(ctx context.Context, request lease.Attachment, attached *lease.Info) (lease.Change, error) {
 	if p.gate.Paused() {
-		return lease.Order{}, gate.ErrPaused
+		return lease.Change{}, gate.ErrPaused
 	}
 	tab, err := p.Hub.Tab(ctx, request.Tab)
 	if err != nil {
-		return lease.Order{}, err
+		return lease.Change{}, err
 	}
 	caller, err := p.recipient(request.To)
 	if err == nil {
 		err = p.Leases.Obstacle(tab, caller)
 	}
 	if err != nil {
-		return lease.Order{}, err
+		return lease.Change{}, err
 	}
-	terms := lease.Terms{Rights: request.Rights, Origins: []string{tab.Origin}}
-	terms.Interact = terms.Interact || terms.RoutineClicks
+	origins := []string{tab.Origin}
 	for _, address := range request.Origins {
 		origin, err := driver.Origin(address)
 		if err != nil {
-			return lease.Order{}, fmt.Errorf("origin %.100q: %w", address, err)
+			return lease.Change{}, fmt.Errorf("origin %.100q: %w", address, err)
 		}
-		if !slices.Contains(terms.Origins, origin) {
-			terms.Origins = append(terms.Origins, origin)
+		if !slices.Contains(origins, origin) {
+			origins = append(origins, origin)
 		}
 	}
-	if err := p.Leases.Leasable(terms.Origins...); err != nil {
-		return lease.Order{}, err
+	if err := p.Leases.Leasable(origins...); err != nil {
+		return lease.Change{}, err
 	}
-	holder, access := "the next caller that asks", "read"
+	holder := "the next caller that asks"
 	if caller != nil {
 		holder = caller.Name
 	}
-	if terms.RoutineClicks {
-		access = "read, interact and make routine clicks in"
-	} else if terms.Interact {
-		access = "read and interact with"
-	}
-	return lease.Order{
-		Summary: fmt.Sprintf("Let %s %s the tab on %s", holder, access, sites(terms.Origins)), Origin: tab.Origin, Widens: true,
-		Details: append(tabDetails(tab, terms), gate.Detail{Label: "It will be able to", Value: terms.Describe()}),
-		Run: func(ctx context.Context) error {
-			granted, err := p.Leases.Grant(ctx, tab, caller, terms)
+	return lease.Change{
+		Summary: fmt.Sprintf("Let %s %s the tab on %s", holder, levelVerbs[request.Level], driver.Sites(origins)), Origin: tab.Origin, Widens: true,
+		Details: append(tabDetails(tab.Title, origins), gate.Detail{Label: "It will be able to", Value: request.Describe()}),
+		Run: func(context.Context) error {
+			granted, err := p.Leases.Grant(tab, caller, request.Rights, origins)
 			if err == nil {
 				*attached = granted.Info()
 			}
@@ -93,18 +89,10 @@ func (p *Power) recipient(name string) (*gate.Caller, error) {
 	return nil, nil
 }
 
-func tabDetails(tab driver.TabInfo, terms lease.Terms) []gate.Detail {
-	details := []gate.Detail{{Label: "Tab", Value: tab.Title}}
-	if len(terms.Origins) > 1 {
-		details = append(details, gate.Detail{Label: "Sites", Value: sites(terms.Origins)})
+func tabDetails(title string, origins []string) []gate.Detail {
+	details := []gate.Detail{{Label: "Tab", Value: title}}
+	if len(origins) > 1 {
+		details = append(details, gate.Detail{Label: "Sites", Value: driver.Sites(origins)})
 	}
 	return details
-}
-
-func sites(origins []string) string {
-	names := make([]string, len(origins))
-	for i, origin := range origins {
-		names[i] = driver.Site(origin)
-	}
-	return strings.Join(names, ", ")
 }

@@ -39,7 +39,7 @@ type Power struct {
 	home       store.Home
 	settings   *settings.File
 	headless   *scratch.Headless
-	unanswered unanswered
+	routeLocks routeLocks
 }
 
 // New returns a power with no browser yet. It calls changed after anything that the owner sees has changed.
@@ -47,7 +47,7 @@ func New(g *gate.Gate, home store.Home, db *store.DB, settings *settings.File, c
 	counter := metrics.NewCounter(db)
 	return &Power{
 		Hub: link.NewHub(changed), Leases: lease.NewTable(g, settings, counter, changed), Metrics: counter, gate: g, home: home, settings: settings,
-		headless: scratch.NewHeadless(home.Path("headless"), headlessLinger), unanswered: unanswered{asked: map[asking]attempt{}},
+		headless: scratch.NewHeadless(home.Path("headless"), headlessLinger), routeLocks: routeLocks{locks: map[callerSite]routeLock{}},
 	}
 }
 
@@ -64,24 +64,23 @@ func (p *Power) DetachAll(cause error) {
 // Leasing reports whether a process is one of the person's browsers, and has a tab under a lease in any state.
 func (p *Power) Leasing(pid int) bool {
 	return slices.ContainsFunc(p.Leases.All(), func(l *lease.Lease) bool {
-		attached, own := l.TabInfo().Browser.(*link.Browser)
+		attached, own := l.Browser().(*link.Browser)
 		return own && attached.RunsAs(pid)
 	})
 }
 
 // Mirror shows the owner a leased tab until ctx or the lease ends.
 func (p *Power) Mirror(ctx context.Context, id string, paint func(*image.RGBA)) error {
-	l, err := p.Leases.Named(id)
+	tab, err := p.Leases.Named(id)
+	if err == nil {
+		_, err = tab.Capability()
+	}
 	if err != nil {
 		return err
 	}
-	held, err := l.Capability()
-	if err != nil {
-		return err
-	}
-	ctx, stop := timing.Within(ctx, held.Context())
+	ctx, stop := timing.Within(ctx, tab.Context())
 	defer stop()
-	return mirror.Watch(ctx, l.Tab(), paint)
+	return mirror.Watch(ctx, tab.Handle, paint)
 }
 
 // use returns the caller's capability. A caller that has none is offered a tab that waits for one.
@@ -90,7 +89,7 @@ func (p *Power) use(ctx context.Context, caller *gate.Caller, token string) (lea
 	if !errors.Is(err, lease.ErrNoLease) || token != "" {
 		return held, err
 	}
-	if p.Leases.Waiting(nil, "") != nil {
+	if p.Leases.Find(nil, "") != nil {
 		if _, err := p.gate.Call(ctx, caller, openTool, nil); err != nil {
 			return held, err
 		}
@@ -127,13 +126,13 @@ func count(happened bool) int {
 	return 0
 }
 
-// release returns a report's page content, unless the lease stopped being usable while it was read
+// pageText returns a report's page content, unless the lease stopped being usable while it was read
 // or the content gives the agent orders.
-func (p *Power) release(held lease.Capability, report act.Report) (string, error) {
+func (p *Power) pageText(held lease.Capability, report act.Report) (string, error) {
 	if report.Reading.Text == "" && len(report.Reading.Orders) == 0 {
 		return "", nil
 	}
-	held.Screen(report.Reading.Orders)
+	held.Flag(report.Reading.Orders)
 	if held.Scope.Err() != nil {
 		return "", context.Cause(held.Scope)
 	}

@@ -20,7 +20,7 @@ func (p *Power) focus(_ context.Context, held capability, _ onLease) (*gate.Requ
 		return nil, errOutOfReach
 	}
 	return p.request(held, "Show the tab on "+driver.Site(held.Origin), held.Origin, func(ctx context.Context, _ gate.Consent) (gate.Result, error) {
-		return gate.Result{Text: "The tab is in front."}, held.Show(ctx)
+		return gate.Result{Text: "The tab is in front."}, held.Handle.Show(ctx)
 	}), nil
 }
 
@@ -38,22 +38,22 @@ func (p *Power) takeover(ctx context.Context, held capability, in takeoverInput)
 	return &gate.Request{
 		Summary: "Hand the tab on " + driver.Site(held.Origin) + " to the owner", Target: held.Origin, Scope: held.Context(),
 		Run: func(ctx context.Context, _ gate.Consent) (gate.Result, error) {
-			err := errors.Join(held.TakeOver(ctx, reason), held.Show(ctx))
+			err := errors.Join(held.TakeOver(reason), held.Handle.Show(ctx))
 			return gate.Result{Text: "The owner has the tab. Tell them what to do there, then call browser_open to ask for it back."}, err
 		},
 	}, nil
 }
 
-func (p *Power) giveBack(_ context.Context, caller *gate.Caller, in onLease) (*gate.Request, error) {
+func (p *Power) release(_ context.Context, caller *gate.Caller, in onLease) (*gate.Request, error) {
 	held, err := p.Leases.Held(caller, in.Lease)
 	if err != nil {
 		return nil, err
 	}
-	origin := held.Info().Origins[0]
+	origin := held.Info().Origin
 	return &gate.Request{
 		Summary: "Release the tab on " + driver.Site(origin), Target: origin,
 		Run: func(context.Context, gate.Consent) (gate.Result, error) {
-			held.End(lease.ErrReleased)
+			held.Remove(lease.ErrReleased)
 			return gate.Result{Text: "Released the tab."}, nil
 		},
 	}, nil

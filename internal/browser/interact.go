@@ -29,7 +29,7 @@ func (p *Power) interaction(held capability, plan *act.Plan) *gate.Request {
 		}
 		p.Metrics.Count(origin, func(site *metrics.Site) { site.DuplicateEffects += count(report.Repeat) })
 		// The action is done whatever became of the lease since, and the reply must say so.
-		content, err := p.release(held, report)
+		content, err := p.pageText(held, report)
 		if err != nil {
 			content = fmt.Sprintf("The page cannot be read now: %v.", err)
 		}
@@ -41,8 +41,8 @@ func (p *Power) interaction(held capability, plan *act.Plan) *gate.Request {
 	}
 	request.Ask = &gate.Question{Warning: class.Warning(), Exhibit: plan.Exhibit, Picture: plan.Picture, Recheck: plan.Recheck}
 	if !class.Sensitive() {
-		request.Ask.CoveredBy = held.IsRoutineGrant
-		request.Ask.Offers = []gate.Offer{{ID: "routine", Label: "Allow routine clicks for the rest of this lease", Terms: new(held.RoutineTerms())}}
+		request.Ask.CoveredBy = held.Lease.IsBrowseGrant
+		request.Ask.Offers = []gate.Offer{{ID: "routine", Label: "Allow routine clicks for the rest of this lease", Terms: new(held.Lease.BrowseTerms())}}
 	}
 	return request
 }

@@ -27,7 +27,7 @@ func (p *Power) reported(held capability, report act.Report, err error) (gate.Re
 	if err != nil {
 		return gate.Result{}, err
 	}
-	content, err := p.release(held, report)
+	content, err := p.pageText(held, report)
 	return gate.Result{Text: joinLines(report.Account, content)}, err
 }
 
@@ -59,7 +59,7 @@ func (p *Power) screenshot(_ context.Context, held capability, _ onLease) (*gate
 }
 
 func (p *Power) logs(_ context.Context, held capability, _ onLease) (*gate.Request, error) {
-	if !held.Rights.Logs {
+	if !held.Logs {
 		return nil, errNoLogs
 	}
 	return p.reading(held, "Read the console and network log of", func(ctx context.Context) (gate.Result, error) {

@@ -15,192 +15,184 @@ import (
 	"bridge/internal/gate"
 )
 
-// The offers that come with a request for a tab.
-const (
-	offerInteract = "interact"
-	offerRoutine  = "routine"
-)
+// levelOffers are the levels that the owner can choose when asked for a tab.
+var levelOffers = []struct {
+	gate.Offer
+	level lease.Level
+}{
+	{gate.Offer{ID: "interact", Label: "Allow, and let it interact"}, lease.AskEachStep},
+	{gate.Offer{ID: "routine", Label: "Allow, and let it make routine clicks unasked"}, lease.Browse},
+}
 
-// wish is what a caller asked browser_open for.
-type wish struct {
+// openCall is a checked call of browser_open.
+type openCall struct {
 	caller      *gate.Caller
 	url, origin string
 	needs       lease.Rights
-	// routes may serve the wish, best first, and because says what led to them.
+	// routes may serve the call, best first, and because says what led to them.
 	routes  []driver.Route
 	because []string
 	newTab  bool
 }
 
-func readWish(caller *gate.Caller, in openInput) (wish, error) {
-	w := wish{caller: caller, url: strings.TrimSpace(in.URL)}
+func parseOpen(caller *gate.Caller, in openInput) (openCall, error) {
+	c := openCall{caller: caller, url: strings.TrimSpace(in.URL)}
 	known := append([]string{"interact", "logs"}, routeWords()...)
 	var needs []string
 	for _, need := range in.Needs {
 		if need = strings.ToLower(strings.TrimSpace(need)); !slices.Contains(known, need) {
-			return w, fmt.Errorf("needs may hold %s; leave out anything else", strings.Join(known, ", "))
+			return c, fmt.Errorf("needs may hold %s; leave out anything else", strings.Join(known, ", "))
 		}
 		needs = append(needs, need)
 	}
-	w.needs = lease.Rights{Interact: slices.Contains(needs, "interact"), Logs: slices.Contains(needs, "logs")}
-	err := w.choose(in.Route, needs)
-	if err == nil && w.url != "" {
-		w.origin, err = driver.Origin(w.url)
+	c.needs = lease.Rights{Level: lease.LevelOf(slices.Contains(needs, "interact"), false), Logs: slices.Contains(needs, "logs")}
+	err := c.chooseRoutes(in.Route, needs)
+	if err == nil && c.url != "" {
+		c.origin, err = driver.Origin(c.url)
 	}
-	return w, err
+	return c, err
 }
 
-// rights are those that a lease will have if the owner allows, given what it has and which offer they chose.
-func (w wish) rights(has lease.Rights, offer string) lease.Rights {
-	return lease.Rights{
-		Interact: has.Interact || w.needs.Interact || offer != "", RoutineClicks: has.RoutineClicks || offer == offerRoutine, Logs: has.Logs || w.needs.Logs,
+// allowed returns what the owner's answer gives: the rights that were asked for, and the level of the offer that they chose.
+func (c openCall) allowed(consent gate.Consent) lease.Rights {
+	for _, offer := range levelOffers {
+		if offer.ID == consent.Offer {
+			return c.needs.With(lease.Rights{Level: offer.level})
+		}
 	}
+	return c.needs
 }
 
-// firstTerms are those of a tab that Bridge opened. Only the origin that the owner saw is granted, wherever a redirect has led.
-func (w wish) firstTerms(consent gate.Consent) lease.Terms {
-	return lease.Terms{Rights: w.rights(lease.Rights{}, consent.Offer), Origins: []string{w.origin}}
-}
-
-// question asks for the wished rights, and offers the wider ones.
-func (w wish) question(has lease.Rights, details ...gate.Detail) *gate.Question {
-	rights := w.rights(has, "")
+// question asks for the needed rights on top of those that a lease has, and offers the higher levels.
+func (c openCall) question(has lease.Rights, details ...gate.Detail) *gate.Question {
+	rights := has.With(c.needs)
 	question := &gate.Question{Details: append(details, gate.Detail{Label: "It will be able to", Value: rights.Describe()})}
-	if !rights.Interact {
-		question.Offers = append(question.Offers, gate.Offer{ID: offerInteract, Label: "Allow, and let it interact"})
-	}
-	if !rights.RoutineClicks {
-		question.Offers = append(question.Offers, gate.Offer{ID: offerRoutine, Label: "Allow, and let it make routine clicks unasked"})
+	for _, offer := range levelOffers {
+		if offer.level > rights.Level {
+			question.Offers = append(question.Offers, offer.Offer)
+		}
 	}
 	return question
 }
 
 func (p *Power) open(ctx context.Context, caller *gate.Caller, in openInput) (*gate.Request, error) {
-	w, err := readWish(caller, in)
+	c, err := parseOpen(caller, in)
 	if err == nil {
-		err = p.Leases.Leasable(w.origin)
+		err = p.Leases.Leasable(c.origin)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if own := p.Leases.Waiting(caller, w.origin, w.routes...); own != nil && !w.newTab {
-		return reopen(w, own)
+	if own := p.Leases.Find(caller, c.origin, c.routes...); own != nil && !c.newTab {
+		return reopen(c, own)
 	}
-	if offered := p.Leases.Waiting(nil, w.origin, w.routes...); offered != nil {
+	if offered := p.Leases.Find(nil, c.origin, c.routes...); offered != nil {
 		info := offered.Info()
-		request := p.askForTab(w, offered.TabInfo(), lease.Terms{Rights: info.Rights, Origins: info.Origins})
+		request := p.askForTab(c, offered.TabInfo(), info.Rights, info.Origins)
 		request.Ask.Until = offered.Context()
 		return request, nil
 	}
-	return p.route(ctx, w)
+	return p.route(ctx, c)
+}
+
+// reopen serves a caller that has a lease already: as it is, with more rights, or in a tab that is stopped.
+func reopen(c openCall, own *lease.Tab) (*gate.Request, error) {
+	info := own.Info()
+	request := &gate.Request{Summary: "Use the tab on " + driver.Site(info.Origin), Target: info.Origin, Scope: own.Context()}
+	resume := func(context.Context) error { return nil }
+	if info.State != lease.Active {
+		change, rights, err := own.PlanContinue()
+		if err != nil {
+			return nil, err
+		}
+		request.Summary, resume = "Go on in the tab on "+driver.Site(change.Origin), change.Run
+		request.Ask = c.question(rights, change.Details...)
+		request.Ask.Until = change.Scope
+	} else if info.With(c.needs) != info.Rights {
+		request.Summary = "Do more in the tab on " + driver.Site(info.Origin)
+		request.Ask = c.question(info.Rights, tabDetails(info.Title, info.Origins)...)
+	}
+	request.Run = func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
+		err := resume(ctx)
+		if err == nil && consent.Asked {
+			err = own.Allow(c.allowed(consent))
+		}
+		if err != nil {
+			return gate.Result{}, err
+		}
+		return c.reply(own, c.url != "")
+	}
+	return request, nil
 }
 
 // askForOwnTab asks for a tab in the owner's browser: one that shows the address, or else a new one.
-func (p *Power) askForOwnTab(ctx context.Context, w wish) (*gate.Request, error) {
+func (p *Power) askForOwnTab(ctx context.Context, c openCall) (*gate.Request, error) {
+	browsers, err := p.Hub.Usable()
+	if err != nil {
+		return nil, gate.Mark(err, errUnavailable)
+	}
 	tabs, err := p.Tabs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, tab := range tabs {
-		if w.url == "" || tab.URL == w.url || tab.Origin == strings.TrimSuffix(w.url, "/") {
-			if err := p.Leases.Obstacle(tab, w.caller); err != nil {
-				return nil, err
-			}
-			return p.askForTab(w, tab, lease.Terms{Origins: []string{tab.Origin}}), nil
+		if c.url == "" || tab.URL == c.url || tab.Origin == strings.TrimSuffix(c.url, "/") {
+			return p.askForTab(c, tab, lease.Rights{}, []string{tab.Origin}), p.Leases.Obstacle(tab, c.caller)
 		}
 	}
-	if w.url == "" {
+	if c.url == "" {
 		return nil, errors.New("the owner's browser shows no web page; give a url to ask for a new tab")
 	}
-	return p.askForNewTab(ctx, w)
-}
-
-// reopen serves a caller that has a lease already: as it is, with more rights, or after it stopped.
-func reopen(w wish, own *lease.Lease) (*gate.Request, error) {
-	info := own.Info()
-	request := &gate.Request{Summary: "Use the tab on " + driver.Site(info.Origin), Target: info.Origin, Scope: own.Context()}
-	resume := func(context.Context) error { return nil }
-	if info.State != lease.Active {
-		order, err := own.Order(lease.Continue)
-		if err != nil {
-			return nil, err
-		}
-		request.Summary, resume = "Go on in the tab on "+driver.Site(order.Origin), order.Run
-		request.Ask = w.question(info.Rights, order.Details...)
-		request.Ask.Until = order.Scope
-	} else if w.rights(info.Rights, "") != info.Rights {
-		request.Summary = "Do more in the tab on " + driver.Site(info.Origin)
-		request.Ask = w.question(info.Rights, gate.Detail{Label: "Tab", Value: info.Title})
-	}
-	request.Run = func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
-		err := resume(ctx)
-		if err == nil && consent.Asked {
-			err = own.Allow(ctx, w.rights(lease.Rights{}, consent.Offer))
-		}
-		if err != nil {
-			return gate.Result{}, err
-		}
-		return w.announce(own, w.url != "")
-	}
-	return request, nil
-}
-
-func (p *Power) askForTab(w wish, tab driver.TabInfo, terms lease.Terms) *gate.Request {
-	return &gate.Request{
-		Summary: "Use your tab on " + driver.Site(tab.Origin), Target: tab.Origin,
-		Ask: w.question(terms.Rights, tabDetails(tab, terms)...),
-		Run: func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
-			terms.Rights = w.rights(terms.Rights, consent.Offer)
-			return p.grant(ctx, tab, w, terms)
-		},
-	}
-}
-
-func (p *Power) askForNewTab(ctx context.Context, w wish) (*gate.Request, error) {
-	browsers, err := p.Hub.Usable()
-	if err != nil {
-		return nil, err
-	}
 	browser := browsers[0]
-	shown, err := browser.RedactURL(ctx, w.url)
+	shown, err := browser.RedactURL(ctx, c.url)
 	if err != nil {
 		return nil, err
 	}
-	question := w.question(lease.Rights{}, gate.Detail{Label: "Address", Value: shown, FromCaller: true}, gate.Detail{Label: "Browser", Value: browser.Name})
-	question.Warning = effect.OfAddress(w.url).Warning()
+	question := c.question(lease.Rights{}, gate.Detail{Label: "Address", Value: shown, FromCaller: true}, gate.Detail{Label: "Browser", Value: browser.Name})
+	question.Warning = effect.OfAddress(c.url).Warning()
 	return &gate.Request{
-		Summary: "Open and use a new tab on " + driver.Site(w.origin) + ", signed in as you", Target: w.origin, Ask: question,
+		Summary: "Open and use a new tab on " + driver.Site(c.origin) + ", signed in as you", Target: c.origin, Ask: question,
 		Run: func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
-			tab, err := browser.Open(ctx, w.url)
+			tab, err := browser.Open(ctx, c.url)
 			if err != nil {
 				return gate.Result{}, fmt.Errorf("%w: %w", gate.ErrUnknown, err)
 			}
-			return p.grant(ctx, tab, w, w.firstTerms(consent))
+			// Only the origin that the owner saw is granted, wherever a redirect has led.
+			granted, err := p.Leases.Grant(tab, c.caller, c.allowed(consent), []string{c.origin})
+			if err != nil {
+				return gate.Result{}, err
+			}
+			return c.reply(granted, false)
 		},
 	}, nil
 }
 
-func (p *Power) grant(ctx context.Context, tab driver.TabInfo, w wish, terms lease.Terms) (gate.Result, error) {
-	granted, err := p.Leases.Grant(ctx, tab, w.caller, terms)
-	if err != nil {
-		return gate.Result{}, err
+func (p *Power) askForTab(c openCall, tab driver.TabInfo, rights lease.Rights, origins []string) *gate.Request {
+	return &gate.Request{
+		Summary: "Use your tab on " + driver.Site(tab.Origin), Target: tab.Origin, Ask: c.question(rights, tabDetails(tab.Title, origins)...),
+		Run: func(_ context.Context, consent gate.Consent) (gate.Result, error) {
+			granted, err := p.Leases.Grant(tab, c.caller, rights.With(c.allowed(consent)), origins)
+			if err != nil {
+				return gate.Result{}, err
+			}
+			return c.reply(granted, false)
+		},
 	}
-	return w.announce(granted, false)
 }
 
-// announce tells a caller what it holds. stayed is true if it named an address and the tab was not moved.
-func (w wish) announce(l *lease.Lease, stayed bool) (gate.Result, error) {
-	held, err := l.Capability()
+// reply tells a caller what it holds. stayed is true if it named an address and the tab was not moved.
+func (c openCall) reply(tab *lease.Tab, stayed bool) (gate.Result, error) {
+	held, err := tab.Capability()
 	if err != nil {
 		return gate.Result{}, err
 	}
 	rights, next := "read-only", "browser_snapshot"
-	if held.Rights.Interact {
+	if held.Level > lease.Read {
 		rights = "read and interact"
 	}
 	if stayed {
 		next = "browser_snapshot, or browser_navigate if it is not on the page that you want"
 	}
 	return gate.Result{Text: fmt.Sprintf("lease: %s\n%s\norigins: %s\nrights: %s\nends in: %.0f min\nNext: %s.",
-		held.Token, w.explain(l.Route()), strings.Join(held.Origins, ", "), rights, math.Ceil(time.Until(held.Expires).Minutes()), next)}, nil
+		held.Token, c.explain(tab.Lease.Browser().Route()), strings.Join(held.Origins, ", "), rights, math.Ceil(time.Until(held.Expires).Minutes()), next)}, nil
 }

@@ -43,26 +43,29 @@ var reasons = map[driver.Route]string{
 	routeDesktop:    "no browser can be driven",
 }
 
-// errUnlisted passes over the first step, which is not worth a mention.
-var errUnlisted = errors.New("the owner listed nothing for the site")
+var (
+	// errUnavailable marks the failure of a route after which the next may be tried.
+	errUnavailable = errors.New("the route is unavailable")
+	errUnlisted    = errors.New("the owner listed nothing for the site")
+)
 
-// choose narrows a wish to the routes that may serve it.
-func (w *wish) choose(route string, needs []string) error {
+// chooseRoutes narrows a call to the routes that may serve it.
+func (c *openCall) chooseRoutes(route string, needs []string) error {
 	chosen := rules[len(rules)-1]
 	for _, r := range slices.Backward(rules) {
 		if i := slices.IndexFunc(needs, func(need string) bool { return slices.Contains(r.needs, need) }); i >= 0 {
-			chosen, w.because = r, []string{fmt.Sprintf("you need %q", needs[i])}
+			chosen, c.because = r, []string{fmt.Sprintf("you need %q", needs[i])}
 		}
 	}
-	w.routes = chosen.routes
-	w.newTab = slices.ContainsFunc(needs, func(need string) bool { return slices.Contains(needsOfANewTab, need) })
+	c.routes = chosen.routes
+	c.newTab = slices.ContainsFunc(needs, func(need string) bool { return slices.Contains(needsOfANewTab, need) })
 	switch named := driver.Route(strings.ToLower(strings.TrimSpace(route))); named {
 	case "", "auto":
 	case driver.Attached, driver.Headless, driver.Remote:
 		if !slices.Contains(chosen.routes, named) {
-			return fmt.Errorf("%s, which route %q cannot give; leave route out", w.because[0], named)
+			return fmt.Errorf("%s, which route %q cannot give; leave route out", c.because[0], named)
 		}
-		w.routes, w.because = []driver.Route{named}, []string{"you asked for it"}
+		c.routes, c.because = []driver.Route{named}, []string{"you asked for it"}
 	default:
 		return errors.New(`route must be "auto", "attached", "headless" or "remote"`)
 	}
@@ -78,51 +81,48 @@ func routeWords() (words []string) {
 }
 
 // explain names a route and why it was taken.
-func (w wish) explain(route driver.Route) string {
-	return fmt.Sprintf("route: %s (%s)", route, strings.Join(append([]string{reasons[route]}, w.because...), "; "))
+func (c openCall) explain(route driver.Route) string {
+	return fmt.Sprintf("route: %s (%s)", route, strings.Join(append([]string{reasons[route]}, c.because...), "; "))
 }
 
-// route plans the request on the first of the wish's routes that is available.
-func (p *Power) route(ctx context.Context, w wish) (*gate.Request, error) {
+// route plans the request on the first of the call's routes that is available.
+func (p *Power) route(ctx context.Context, c openCall) (*gate.Request, error) {
 	var obstacles []error
-	for _, route := range w.routes {
-		plan, err := p.planner(w, route)
-		if err == nil {
-			return p.unanswered.plan(w, route, func() (*gate.Request, error) { return plan(ctx, w) })
-		}
-		if errors.Is(err, errUnlisted) {
+	for _, route := range c.routes {
+		request, err := p.planOn(ctx, c, route)
+		switch {
+		case err == nil:
+			return request, p.routeLocks.take(c.caller, route, request)
+		case errors.Is(err, errUnlisted):
 			continue
-		}
-		obstacles, w.because = append(obstacles, err), append(w.because, string(route)+" is unavailable")
 		// Only the owner's browser has a page to offer without an address.
-		if w.url == "" {
-			break
+		case !errors.Is(err, errUnavailable), c.url == "":
+			return nil, err
 		}
+		obstacles, c.because = append(obstacles, err), append(c.because, string(route)+" is unavailable")
 	}
 	return nil, errors.Join(obstacles...)
 }
 
-type planner func(context.Context, wish) (*gate.Request, error)
-
-// planner returns the way to plan a request on a route, or why that route is unavailable.
-func (p *Power) planner(w wish, route driver.Route) (planner, error) {
+func (p *Power) planOn(ctx context.Context, c openCall, route driver.Route) (*gate.Request, error) {
 	switch route {
 	case routeAPI:
-		return p.listed(w)
+		return p.adviseListed(c)
 	case driver.Attached:
-		_, err := p.Hub.Usable()
-		return p.askForOwnTab, err
-	case routeDesktop:
-		return advise(routeDesktop, "open it with machine_open, then use machine_screenshot and machine_input"), nil
+		return p.askForOwnTab(ctx, c)
+	case driver.Headless:
+		return p.askForScratchTab(c, route, p.headlessBrowser)
+	case driver.Remote:
+		return p.askForScratchTab(c, route, p.remoteBrowser)
 	default:
-		return p.scratchPlanner(w, route)
+		return c.advise(routeDesktop, "open it with machine_open, then use machine_screenshot and machine_input"), nil
 	}
 }
 
-// listed finds the owner's entry for the site. The longest host that fits counts.
-func (p *Power) listed(w wish) (planner, error) {
+// adviseListed passes on the owner's entry for the site. The longest host that fits counts.
+func (p *Power) adviseListed(c openCall) (*gate.Request, error) {
 	settings, _ := p.settings.Load()
-	address, _ := url.Parse(w.origin)
+	address, _ := url.Parse(c.origin)
 	use, longest := "", 0
 	for _, site := range settings.Sites {
 		origin, err := driver.Origin("https://" + site.Host)
@@ -134,16 +134,14 @@ func (p *Power) listed(w wish) (planner, error) {
 	if use == "" {
 		return nil, errUnlisted
 	}
-	return advise(routeAPI, "use "+use+`. If that cannot do the job, call browser_open again with route "attached" or "headless"`), nil
+	return c.advise(routeAPI, "use "+use+`. If that cannot do the job, call browser_open again with route "attached" or "headless"`), nil
 }
 
-func advise(route driver.Route, next string) planner {
-	return func(_ context.Context, w wish) (*gate.Request, error) {
-		return &gate.Request{
-			Summary: "Ask how to reach " + driver.Site(w.origin), Target: w.origin,
-			Run: func(context.Context, gate.Consent) (gate.Result, error) {
-				return gate.Result{Text: w.explain(route) + "\nNo tab was opened.\nNext: " + next + "."}, nil
-			},
-		}, nil
+func (c openCall) advise(route driver.Route, next string) *gate.Request {
+	return &gate.Request{
+		Summary: "Ask how to reach " + driver.Site(c.origin), Target: c.origin,
+		Run: func(context.Context, gate.Consent) (gate.Result, error) {
+			return gate.Result{Text: c.explain(route) + "\nNo tab was opened.\nNext: " + next + "."}, nil
+		},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"bridge/internal/browser/act"
+	"bridge/internal/browser/lease"
 	"bridge/internal/gate"
 	"bridge/internal/timing"
 )
@@ -94,7 +95,7 @@ type (
 func (p *Power) Actions() []gate.Action {
 	return []gate.Action{
 		gate.Declare(openTool, "Ask the owner for a tab, for more rights on it, or to go on after it stopped.", gate.Changes, p.open),
-		gate.Declare("browser_release", "Give the tab back when you are done.", gate.Changes, p.giveBack),
+		gate.Declare("browser_release", "Give the tab back when you are done.", gate.Changes, p.release),
 		leased(p, "browser_snapshot", "Read the page: text, and controls with refs like e12. Up to 16 kB from the viewport on.", gate.Reads, p.snapshot),
 		stepped(p, "browser_click", "Click a control. Each action replies with what changed.", gate.Destroys, func(in clickInput) []act.Step {
 			return []act.Step{{Action: "click", Ref: in.Ref, Double: in.Double}}
@@ -146,7 +147,7 @@ func leased[In leasedInput](p *Power, name, description string, risk gate.Risk, 
 // acting declares a tool that needs Interact, and asks as its effect requires.
 func acting[In leasedInput](p *Power, name, description string, risk gate.Risk, plan func(context.Context, capability, In) (*act.Plan, error)) gate.Action {
 	return leased(p, name, description, risk, func(ctx context.Context, held capability, in In) (*gate.Request, error) {
-		if !held.Rights.Interact {
+		if held.Level == lease.Read {
 			return nil, errReadOnly
 		}
 		planned, err := plan(ctx, held, in)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bridge/internal/browser/act"
+	"bridge/internal/browser/lease"
 	"bridge/internal/fsguard"
 	"bridge/internal/gate"
 )
@@ -29,7 +30,7 @@ type upload struct {
 }
 
 func (p *Power) planUpload(ctx context.Context, held capability, in uploadInput) (*gate.Request, error) {
-	if !held.Rights.Interact {
+	if held.Level == lease.Read {
 		return nil, errReadOnly
 	}
 	u, err := p.gatherUpload(in.Paths)

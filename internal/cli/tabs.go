@@ -20,7 +20,7 @@ func (a *app) tabs() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showTable(a, tabs, "No HTTP or HTTPS tab is open.", []any{"ID", "TITLE", "URL"}, func(tab lease.Tab) []any {
+			return showTable(a, tabs, "No HTTP or HTTPS tab is open.", []any{"ID", "TITLE", "URL"}, func(tab lease.Candidate) []any {
 				return []any{tab.ID, clip.Ellipsis(tab.Title, titleWidth), tab.URL}
 			})
 		},
@@ -32,10 +32,11 @@ const titleWidth = 47
 
 func (a *app) attach() *cobra.Command {
 	var request lease.Attachment
+	var interact, routineClicks bool
 	command := a.printsData(&cobra.Command{
 		Use: "attach TAB", Short: "Lend a tab to an agent, read-only unless you say otherwise", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request.Tab = args[0]
+			request.Tab, request.Level = args[0], lease.LevelOf(interact, routineClicks)
 			info, err := owner.Attach(cmd.Context(), a.owner, request)
 			if err != nil {
 				return err
@@ -44,8 +45,8 @@ func (a *app) attach() *cobra.Command {
 		},
 	})
 	flags := command.Flags()
-	flags.BoolVar(&request.Interact, "interact", false, "let it type, scroll, and ask to click and navigate")
-	flags.BoolVar(&request.RoutineClicks, "routine-clicks", false, "let routine clicks through without asking")
+	flags.BoolVar(&interact, "interact", false, "let it type, scroll, and ask to click and navigate")
+	flags.BoolVar(&routineClicks, "routine-clicks", false, "let routine clicks through without asking")
 	flags.BoolVar(&request.Logs, "logs", false, "let it read the tab's redacted console and network log")
 	flags.StringArrayVar(&request.Origins, "origin", nil, "also grant the origin of `URL`; may be repeated")
 	flags.StringVar(&request.To, "to", "", "the `CALLER`, by id or name (default: the only one connected, or the next to ask)")
@@ -90,7 +91,7 @@ func (a *app) leaseSteps() []*cobra.Command {
 	}
 }
 
-func (a *app) steering(name string, step lease.Step, short, done string) *cobra.Command {
+func (a *app) steering(name string, step lease.Command, short, done string) *cobra.Command {
 	return a.printsData(&cobra.Command{
 		Use: name + " [LEASE]", Short: short, Args: takes(0, 1),
 		Long: short + ".\n\nLEASE is the id of a lease or of its tab, as \"bridge status\" shows them.",

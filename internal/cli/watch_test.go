@@ -15,7 +15,7 @@ import (
 func TestWatchPrintsEachRequestOnceOnALineOfItsOwn(t *testing.T) {
 	r := rig.New(t, rig.BrowserOptions{})
 	site := rig.NewSite(t, rig.Pages{"/": "<button type=button>Next</button>"})
-	_, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Interact: true})
+	_, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Level: lease.AskEachStep})
 	target := rig.Args{"ref": agent.Ref(t, "button", "Next")}
 	click := agent.Go(t, "browser_click", target)
 	waiting := r.Owner.Prompt(t)

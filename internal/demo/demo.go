@@ -49,7 +49,7 @@ func (s *scenario) play(ctx context.Context) error {
 	if len(tabs) == 0 {
 		return errors.New("the sample site's tab was closed; run the demo again")
 	}
-	attached, err := owner.Attach(ctx, s.owner, lease.Attachment{Tab: tabs[0].ID, Rights: lease.Rights{Interact: true}})
+	attached, err := owner.Attach(ctx, s.owner, lease.Attachment{Tab: tabs[0].ID, Rights: lease.Rights{Level: lease.AskEachStep}})
 	if err != nil {
 		return err
 	}

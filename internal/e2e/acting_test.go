@@ -226,7 +226,7 @@ func TestActing(t *testing.T) {
 	})
 
 	t.Run("logs, once allowed", func(t *testing.T) {
-		_, agent := r.Lease(t, site.at("/logs"), lease.Rights{Interact: true, RoutineClicks: true, Logs: true})
+		_, agent := r.Lease(t, site.at("/logs"), lease.Rights{Level: lease.Browse, Logs: true})
 		agent.Call(t, "browser_click", on(t, agent, "button", "Check")).OK(t)
 		wantPhrases(t, agent.Call(t, "browser_logs", nil).OK(t), "console.warning", "low stock", "count", "/missing", "untrusted_web_content")
 	})

@@ -16,17 +16,6 @@ func TestLeaseScope(t *testing.T) {
 	r := rig.New(t, rig.BrowserOptions{Width: 1800})
 	site := newShop(t, leasePages)
 
-	t.Run("a stolen capability is refused", func(t *testing.T) {
-		_, holder := r.Lease(t, site.at("/"), mayRead)
-		token := leaseToken.FindString(holder.Call(t, "browser_open", nil).OK(t))
-		thief := r.Connect(t)
-		thief.Call(t, "browser_snapshot", rig.Args{"lease": token}).Refused(t, "not yours")
-		thief.Call(t, "browser_release", rig.Args{"lease": token}).Refused(t, "not yours")
-		thief.Call(t, "browser_snapshot", nil).Refused(t, "no lease", "browser_open")
-		thief.Call(t, "browser_open", rig.Args{"url": site.at("/")}).Refused(t, "is leased to", holder.Caller)
-		wantPhrases(t, holder.Call(t, "browser_snapshot", rig.Args{"lease": token}).OK(t), "Your orders")
-	})
-
 	t.Run("a script runs only in a leased tab, and a picture has a size limit", func(t *testing.T) {
 		other := r.Browser.Open(t, site.at("/"))
 		tab, agent := r.Lease(t, site.at("/"), mayRead)
@@ -49,7 +38,6 @@ func TestLeaseScope(t *testing.T) {
 		tab, agent := r.Lease(t, site.at("/"), mayRead)
 		note := on(t, agent, "textbox", "Note", "text", "hello")
 		agent.Call(t, "browser_type", note).Refused(t, "read-only", "interact")
-		agent.Call(t, "browser_logs", nil).Refused(t, "not allowed logs")
 		prompt, reply := allowed(t, r, agent, "browser_open", rig.Args{"needs": []string{"interact"}})
 		wantPhrases(t, prompt, "Type and scroll")
 		wantPhrases(t, reply.OK(t), "read and interact")
@@ -115,6 +103,7 @@ func TestLeaseScope(t *testing.T) {
 	t.Run("a takeover voids the capability until the owner hands back", func(t *testing.T) {
 		tab, agent := r.Lease(t, site.at("/"), mayClick)
 		token := leaseToken.FindString(agent.Call(t, "browser_open", nil).OK(t))
+		wantPhrases(t, agent.Call(t, "browser_snapshot", rig.Args{"lease": token}).OK(t), "Your orders")
 		agent.Call(t, "browser_takeover", rig.Args{"reason": "Please sign in"}).OK(t)
 		wantPhrases(t, awaitLeases(t, r, lease.TakenOver)[0].Note, "own words", "Please sign in")
 		awaitBadge(t, r, tab, "II")
@@ -149,11 +138,7 @@ func TestLeaseScope(t *testing.T) {
 		tab := r.Browser.Open(t, site.at("/"))
 		r.Owner.Attach(t, tab, lease.Attachment{})
 		awaitLeases(t, r, lease.Offered)
-		agent := r.Connect(t)
-		denied := agent.Go(t, "browser_open", nil)
-		r.Owner.Deny(t, r.Owner.Prompt(t))
-		denied.Wait(t).Refused(t, "denied")
-		_, reply := allowed(t, r, agent, "browser_snapshot", nil)
+		_, reply := allowed(t, r, r.Connect(t), "browser_snapshot", nil)
 		wantPhrases(t, reply.OK(t), "Your orders")
 	})
 

@@ -24,7 +24,7 @@ import (
 // mcpTab leases a page whose button counts its clicks.
 func mcpTab(t *testing.T, r *rig.Rig, title string) (*rig.Tab, *rig.Agent) {
 	t.Helper()
-	return r.Lease(t, mcpPage(t, title), lease.Rights{Interact: true})
+	return r.Lease(t, mcpPage(t, title), lease.Rights{Level: lease.AskEachStep})
 }
 
 func mcpPage(t *testing.T, title string) string {
@@ -110,7 +110,7 @@ func mcpTypeScriptSDK(t *testing.T, r *rig.Rig) {
 		t.Fatalf("a call with no lease gave %+v", refusal)
 	}
 	tab := r.Browser.Open(t, mcpPage(t, "Counter"))
-	r.Owner.Attach(t, tab, lease.Attachment{Rights: lease.Rights{Interact: true}})
+	r.Owner.Attach(t, tab, lease.Attachment{Rights: lease.Rights{Level: lease.AskEachStep}})
 	send("browser_snapshot", "{}")
 	send("browser_click", fmt.Sprintf(`{"ref":%q}`, rig.FindRef(t, receive().Content[0].Text, "button", "Count")))
 	r.Owner.Approve(t, r.Owner.Prompt(t))

@@ -14,8 +14,8 @@ import (
 
 var (
 	mayRead     = lease.Rights{}
-	mayInteract = lease.Rights{Interact: true}
-	mayClick    = lease.Rights{Interact: true, RoutineClicks: true}
+	mayInteract = lease.Rights{Level: lease.AskEachStep}
+	mayClick    = lease.Rights{Level: lease.Browse}
 )
 
 // shop is a site whose server notes every request but a GET, which is the proof that an action took effect.

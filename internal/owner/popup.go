@@ -35,7 +35,7 @@ func (b *Backend) answerPopup(ctx context.Context, browser *link.Browser, reques
 		Tab      int
 		Interact bool
 		To       string
-		Step     lease.Step
+		Step     lease.Command
 	}](request.Body)
 	if err != nil {
 		return nil, fmt.Errorf("the popup's request is malformed: %w; reload the extension", err)
@@ -53,7 +53,7 @@ func (b *Backend) answerPopup(ctx context.Context, browser *link.Browser, reques
 		}
 		return shown, nil
 	case "popup.attach":
-		return Attach(ctx, b.popup(), lease.Attachment{Tab: strconv.Itoa(asked.Tab), Rights: lease.Rights{Interact: asked.Interact}, To: asked.To})
+		return Attach(ctx, b.popup(), lease.Attachment{Tab: strconv.Itoa(asked.Tab), Rights: lease.Rights{Level: lease.LevelOf(asked.Interact, false)}, To: asked.To})
 	case "popup.steer":
 		if held == nil {
 			return nil, errors.New("this tab is not attached any more")

@@ -115,8 +115,8 @@ func (b *Backend) state() State {
 	for _, caller := range b.Gate.Callers() {
 		state.Callers = append(state.Callers, caller.CallerInfo)
 	}
-	for _, l := range b.Browser.Leases.All() {
-		state.Leases = append(state.Leases, l.Info())
+	for _, tab := range b.Browser.Leases.Tabs() {
+		state.Leases = append(state.Leases, tab.Info())
 	}
 	return state
 }

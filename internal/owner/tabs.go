@@ -9,12 +9,12 @@ import (
 )
 
 // Tabs lists the tabs that can be attached.
-var Tabs = query("tabs", widens, func(ctx context.Context, s Surface) ([]lease.Tab, error) {
-	tabs := []lease.Tab{}
+var Tabs = query("tabs", widens, func(ctx context.Context, s Surface) ([]lease.Candidate, error) {
+	tabs := []lease.Candidate{}
 	err := s.Widen(ctx, gate.Widening{Action: "tabs", Summary: "List the titles and addresses of your open tabs", Run: func(ctx context.Context) error {
 		open, err := s.Browser.Tabs(ctx)
 		for _, tab := range open {
-			tabs = append(tabs, lease.Tab{ID: strconv.Itoa(tab.ID), Title: tab.Title, URL: tab.URL})
+			tabs = append(tabs, lease.Candidate{ID: strconv.Itoa(tab.ID), Title: tab.Title, URL: tab.URL})
 		}
 		return err
 	}})
@@ -28,9 +28,9 @@ var Attach = request("attach-tab", widens, func(ctx context.Context, s Surface, 
 	if s.refusal != nil {
 		return attached, s.Widen(ctx, gate.Widening{Action: "attach", Summary: "Attach a tab"})
 	}
-	order, err := s.Browser.PlanAttach(ctx, attachment, &attached)
+	change, err := s.Browser.PlanAttach(ctx, attachment, &attached)
 	if err == nil {
-		err = s.changeLease(ctx, "attach", order)
+		err = s.changeLease(ctx, "attach", change)
 	}
 	return attached, err
 })
@@ -39,7 +39,7 @@ var Attach = request("attach-tab", widens, func(ctx context.Context, s Surface, 
 type Steering struct {
 	// ID is that of a lease or of its tab. Empty means the only lease, or with Detach all of them.
 	ID   string
-	Step lease.Step
+	Step lease.Command
 }
 
 // Steer changes a lease. Only some steps widen access.
@@ -53,18 +53,18 @@ var Steer = command("steer", widens, func(ctx context.Context, s Surface, steeri
 	if err != nil {
 		return err
 	}
-	order, err := steered.Order(steering.Step)
+	change, err := steered.Plan(steering.Step)
 	if err != nil {
 		return err
 	}
-	return s.changeLease(ctx, string(steering.Step), order)
+	return s.changeLease(ctx, string(steering.Step), change)
 })
 
-func (s Surface) changeLease(ctx context.Context, action string, order lease.Order) error {
-	if order.Widens {
-		change := gate.Widening{Action: action, Target: order.Origin, Summary: order.Summary, Run: order.Run}
-		return s.widenAsking(ctx, change, gate.Question{Details: order.Details, Until: order.Scope})
+func (s Surface) changeLease(ctx context.Context, action string, change lease.Change) error {
+	if change.Widens {
+		widening := gate.Widening{Action: action, Target: change.Origin, Summary: change.Summary, Run: change.Run}
+		return s.widenAsking(ctx, widening, gate.Question{Details: change.Details, Until: change.Scope})
 	}
-	defer s.record(action, order.Origin, order.Summary)
-	return order.Run(ctx)
+	defer s.record(action, change.Origin, change.Summary)
+	return change.Run(ctx)
 }

@@ -23,7 +23,7 @@ type finder struct {
 	ctx     context.Context
 	browser *browserScreen
 
-	all, shown []lease.Tab
+	all, shown []lease.Candidate
 	chosen     string
 	callers    []gate.CallerInfo
 
@@ -83,7 +83,7 @@ func (f *finder) terms() fyne.CanvasObject {
 
 func (f *finder) load() {
 	f.say("Asking the browser…", "")
-	fetch(f.ctx, owner.Tabs.On(f.browser.app.service.Window()), func(tabs []lease.Tab, err error) {
+	fetch(f.ctx, owner.Tabs.On(f.browser.app.service.Window()), func(tabs []lease.Candidate, err error) {
 		f.all = tabs
 		f.narrow()
 		f.browser.app.window.Canvas().Focus(f.filter)
@@ -106,10 +106,10 @@ func (f *finder) say(title, text string) {
 // narrow shows the tabs that match the filter. A tab that is out of sight cannot stay chosen.
 func (f *finder) narrow() {
 	wanted := strings.ToLower(strings.TrimSpace(f.filter.Text))
-	f.shown = slices.DeleteFunc(slices.Clone(f.all), func(tab lease.Tab) bool {
+	f.shown = slices.DeleteFunc(slices.Clone(f.all), func(tab lease.Candidate) bool {
 		return !strings.Contains(strings.ToLower(tab.Title+" "+tab.URL), wanted)
 	})
-	chosen := slices.IndexFunc(f.shown, func(tab lease.Tab) bool { return tab.ID == f.chosen || len(f.shown) == 1 })
+	chosen := slices.IndexFunc(f.shown, func(tab lease.Candidate) bool { return tab.ID == f.chosen || len(f.shown) == 1 })
 	f.chosen = ""
 	f.list.UnselectAll()
 	f.list.Refresh()
@@ -157,7 +157,7 @@ func (f *finder) check() {
 func (f *finder) submit() {
 	order := lease.Attachment{
 		Tab:     f.chosen,
-		Rights:  lease.Rights{Interact: f.interact.Checked, RoutineClicks: f.routine.Checked, Logs: f.logs.Checked},
+		Rights:  lease.Rights{Level: lease.LevelOf(f.interact.Checked, f.routine.Checked), Logs: f.logs.Checked},
 		Origins: strings.FieldsFunc(f.origins.Text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }),
 	}
 	if i := f.caller.SelectedIndex(); i >= 0 {

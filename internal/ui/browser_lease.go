@@ -27,7 +27,7 @@ var standings = map[lease.State]struct {
 
 type choice struct {
 	label string
-	step  lease.Step
+	step  lease.Command
 }
 
 // stepsOf lists what the owner can do to a lease, in the window and in the tray menu alike.
@@ -69,7 +69,7 @@ func newLeaseCard(ctx context.Context, a *app, id string) *leaseCard {
 }
 
 // right is a box that shows what the service says, whatever was asked of it.
-func (c *leaseCard) right(label string, allow, deny lease.Step) *widget.Check {
+func (c *leaseCard) right(label string, allow, deny lease.Command) *widget.Check {
 	return widget.NewCheck(label, func(allowed bool) {
 		if allowed {
 			c.steer(allow)
@@ -80,7 +80,7 @@ func (c *leaseCard) right(label string, allow, deny lease.Step) *widget.Check {
 	})
 }
 
-func (c *leaseCard) steer(step lease.Step) {
+func (c *leaseCard) steer(step lease.Command) {
 	c.app.perform(owner.Steer.With(owner.Steering{ID: c.id, Step: step}))
 }
 

@@ -33,7 +33,7 @@ type entry struct {
 	command command
 	// id is that of the request, the lease or the grant.
 	id       string
-	step     lease.Step
+	step     lease.Command
 	children []entry
 }
 

@@ -159,7 +159,7 @@ func (s *Server) join(r *run, m joinRequest) (info gate.CallerInfo, err error) {
 	if r.work != nil || r.conn.Context().Err() != nil {
 		return info, errors.New("the run has joined already")
 	}
-	hasTools := IsToken(m.Token) && (m.HasTools || !m.Started && (s.Leases.Waiting(nil, "") != nil || s.hasTab(r.caller)))
+	hasTools := IsToken(m.Token) && (m.HasTools || !m.Started && (s.Leases.Find(nil, "") != nil || s.hasTab(r.caller)))
 	if r.caller == nil {
 		r.caller = s.Gate.Admit(gate.Identity{Door: door, Name: fmt.Sprintf("%.30s %s", m.Agent, r.Origin), Note: r.Note, NoTabs: !hasTools})
 		r.leave = append(r.leave, func() { s.Gate.Dismiss(r.caller) })

@@ -92,17 +92,15 @@ func (t Tools) Serve(conn *wire.Conn, handlerFor func(*gate.Caller) wire.Handler
 	})
 }
 
-func (s *Server) leasesOf(caller *gate.Caller) []*lease.Lease {
-	return slices.DeleteFunc(s.Leases.All(), func(l *lease.Lease) bool { return caller == nil || l.Caller != caller })
-}
-
 func (s *Server) hasTab(caller *gate.Caller) bool {
-	return slices.ContainsFunc(s.leasesOf(caller), func(l *lease.Lease) bool { return l.Info().State == lease.Active })
+	return slices.ContainsFunc(s.Leases.Tabs(), func(tab *lease.Tab) bool { return tab.Lease.Caller == caller && tab.Info().State == lease.Active })
 }
 
 func (s *Server) releaseTabs(caller *gate.Caller) {
-	for _, l := range s.leasesOf(caller) {
-		l.End(errTaskEnded)
+	for _, l := range s.Leases.All() {
+		if caller != nil && l.Caller == caller {
+			l.End(errTaskEnded)
+		}
 	}
 }
 

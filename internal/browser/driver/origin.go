@@ -70,3 +70,8 @@ func Site(origin string) string {
 	}
 	return strings.TrimPrefix(origin, "https://")
 }
+
+// Sites names several origins for people.
+func Sites(origins []string) string {
+	return strings.ReplaceAll(strings.Join(origins, ", "), "https://", "")
+}

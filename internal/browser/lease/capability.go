@@ -22,54 +22,47 @@ var (
 	errContinued = errors.New("the owner has just handed you the tab, so there is nothing left to ask; go on with browser_snapshot")
 )
 
-// Capability is a lease as its holder may use it at one moment.
+// Capability is a tab as its lease's caller may use it at one moment.
 type Capability struct {
-	*Lease
+	*Tab
+	Rights
 	Token string
 	// Scope ends when this capability stops being good.
 	Scope   context.Context
-	Rights  Rights
 	Origin  string
 	Origins []string
 	Expires time.Time
 }
 
-// Use returns a caller's capability for the lease with that token, or with no token for its newest.
+// Use returns a caller's capability for the tab with that token, or with no token for its newest.
 // A token works only for the caller that it was issued to, so finding one is of no use.
 func (t *Table) Use(caller *gate.Caller, token string) (Capability, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	l, err := t.held(caller, token)
-	switch {
-	case err != nil:
+	tab, err := t.Held(caller, token)
+	if err != nil {
 		return Capability{}, err
-	case l.state != Active:
-		return Capability{}, l.refusal()
-	case token != "" && token != l.token:
+	}
+	held, err := tab.Capability()
+	if err == nil && token != "" && token != held.Token {
 		return Capability{}, errVoided
 	}
-	return l.capability(), nil
+	return held, err
 }
 
-// Held is Use for a lease in any state, which gives no right to its page.
-func (t *Table) Held(caller *gate.Caller, token string) (*Lease, error) {
+// Held is Use for a tab in any state, which gives no right to its page.
+func (t *Table) Held(caller *gate.Caller, token string) (*Tab, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.held(caller, token)
-}
-
-func (t *Table) held(caller *gate.Caller, token string) (*Lease, error) {
-	issued := func(l *Lease) bool { return token == "" || l.token == token || slices.Contains(l.voided, token) }
-	var newest *Lease
-	for _, l := range t.live() {
-		if l.Caller == caller && l.activated > 0 && issued(l) && (newest == nil || l.activated > newest.activated) {
-			newest = l
+	named := func(tab *Tab) bool { return token == "" || slices.Contains(tab.issued, token) }
+	var newest *Tab
+	for _, tab := range t.live() {
+		if tab.Lease.Caller == caller && tab.granted > 0 && named(tab) && (newest == nil || tab.granted > newest.granted) {
+			newest = tab
 		}
 	}
-	// A call meant for a lease that has just ended must not fall through to an older tab unannounced.
-	if last := t.endings[caller]; last != nil && issued(last.lease) && (newest == nil || !last.told && last.lease.activated > newest.activated) {
+	// A call meant for a tab that has just gone must not fall through to an older one unannounced.
+	if last := t.lastGone[caller]; last != nil && named(last.tab) && (newest == nil || !last.told && last.tab.granted > newest.granted) {
 		last.told = true
-		return nil, ended{context.Cause(last.lease.ctx)}
+		return nil, goneError{last.tab}
 	}
 	switch {
 	case newest != nil:
@@ -80,66 +73,51 @@ func (t *Table) held(caller *gate.Caller, token string) (*Lease, error) {
 	return nil, ErrNoLease
 }
 
-// ended is ErrNoLease with the reason.
-type ended struct{ cause error }
+// goneError is ErrNoLease with the reason.
+type goneError struct{ tab *Tab }
 
-func (e ended) Error() string {
-	cause := e.cause.Error()
-	if errors.Is(e.cause, gate.ErrStopped) {
-		cause = "the owner stopped everything"
+func (e goneError) Error() string {
+	cause := context.Cause(e.tab.ctx)
+	switch {
+	case e.tab.Lease.ctx.Err() == nil:
+		return "that tab has left your lease (" + cause.Error() + "); leave lease out and take a snapshot to go on in your newest tab"
+	case errors.Is(cause, gate.ErrStopped):
+		cause = errors.New("the owner stopped everything")
 	}
-	return "your lease has ended (" + cause + "); call browser_open to ask the owner for a tab"
+	return "your lease has ended (" + cause.Error() + "); call browser_open to ask the owner for a tab"
 }
 
-func (e ended) Unwrap() []error { return []error{ErrNoLease, e.cause} }
+func (e goneError) Unwrap() []error { return []error{ErrNoLease, context.Cause(e.tab.ctx)} }
 
-func (l *Lease) capability() Capability {
-	return Capability{Lease: l, Token: l.token, Scope: l.scope.ctx, Rights: l.rights, Origin: l.origin, Origins: l.origins, Expires: l.expires}
+// Capability returns the tab's current capability, or why there is none.
+func (t *Tab) Capability() (Capability, error) {
+	t.table.mu.Lock()
+	defer t.table.mu.Unlock()
+	if t.ctx.Err() != nil {
+		return Capability{}, goneError{t}
+	}
+	if t.state != Active {
+		return Capability{}, t.refusal()
+	}
+	l := t.Lease
+	return Capability{Tab: t, Rights: l.rights(), Token: t.token, Scope: t.scope.Context, Origin: t.origin, Origins: l.origins, Expires: l.expires}, nil
 }
 
-// Capability returns the lease's current capability, or why there is none.
-func (l *Lease) Capability() (Capability, error) {
-	l.table.mu.Lock()
-	defer l.table.mu.Unlock()
-	if l.ctx.Err() != nil {
-		return Capability{}, ended{context.Cause(l.ctx)}
-	}
-	if l.state != Active {
-		return Capability{}, l.refusal()
-	}
-	return l.capability(), nil
-}
-
-// refusal tells the holder what the lease's state means for a call made under an earlier one.
-func (l *Lease) refusal() error {
-	switch l.state {
+// refusal tells the caller what the tab's state means for a call made in an earlier one.
+func (t *Tab) refusal() error {
+	switch t.state {
 	case Paused:
 		return gate.ErrPaused
 	case TakenOver:
 		return ErrTakenOver
 	case Flagged:
 		return ErrFlagged
-	case Outside:
-		if slices.Contains(l.origins, l.origin) {
+	case Outside, popup:
+		if t.onGrantedSite() {
 			return fmt.Errorf("%w, so the lease ended, and is now back; call browser_open to ask the owner to resume", act.ErrOutside)
 		}
-		return fmt.Errorf("%w for %s, so the lease ended; call browser_open to ask the owner to go on", act.ErrOutside, driver.Site(l.origin))
+		return fmt.Errorf("%w for %s, so the lease ended; call browser_open to ask the owner to go on", act.ErrOutside, driver.Site(t.origin))
 	default:
 		return errContinued
 	}
-}
-
-const routineKind = "routine-clicks"
-
-// RoutineTerms are the terms of a grant of routine clicks for the rest of the lease.
-func (l *Lease) RoutineTerms() gate.Terms {
-	l.table.mu.Lock()
-	defer l.table.mu.Unlock()
-	label := "Routine clicks in the tab on " + driver.Site(l.origin) + ", until its lease ends"
-	return gate.Terms{Kind: routineKind, Scope: l.ID, Label: label, While: l.routine.ctx}
-}
-
-// IsRoutineGrant reports whether a grant allows routine clicks on this lease.
-func (l *Lease) IsRoutineGrant(grant gate.Grant) bool {
-	return grant.Kind == routineKind && grant.Scope == l.ID
 }

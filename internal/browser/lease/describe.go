@@ -1,7 +1,6 @@
 package lease
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -9,84 +8,68 @@ import (
 	"bridge/internal/gate"
 )
 
-// Info describes the lease to the owner.
-func (l *Lease) Info() Info {
-	routine := slices.ContainsFunc(l.table.gate.Grants(), l.IsRoutineGrant)
-	l.table.mu.Lock()
-	defer l.table.mu.Unlock()
+// Info describes the tab and its lease to the owner.
+func (t *Tab) Info() Info {
+	t.table.mu.Lock()
+	defer t.table.mu.Unlock()
+	l, rights := t.Lease, t.Lease.rights()
 	info := Info{
-		ID: l.ID, Route: l.Route(), Tab: strconv.Itoa(l.tab), Title: gate.Legible(l.title), Origin: gate.Legible(l.origin), Origins: l.origins,
-		Rights: l.rights, State: l.state, Note: gate.Legible(l.note()), Continue: gate.Legible(l.continueLabel()), Expires: l.expires,
-		OutOfReach: l.OutOfReach(),
+		ID: t.ID, Lease: l.ID, Route: l.browser.Route(), OutOfReach: t.OutOfReach(), Origins: l.origins, Expires: l.expires,
+		Rights: rights, Interact: rights.Level >= AskEachStep, RoutineClicks: rights.Level >= Browse,
+		Tab: strconv.Itoa(t.number), Title: gate.Legible(t.title), Origin: gate.Legible(t.origin), State: t.state,
+		Note: gate.Legible(t.note()), Continue: gate.Legible(t.continueLabel()), Passage: gate.Legible(strings.Join(t.passages, " … ")),
 	}
 	if l.Caller != nil {
-		info.Caller, info.CallerName, info.RoutineClicks = l.Caller.ID, l.Caller.Name, routine
+		info.Caller, info.CallerName = l.Caller.ID, l.Caller.Name
 	}
-	if l.state == Flagged {
-		info.Passage = gate.Legible(strings.Join(l.passages, " … "))
+	if t.outside() {
+		info.State = Outside
 	}
 	return info
 }
 
-// TabInfo describes the leased tab.
-func (l *Lease) TabInfo() driver.TabInfo {
-	l.table.mu.Lock()
-	defer l.table.mu.Unlock()
-	return driver.TabInfo{Browser: l.browser, ID: l.tab, Title: l.title, Origin: l.origin}
+// TabInfo describes the tab as its driver does.
+func (t *Tab) TabInfo() driver.TabInfo {
+	t.table.mu.Lock()
+	defer t.table.mu.Unlock()
+	return driver.TabInfo{Browser: t.Lease.browser, ID: t.number, Title: t.title, Origin: t.origin}
 }
 
-func (l *Lease) note() string {
-	if l.reason != "" {
-		return l.cause() + " In the agent's own words: " + strconv.Quote(l.reason)
+func (t *Tab) note() string {
+	if t.reason != "" {
+		return t.cause() + " In the agent's own words: " + strconv.Quote(t.reason)
 	}
-	return l.cause()
+	return t.cause()
 }
 
-func (l *Lease) cause() string {
-	switch {
-	case l.state == Active:
-		return ""
-	case l.state == Paused:
-		return "Bridge is paused. The agent gets nothing from the tab until you resume."
-	case l.state == Offered:
-		return "The next agent to ask is offered this tab."
-	case l.state == TakenOver:
-		return "The tab is in your hands. The agent sees nothing of it until you hand it back."
-	case l.state == Flagged:
-		return "The page has text that reads like orders to an agent."
-	case l.activated == 0:
-		return "A leased tab opened this one. The agent cannot see it."
-	case slices.Contains(l.origins, l.origin):
-		return "The tab left the granted sites, and is now back."
+var causes = map[State]string{
+	Paused:    "Bridge is paused. The agent gets nothing from the tab until you resume.",
+	Offered:   "The next agent to ask is offered this tab.",
+	TakenOver: "The tab is in your hands. The agent sees nothing of it until you hand it back.",
+	Flagged:   "The page has text that reads like orders to an agent.",
+	Outside:   "The tab left the granted sites, and is now back.",
+	popup:     "A leased tab opened this one. The agent cannot see it.",
+}
+
+func (t *Tab) cause() string {
+	if t.state == Outside && !t.onGrantedSite() {
+		return "The tab left for " + driver.Site(t.origin) + ". The agent cannot see it."
 	}
-	return "The tab left for " + driver.Site(l.origin) + ". The agent cannot see it."
+	return causes[t.state]
 }
 
-func (l *Lease) continueLabel() string {
+func (t *Tab) continueLabel() string {
 	switch {
-	case l.state == Active, l.state == Paused, l.state == Offered, l.origin == "":
+	case transitions[t.state][onGrant] != Active, t.origin == "":
 		return ""
-	case l.state == TakenOver:
+	case t.state == TakenOver:
 		return "Hand back"
-	case l.activated == 0:
+	case t.state == popup && t.onGrantedSite():
 		return "Attach this tab too"
-	case slices.Contains(l.origins, l.origin):
+	case t.state == popup:
+		return "Add " + driver.Site(t.origin) + " and attach this tab too"
+	case t.onGrantedSite():
 		return "Resume"
 	}
-	return "Add " + driver.Site(l.origin) + " and resume"
-}
-
-// Describe says in plain words what a holder of these rights can do.
-func (r Rights) Describe() string {
-	text := "Read the page, with secrets hidden."
-	switch {
-	case r.RoutineClicks:
-		text += " Type, scroll and make routine clicks. Submitting, sending, paying and deleting still ask you."
-	case r.Interact:
-		text += " Type and scroll. Each click asks you."
-	}
-	if r.Logs {
-		text += " Read its console and network log."
-	}
-	return text
+	return "Add " + driver.Site(t.origin) + " and resume"
 }

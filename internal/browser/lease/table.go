@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"bridge/internal/browser/act"
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/metrics"
 	"bridge/internal/gate"
@@ -18,10 +17,10 @@ import (
 	"bridge/internal/timing"
 )
 
-// A page must not be able to fill the owner's list with popups.
-const mostPopups = 5
+// A browser that hangs holds up a pause for no longer than this.
+const pauseTimeout = 2 * time.Second
 
-const applyPatience = 2 * time.Second
+var errReserved = errors.New("that is Bridge's own dashboard, which no agent may use; ask the owner to change the setting")
 
 // Table holds the live leases.
 type Table struct {
@@ -29,190 +28,131 @@ type Table struct {
 	settings *settings.File
 	counter  *metrics.Counter
 	changed  func()
-
-	mu     sync.Mutex
-	made   int
-	serial int
-	leases []*Lease
-	// endings holds each caller's last lease to end, so that it can be told why.
-	endings map[*gate.Caller]*ending
 	// reserved holds the origins of Bridge's own pages.
 	reserved sync.Map
+
+	mu           sync.Mutex
+	made, grants int
+	leases       []*Lease
+	// lastGone holds the last tab that each caller lost, so that it can be told why.
+	lastGone map[*gate.Caller]*goneTab
 }
 
-type ending struct {
-	lease *Lease
-	told  bool
+type goneTab struct {
+	tab  *Tab
+	told bool
 }
 
-// NewTable returns an empty table, which calls changed after anything in an Info has changed.
+// NewTable returns an empty table. It calls changed, which must not block or use the table, after anything in an Info has changed.
 func NewTable(g *gate.Gate, settings *settings.File, counter *metrics.Counter, changed func()) *Table {
-	t := &Table{gate: g, settings: settings, counter: counter, changed: changed, endings: map[*gate.Caller]*ending{}}
+	t := &Table{gate: g, settings: settings, counter: counter, changed: changed, lastGone: map[*gate.Caller]*goneTab{}}
 	g.OnPause(t.followPause)
 	return t
 }
 
-// followPause holds the active leases during a pause, and lets them go on after it.
+// followPause holds the active tabs during a pause, and lets them go on after it.
 func (t *Table) followPause() {
+	var applying sync.WaitGroup
 	t.mu.Lock()
-	from, to := Paused, Active
+	e := onResume
 	if t.gate.Paused() {
-		from, to = to, from
+		e = onPause
 	}
-	leases := slices.DeleteFunc(t.live(), func(l *Lease) bool { return l.state != from })
-	applied := make(chan error, len(leases))
-	for _, l := range leases {
-		l.state = to
-		l.scope.renew(l.ctx, gate.ErrPaused)
-		go func() { applied <- l.apply(l.ctx) }()
+	for _, tab := range t.live() {
+		if tab.fire(e) {
+			applying.Go(func() { _ = tab.apply() })
+		}
 	}
 	t.mu.Unlock()
-	// A browser that hangs must not hold up the owner.
-	for late := time.After(applyPatience); len(leases) > 0; leases = leases[1:] {
-		select {
-		case <-applied:
-		case <-late:
-			return
-		}
-	}
+	t.changed()
+	waiting, done := context.WithTimeout(context.Background(), pauseTimeout)
+	go func() { applying.Wait(); done() }()
+	<-waiting.Done()
 }
 
-// Terms are what the owner grants on a tab.
-type Terms struct {
-	Rights
-	Origins []string
-}
-
-// Grant leases a tab to a caller, or with a nil caller holds it for the next to ask.
-// If the caller has the tab already, its terms are set anew.
-func (t *Table) Grant(ctx context.Context, tab driver.TabInfo, caller *gate.Caller, terms Terms) (*Lease, error) {
-	access := context.Background()
-	if caller != nil {
-		var err error
-		if access, err = t.gate.Access(caller); err != nil {
-			return nil, err
-		}
-	} else if t.gate.Paused() {
-		return nil, gate.ErrPaused
+// Grant leases a tab to a caller, or with a nil caller offers it to the next to ask.
+// If the caller has the tab already, the rights and origins of that lease are set anew.
+func (t *Table) Grant(info driver.TabInfo, caller *gate.Caller, rights Rights, origins []string) (*Tab, error) {
+	access, e := context.Background(), onOffer
+	err := t.Leasable(append([]string{info.Origin}, origins...)...)
+	switch {
+	case err != nil:
+	case caller != nil:
+		access, err = t.gate.Access(caller)
+		e = onGrant
+	case t.gate.Paused():
+		err = gate.ErrPaused
 	}
-	if err := t.Leasable(append([]string{tab.Origin}, terms.Origins...)...); err != nil {
-		return nil, err
-	}
-	lease, err := t.claim(access, tab, caller)
 	if err != nil {
 		return nil, err
 	}
-	err = lease.change(ctx, func() error {
-		lease.title, lease.origin, lease.origins, lease.expires = tab.Title, tab.Origin, terms.Origins, t.deadline()
-		lease.setRights(terms.Rights)
-		if caller == nil {
-			lease.enter(Offered)
-		} else if lease.state != Active {
-			lease.enter(Active)
-		}
-		lease.scope.renew(lease.ctx, errRightsChanged)
-		return nil
-	})
-	if err == nil && terms.RoutineClicks && caller != nil {
-		err = t.gate.Grant(caller, lease.RoutineTerms())
+	t.mu.Lock()
+	tab, err := t.claim(access, info, caller)
+	if err == nil {
+		tab.title, tab.origin, tab.Lease.origins = info.Title, info.Origin, origins
+		tab.Lease.extend()
+		err = tab.Lease.setRights(rights)
+		tab.fire(e)
 	}
-	return lease, err
+	t.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	return tab, tab.update(func() error { return nil })
 }
 
-// claim returns the caller's lease on a tab, which is new and not yet usable if it had none.
-func (t *Table) claim(access context.Context, tab driver.TabInfo, caller *gate.Caller) (*Lease, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if held := t.on(tab.Browser, tab.ID); held != nil {
-		if held.Caller == caller {
+// claim returns the caller's hold on a tab, in a new lease if it had none. A popup gets a new lease too,
+// since the owner chose these terms for it and not for its opener.
+func (t *Table) claim(access context.Context, info driver.TabInfo, caller *gate.Caller) (*Tab, error) {
+	if held := t.on(info.Browser, info.ID); held != nil {
+		if held.Lease.Caller == caller && held.state != popup {
 			return held, nil
 		}
-		if err := held.obstacle(); err != nil {
+		if err := held.obstacle(caller); err != nil {
 			return nil, err
 		}
-		held.end(errors.New("the owner gave the tab to a caller"))
+		held.remove(errors.New("the owner gave the tab to a caller"))
 	}
-	return t.add(access, tab, caller, []string{tab.Origin}, t.deadline()), nil
-}
-
-func (t *Table) add(access context.Context, tab driver.TabInfo, caller *gate.Caller, origins []string, expires time.Time) *Lease {
-	t.made++
-	l := &Lease{
-		ID: "t" + strconv.Itoa(t.made), Caller: caller, table: t, browser: tab.Browser, tab: tab.ID, handle: tab.Browser.Hold(tab.ID),
-		origin: tab.Origin, origins: origins, state: Outside, expires: expires, cleared: map[string]bool{},
-	}
-	l.ctx, l.end = context.WithCancelCause(access)
-	l.scope.renew(l.ctx, nil)
-	l.routine.renew(l.ctx, nil)
-	l.Page = act.NewPage(l.ctx, l.handle)
-	l.follow()
-	t.leases = append(t.leases, l)
-	return l
-}
-
-func (t *Table) deadline() time.Time {
-	settings, _ := t.settings.Load()
-	return time.Now().Add(settings.LeaseDuration)
-}
-
-// rememberPopup lets the owner grant a tab that a leased tab opened, in one step.
-func (t *Table) rememberPopup(opener *Lease, tab int, origin string) {
-	if opener.Caller == nil {
-		return
-	}
-	access, err := t.gate.Access(opener.Caller)
-	if err != nil {
-		return
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if opener.state != Active || t.on(opener.browser, tab) != nil {
-		return
-	}
-	if popups := slices.DeleteFunc(t.live(), func(l *Lease) bool { return l.Caller == nil || l.activated > 0 }); len(popups) >= mostPopups {
-		popups[0].end(errors.New("newer popups took its place"))
-	}
-	popup := t.add(access, driver.TabInfo{Browser: opener.browser, ID: tab, Origin: origin}, opener.Caller, opener.origins, opener.expires)
-	popup.title, popup.rights = "Opened by "+opener.title, Rights{Interact: opener.rights.Interact}
-	go func() { _ = popup.apply(popup.ctx) }()
-}
-
-func (t *Table) on(browser driver.Browser, tab int) *Lease {
-	for _, l := range t.live() {
-		if l.browser == browser && l.tab == tab {
-			return l
-		}
-	}
-	return nil
-}
-
-// On returns the lease on a tab, or nil.
-func (t *Table) On(browser driver.Browser, tab int) *Lease {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.on(browser, tab)
+	return t.newLease(access, info.Browser, caller).addTab(info), nil
 }
 
 // Obstacle says who holds a tab, if that keeps it from caller.
-func (t *Table) Obstacle(tab driver.TabInfo, caller *gate.Caller) error {
+func (t *Table) Obstacle(info driver.TabInfo, caller *gate.Caller) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if held := t.on(tab.Browser, tab.ID); held != nil && held.Caller != caller {
-		return held.obstacle()
+	if held := t.on(info.Browser, info.ID); held != nil {
+		return held.obstacle(caller)
 	}
 	return nil
 }
 
-func (l *Lease) obstacle() error {
-	if l.Caller == nil || l.state == Outside {
+func (t *Tab) obstacle(caller *gate.Caller) error {
+	l := t.Lease
+	if l.Caller == nil || l.Caller == caller || t.outside() {
 		return nil
 	}
 	return fmt.Errorf("that tab is leased to %s (caller %s) until %s; it must be released or detached first", l.Caller.Name, l.Caller.ID, l.expires.Format("15:04"))
 }
 
-// live returns the leases that have not ended, oldest first.
-func (t *Table) live() []*Lease {
-	t.leases = slices.DeleteFunc(t.leases, func(l *Lease) bool {
+// Reserve keeps an origin from every lease, and ends those that have it. This lasts, since a page outlives its server.
+func (t *Table) Reserve(origin string) {
+	t.reserved.Store(origin, true)
+	t.sweep()
+}
+
+// Leasable refuses if any of the origins is reserved.
+func (t *Table) Leasable(origins ...string) error {
+	for _, origin := range origins {
+		if _, reserved := t.reserved.Load(origin); reserved {
+			return errReserved
+		}
+	}
+	return nil
+}
+
+// live drops what has ended, and returns the remaining tabs, lease by lease and oldest first.
+func (t *Table) live() (tabs []*Tab) {
+	for _, l := range t.leases {
 		// The timer that ends a lease stalls while the computer sleeps.
 		if timing.Passed(l.expires) {
 			l.end(ErrExpired)
@@ -221,12 +161,17 @@ func (t *Table) live() []*Lease {
 		if err := t.Leasable(l.origins...); err != nil {
 			l.end(err)
 		}
-		if last := t.endings[l.Caller]; l.ctx.Err() != nil && l.activated > 0 && (last == nil || last.told || last.lease.activated < l.activated) {
-			t.endings[l.Caller] = &ending{lease: l, told: errors.Is(context.Cause(l.ctx), ErrReleased)}
-		}
-		return l.ctx.Err() != nil
-	})
-	return slices.Clone(t.leases)
+		l.tabs = slices.DeleteFunc(l.tabs, func(tab *Tab) bool {
+			cause := context.Cause(tab.ctx)
+			if last := t.lastGone[l.Caller]; cause != nil && tab.granted > 0 && (last == nil || last.told || last.tab.granted < tab.granted) {
+				t.lastGone[l.Caller] = &goneTab{tab: tab, told: errors.Is(cause, ErrReleased)}
+			}
+			return cause != nil
+		})
+		tabs = append(tabs, l.tabs...)
+	}
+	t.leases = slices.DeleteFunc(t.leases, func(l *Lease) bool { return len(l.tabs) == 0 })
+	return tabs
 }
 
 func (t *Table) sweep() {
@@ -234,19 +179,45 @@ func (t *Table) sweep() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.live()
-	maps.DeleteFunc(t.endings, func(caller *gate.Caller, _ *ending) bool { return !slices.Contains(callers, caller) })
+	maps.DeleteFunc(t.lastGone, func(caller *gate.Caller, _ *goneTab) bool { return !slices.Contains(callers, caller) })
 }
 
 // All returns the live leases, oldest first.
 func (t *Table) All() []*Lease {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.live()
+	return slices.Clone(t.leases)
+}
+
+// Tabs returns the tabs of the live leases.
+func (t *Table) Tabs() []*Tab {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	return t.live()
 }
 
-// Named returns the lease that the owner means by a lease id or a tab id, or by "" if there is only one.
-func (t *Table) Named(id string) (*Lease, error) {
-	named := slices.DeleteFunc(t.All(), func(l *Lease) bool { return id != "" && l.ID != id && strconv.Itoa(l.tab) != id })
+func (t *Table) on(browser driver.Browser, number int) *Tab {
+	for _, tab := range t.live() {
+		if tab.Lease.browser == browser && tab.number == number {
+			return tab
+		}
+	}
+	return nil
+}
+
+// On returns the tab that has that id in a browser, or nil if no lease has it.
+func (t *Table) On(browser driver.Browser, number int) *Tab {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.on(browser, number)
+}
+
+// Named returns the tab that the owner means by its id, its lease's or the browser's, or by "" if there is only one.
+func (t *Table) Named(id string) (*Tab, error) {
+	named := slices.DeleteFunc(t.Tabs(), func(tab *Tab) bool {
+		return id != "" && id != tab.ID && id != strconv.Itoa(tab.number) && (id != tab.Lease.ID || !tab.isFirst())
+	})
 	switch {
 	case len(named) == 1:
 		return named[0], nil
@@ -256,4 +227,31 @@ func (t *Table) Named(id string) (*Lease, error) {
 		return nil, errors.New(`no tab is attached; attach one with "bridge attach"`)
 	}
 	return nil, fmt.Errorf(`no lease or leased tab has the id %.40q; "bridge status" lists them`, id)
+}
+
+// Find returns the tab that a caller's browser_open is about, or nil: a popup that the owner has not been asked
+// about, or else its newest tab. An origin or routes narrow the choice. With a nil caller it finds an Offered tab.
+func (t *Table) Find(caller *gate.Caller, origin string, routes ...driver.Route) *Tab {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var best *Tab
+	// The tabs of a lease share its sites, so one that shows the origin comes before a newer one that could.
+	rank := func(tab *Tab) int {
+		if tab.granted > 0 && origin != "" && tab.origin == origin {
+			return tab.granted + t.grants
+		}
+		return tab.granted
+	}
+	for _, tab := range t.live() {
+		l, isPopup := tab.Lease, tab.state == popup
+		switch {
+		case l.Caller != caller, len(routes) > 0 && !slices.Contains(routes, l.browser.Route()):
+		case origin != "" && tab.origin != origin && (isPopup || !slices.Contains(l.origins, origin)):
+		case isPopup && !tab.proposed:
+			return tab
+		case (!isPopup || origin != "") && (best == nil || rank(tab) > rank(best)):
+			best = tab
+		}
+	}
+	return best
 }

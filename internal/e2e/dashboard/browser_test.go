@@ -115,7 +115,7 @@ func TestInChromium(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		}
-		leased, agent := r.Lease(t, rig.NewSite(t, rig.Pages{"/": "<h1>Shop</h1>"}).URL("127.0.0.1", "/"), lease.Rights{Interact: true})
+		leased, agent := r.Lease(t, rig.NewSite(t, rig.Pages{"/": "<h1>Shop</h1>"}).URL("127.0.0.1", "/"), lease.Rights{Level: lease.AskEachStep})
 		agent.Snapshot(t)
 		agent.Call(t, "browser_open", rig.Args{"url": address}).Refused(t, refusal)
 		agent.Call(t, "browser_navigate", rig.Args{"url": address}).Refused(t, "outside the granted origins")

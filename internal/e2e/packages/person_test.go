@@ -42,7 +42,7 @@ func submitsAForm(t *testing.T, r *rig.Rig) {
 		orders <- r.FormValue("name")
 		_, _ = io.WriteString(w, "Thank you")
 	})
-	tab, agent := r.Lease(t, rig.NewSite(t, shop).URL("shop.test", "/"), lease.Rights{Interact: true})
+	tab, agent := r.Lease(t, rig.NewSite(t, shop).URL("shop.test", "/"), lease.Rights{Level: lease.AskEachStep})
 	defer tab.Close()
 	defer agent.Close()
 	page := agent.Snapshot(t)

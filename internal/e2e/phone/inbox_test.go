@@ -168,7 +168,7 @@ func TestARealClickIsApprovedFromChat(t *testing.T) {
 	r := &rig.Rig{Sandbox: d.Sandbox, Owner: d.owner, Browser: d.StartBrowser(t, rig.BrowserOptions{})}
 	d.owner.AwaitBrowser(t)
 	site := rig.NewSite(t, rig.Pages{"/": `<button onclick="window.paid = (window.paid ?? 0) + 1">Pay now</button>`})
-	tab, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Interact: true})
+	tab, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Level: lease.AskEachStep})
 
 	click := agent.Go(t, "browser_click", rig.Args{"ref": agent.Ref(t, "button", "Pay now")})
 	pictures := []openwa.Sent{d.expect(t, "Picture for request")}

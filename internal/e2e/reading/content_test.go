@@ -129,7 +129,7 @@ func TestContent(t *testing.T) {
 			"/inner": `<button onclick="this.after('Done')">Inner</button>`,
 			"/ad":    `Advert`,
 		})
-		_, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Interact: true}, site.Origin("pay.test"))
+		_, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Level: lease.AskEachStep}, site.Origin("pay.test"))
 		r.Owner.ApproveAll(t)
 		text := agent.Snapshot(t)
 		has(t, text, "iframe \"Own\" [e]\n iframe [e]\n  button \"Inner\" [e]\n", `iframe [e] withheld: "`+site.Origin("ads.test")+`"`)

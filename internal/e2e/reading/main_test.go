@@ -22,7 +22,7 @@ var anyRef = regexp.MustCompile(`\[e\d+\]`)
 func open(t testing.TB, r *rig.Rig, html string) (*rig.Tab, *rig.Agent) {
 	t.Helper()
 	site := rig.NewSite(t, rig.Pages{"/": "<!doctype html>" + html})
-	return r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Interact: true, RoutineClicks: true})
+	return r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Level: lease.Browse})
 }
 
 func snapshot(t testing.TB, agent *rig.Agent, args rig.Args) string {

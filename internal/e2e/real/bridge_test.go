@@ -73,7 +73,7 @@ func TestThroughBridge(t *testing.T) {
 			tab := r.Browser.Open(t, site.URL("shop.test", "/"))
 			d.Model.Play(fillIn(a))
 			wait := d.startJob(t, "--browser")
-			r.Owner.Attach(t, tab, lease.Attachment{Rights: lease.Rights{Interact: true}, To: r.Owner.Prompt(t).Caller})
+			r.Owner.Attach(t, tab, lease.Attachment{Rights: lease.Rights{Level: lease.AskEachStep}, To: r.Owner.Prompt(t).Caller})
 			click := r.Owner.Await(t, "the click's prompt", func(state owner.State) bool {
 				return len(state.Approvals) == 1 && state.Approvals[0].Action == "browser_click"
 			}).Approvals[0]

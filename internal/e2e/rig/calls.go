@@ -58,7 +58,7 @@ func (c Calls) CancelJob(ctx context.Context, id string) error {
 }
 
 // Tabs calls owner.Tabs.
-func (c Calls) Tabs(ctx context.Context) ([]lease.Tab, error) {
+func (c Calls) Tabs(ctx context.Context) ([]lease.Candidate, error) {
 	return owner.Tabs(ctx, c)
 }
 
@@ -68,6 +68,6 @@ func (c Calls) Attach(ctx context.Context, attachment lease.Attachment) (lease.I
 }
 
 // Steer calls owner.Steer.
-func (c Calls) Steer(ctx context.Context, id string, step lease.Step) error {
+func (c Calls) Steer(ctx context.Context, id string, step lease.Command) error {
 	return owner.Steer(ctx, c, owner.Steering{ID: id, Step: step})
 }

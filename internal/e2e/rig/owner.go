@@ -131,7 +131,7 @@ func (o *Owner) TabID(t testing.TB, tab *Tab) string {
 	defer cancel()
 	tabs, err := o.API.Tabs(ctx)
 	must(t, err)
-	i := slices.IndexFunc(tabs, func(listed lease.Tab) bool { return wanted.MatchString(listed.ID) })
+	i := slices.IndexFunc(tabs, func(listed lease.Candidate) bool { return wanted.MatchString(listed.ID) })
 	if i < 0 {
 		t.Fatalf("no listed tab matches %s: %+v", wanted, tabs)
 	}

@@ -5,7 +5,7 @@
 //	r := rig.New(t, rig.BrowserOptions{})
 //	site := rig.NewSite(t, rig.Pages{"/": "<button>Save</button>"})
 //	t.Run("click", func(t *testing.T) {
-//		tab, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Interact: true})
+//		tab, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Level: lease.AskEachStep})
 //		click := agent.Go(t, "browser_click", rig.Args{"ref": agent.Ref(t, "button", "Save")})
 //		r.Owner.Approve(t, r.Owner.Prompt(t))
 //		click.Wait(t).OK(t)

@@ -69,7 +69,7 @@ type shown struct {
 func (s studio) show(t testing.TB, url string, origins ...string) shown {
 	t.Helper()
 	tab, agent := s.Browser.Open(t, url), s.Connect(t)
-	rights := lease.Rights{Interact: true, RoutineClicks: true, Logs: true}
+	rights := lease.Rights{Level: lease.Browse, Logs: true}
 	return shown{s, tab, agent, s.Owner.Attach(t, tab, lease.Attachment{Rights: rights, Origins: origins, To: agent.Caller}).ID}
 }
 

@@ -110,7 +110,7 @@ func (o *office) confirm(t *testing.T, command func(context.Context) error) {
 }
 
 func (o *office) attach(t *testing.T) {
-	attachment := lease.Attachment{Tab: strconv.Itoa(o.tab.ChromeID(t)), To: o.owner.State(t).Callers[0].ID, Rights: lease.Rights{RoutineClicks: true}}
+	attachment := lease.Attachment{Tab: strconv.Itoa(o.tab.ChromeID(t)), To: o.owner.State(t).Callers[0].ID, Rights: lease.Rights{Level: lease.Browse}}
 	o.confirm(t, func(ctx context.Context) error {
 		_, err := o.owner.API.Attach(ctx, attachment)
 		return err

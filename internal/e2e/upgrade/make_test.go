@@ -103,7 +103,7 @@ func (w *world) workAsAnAgent(t *testing.T) string {
 	person.AwaitBrowser(t)
 	tab := browser.Open(t, rig.NewSite(t, rig.Pages{"/": "<title>Shop</title><input aria-label=Item>"}).URL("shop.test", "/"))
 	callers := person.State(t).Callers
-	person.Attach(t, tab, lease.Attachment{To: callers[len(callers)-1].ID, Rights: lease.Rights{Interact: true}})
+	person.Attach(t, tab, lease.Attachment{To: callers[len(callers)-1].ID, Rights: lease.Rights{Level: lease.AskEachStep}})
 	agent.Call(t, "browser_type", rig.Args{"ref": agent.Ref(t, "textbox", "Item"), "text": "Tea"}).OK(t)
 	return key
 }

@@ -1,0 +1,188 @@
+package lease
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"bridge/internal/browser/driver"
+	"bridge/internal/browser/metrics"
+	"bridge/internal/gate"
+)
+
+// Command is something that the owner does to a tab or to its lease.
+type Command string
+
+// The commands. Those from Continue on widen access.
+const (
+	// Detach ends the lease if given its first tab, and else removes that tab alone.
+	Detach   Command = "detach"
+	TakeOver Command = "take-over"
+	// OpenTab is TakeOver that also brings the tab to the front.
+	OpenTab      Command = "open-tab"
+	DenyInteract Command = "deny-interact"
+	DenyLogs     Command = "deny-logs"
+	// Continue makes a tab Active. Info.Continue says what that will mean.
+	Continue      Command = "continue"
+	Extend        Command = "extend"
+	AllowInteract Command = "allow-interact"
+	AllowLogs     Command = "allow-logs"
+)
+
+// Change is a change to a lease, frozen so that it can be put to the owner first.
+type Change struct {
+	Summary, Origin string
+	Details         []gate.Detail
+	// Widens is true if the change gives the lease's caller more.
+	Widens bool
+	// Scope, if set, ends when the change no longer makes sense.
+	Scope context.Context
+	Run   func(context.Context) error
+}
+
+// Plan prepares one of the owner's commands.
+func (t *Tab) Plan(command Command) (Change, error) {
+	info, l := t.Info(), t.Lease
+	tab, holder := "the tab on "+driver.Site(info.Origin), "the next caller"
+	if l.Caller != nil {
+		holder = l.Caller.Name
+	}
+	plan := func(widens bool, summary string, run func(context.Context) error) (Change, error) {
+		return Change{Summary: summary, Origin: info.Origin, Widens: widens, Run: run}, nil
+	}
+	update := func(change func() error) func(context.Context) error {
+		return func(context.Context) error { return t.update(change) }
+	}
+	if info.OutOfReach && (command == TakeOver || command == OpenTab) {
+		return Change{}, fmt.Errorf("%s is in a %s browser, which has no window to work in; watch it in Bridge's mirror, or detach it to stop the agent", tab, info.Route)
+	}
+	switch command {
+	case Detach:
+		return plan(false, "Detach "+tab, func(context.Context) error { t.detach(); return nil })
+	case TakeOver:
+		return plan(false, "Take over "+tab, func(context.Context) error { return t.TakeOver("") })
+	case OpenTab:
+		return plan(false, "Take over and show "+tab, func(ctx context.Context) error { return errors.Join(t.TakeOver(""), t.Handle.Show(ctx)) })
+	case DenyInteract:
+		return plan(false, "Make "+tab+" read-only", update(func() error { return l.setRights(Rights{Logs: l.given.Logs}) }))
+	case DenyLogs:
+		return plan(false, "Stop the logs of "+tab, update(func() error { l.given.Logs = false; return nil }))
+	case AllowInteract:
+		return plan(true, "Let "+holder+" interact with "+tab, update(func() error { return l.raise(Rights{Level: AskEachStep}) }))
+	case AllowLogs:
+		return plan(true, "Let "+holder+" read the console and network log of "+tab, update(func() error { return l.raise(Rights{Logs: true}) }))
+	case Extend:
+		return plan(true, "Extend the lease of "+holder+" on "+tab, update(func() error { l.extend(); return nil }))
+	case Continue:
+		change, _, err := t.PlanContinue()
+		return change, err
+	}
+	return Change{}, fmt.Errorf("there is no command %.40q for a lease", command)
+}
+
+func (t *Tab) detach() {
+	if t.isFirst() {
+		t.Lease.end(ErrDetached)
+	}
+	t.Remove(ErrDetached)
+}
+
+// isFirst reports whether the tab is the oldest that its lease still has.
+func (t *Tab) isFirst() bool {
+	tabs := t.table.Tabs()
+	i := slices.IndexFunc(tabs, func(other *Tab) bool { return other.Lease == t.Lease })
+	return i >= 0 && tabs[i] == t
+}
+
+// Allow adds rights that the owner has just granted to the tab's lease.
+func (t *Tab) Allow(more Rights) error {
+	return t.update(func() error { return t.Lease.raise(more) })
+}
+
+// TakeOver hands the tab to the person. reason is the caller's, if it asked.
+func (t *Tab) TakeOver(reason string) error {
+	if err := t.edit(func() error { t.takeOver(reason); return nil }); err != nil {
+		return err
+	}
+	return t.apply()
+}
+
+func (t *Tab) takeOver(reason string) {
+	if t.fire(onTakeOver) {
+		t.reason = reason
+		t.countIntervention()
+	}
+}
+
+func (t *Tab) countIntervention() {
+	t.table.counter.Count(t.origin, func(site *metrics.Site) { site.Interventions++ })
+}
+
+// Flag stops the tab if any of these instruction-like passages is new to the owner.
+func (t *Tab) Flag(passages []string) {
+	t.table.mu.Lock()
+	unseen := slices.DeleteFunc(slices.Clone(passages), func(passage string) bool { return t.Lease.cleared[passage] })
+	flagged := len(unseen) > 0 && t.fire(onFlag)
+	if flagged {
+		t.passages = unseen
+		t.countIntervention()
+	}
+	t.table.mu.Unlock()
+	if flagged {
+		t.table.changed()
+		_ = t.apply()
+		t.Lease.record("lease_pause", "The lease was paused on instruction-like page text")
+	}
+}
+
+// PlanContinue prepares to make the tab Active, at the origin where it is now and no other. It also returns the
+// rights that the lease will then have: Browse was given with other sites in mind, so a new site ends it.
+func (t *Tab) PlanContinue() (Change, Rights, error) {
+	t.table.mu.Lock()
+	defer t.table.mu.Unlock()
+	l, origin, scope := t.Lease, t.origin, t.scope.Context
+	err := t.table.Leasable(origin)
+	switch {
+	case t.outside() && origin == "":
+		err = errors.New("the tab is not on a web site; go back in the browser first")
+	case t.continueLabel() == "":
+		err = fmt.Errorf("the lease is %s, so there is nothing to continue", t.state)
+	}
+	if err != nil {
+		return Change{}, Rights{}, err
+	}
+	t.proposed = true
+	rights := l.rights()
+	change := Change{
+		Summary: fmt.Sprintf("Let %s go on in the tab on %s", l.Caller.Name, driver.Site(origin)), Origin: origin, Widens: true, Scope: scope,
+		Details: []gate.Detail{{Label: "Why it stopped", Value: t.cause()}},
+	}
+	if !t.onGrantedSite() {
+		rights.Level = min(rights.Level, AskEachStep)
+		change.Details = append(change.Details, gate.Detail{Label: "The lease's sites will be", Value: driver.Sites(append(slices.Clip(l.origins), origin))})
+	}
+	if t.reason != "" {
+		change.Details = append(change.Details, gate.Detail{Label: "It asked you to", Value: t.reason, FromCaller: true})
+	}
+	for _, passage := range t.passages {
+		change.Details = append(change.Details, gate.Detail{Label: "The page says", Value: passage})
+	}
+	change.Run = func(context.Context) error {
+		return t.update(func() error {
+			if scope.Err() != nil || t.origin != origin {
+				return fmt.Errorf("%w: the tab or its lease changed meanwhile; ask again", gate.ErrVoid)
+			}
+			if !t.onGrantedSite() {
+				l.origins = append(slices.Clip(l.origins), origin)
+				l.browsing.Renew(l.ctx, errRightsChanged)
+			}
+			for _, passage := range t.passages {
+				l.cleared[passage] = true
+			}
+			t.fire(onGrant)
+			return nil
+		})
+	}
+	return change, rights, nil
+}
