@@ -1,27 +1,26 @@
 // Redacts what reaches the worker without passing a page script: dialogs, logs, downloads and titles.
 import { writingOf } from "../redact/guesses";
-import { KnownValues } from "../redact/known";
 import type { KnownValue } from "../redact/span";
 import { redactText, redactUrl } from "../redact/text";
 import { ignore } from "../wait";
 import type { Session } from "./session";
 
-const values = new WeakMap<Session, KnownValues>();
+/** Calls an operation in every document of the session's lease. */
+function broadcast(session: Session, op: string, args: unknown): Promise<unknown> {
+  const calls = session.tabsOfLease().flatMap(({ frames }) => frames.ids().map((id) => frames.call(id, op, args)));
+  return Promise.allSettled(calls);
+}
 
-/** Collects the values of the tab's secret fields, and passes them on to its other and later documents. */
+/** Collects the values of the tab's secret fields, and passes them on to the lease's other and later documents. */
 export function watchSecrets(session: Session): void {
-  const known = new KnownValues();
-  values.set(session, known);
-  session.start.written = known.guesses;
-  session.onPage<KnownValue>("secrets.seen", (seen, source) => {
-    if (!known.add(seen)) return;
-    session.start.secrets = known.list();
+  session.onPage<KnownValue>("secrets.seen", (seen) => {
+    if (!session.known.add(seen)) return;
+    void broadcast(session, "secrets.add", seen);
     // The service may hold a title that repeats the value.
-    chrome.tabs.get(session.tabId).then(({ title = "" }) => {
-      if (session.usable) session.emit("titled", { title: scrub(session, title) });
-    }, ignore);
-    for (const frame of session.frames.ids()) {
-      if (frame !== source) session.frames.call(frame, "secrets.add", seen).catch(ignore);
+    for (const tab of session.tabsOfLease()) {
+      chrome.tabs.get(tab.tabId).then(({ title = "" }) => {
+        if (tab.usable) tab.emit("titled", { title: scrub(tab, title) });
+      }, ignore);
     }
   });
 }
@@ -30,16 +29,15 @@ export function watchSecrets(session: Session): void {
 export async function noteWritten(session: Session, text: string, edits = 0): Promise<void> {
   if (text === "" && edits === 0) return;
   const writing = writingOf(text, edits);
-  const matters = values.get(session)?.addWriting(writing);
-  const { frames } = session;
-  const told = Promise.allSettled(frames.ids().map((frame) => frames.call(frame, "secrets.written", writing)));
+  const matters = session.known.addWriting(writing);
+  const told = broadcast(session, "secrets.written", writing);
   if (matters) await told;
 }
 
 export function scrub(session: Session, text: string): string {
-  return redactText(text, values.get(session));
+  return redactText(text, session.known);
 }
 
 export function scrubUrl(session: Session, url: string): string {
-  return redactUrl(url, values.get(session));
+  return redactUrl(url, session.known);
 }

@@ -1,10 +1,13 @@
 // One leased tab. The service decides what is allowed; the session keeps every command inside that.
 import { Refusal } from "../channel";
+import { KnownValues } from "../redact/known";
 import { Debugger } from "./debugger";
 import { type FrameOwner, Frames } from "./frames";
 
 /** What the service has granted. */
 export interface Terms {
+  /** The same for the tabs of one lease. */
+  leaseId: string;
   origins: string[];
   /** True while the tab is in the person's hands, or paused: nothing may be read from it. */
   held: boolean;
@@ -23,8 +26,8 @@ export const sessions = new Map<number, Session>();
 export class Session implements FrameOwner {
   readonly frames: Frames;
   readonly debugger: Debugger;
-  /** Added to the "start" of each new page script. */
-  readonly start: Record<string, unknown> = {};
+  /** The secret values seen under the lease. Its tabs share one set. */
+  readonly known: KnownValues;
   private readonly ending = new AbortController();
   /** Aborts when the lease lets go of the tab. */
   readonly signal = this.ending.signal;
@@ -37,9 +40,14 @@ export class Session implements FrameOwner {
     /** Sends the service one of this tab's events. */
     readonly emit: (event: string, body?: unknown) => void,
   ) {
+    this.known = this.tabsOfLease()[0]?.known ?? new KnownValues();
     this.frames = new Frames(this);
     this.debugger = new Debugger(tabId);
     this.onPage("frames.link", () => this.frames.injectAll());
+  }
+
+  tabsOfLease(): Session[] {
+    return [...sessions.values()].filter(({ terms }) => terms.leaseId === this.terms.leaseId);
   }
 
   grants(origin: string): boolean {
@@ -65,7 +73,7 @@ export class Session implements FrameOwner {
   }
 
   startArgs(): unknown {
-    return this.start;
+    return { secrets: this.known.list(), written: this.known.guesses };
   }
 
   /** Lets go of the tab. Access stops before this returns; the promise is only for the debugger. */
