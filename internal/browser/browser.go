@@ -129,10 +129,10 @@ func count(happened bool) int {
 // pageText returns a report's page content, unless the lease stopped being usable while it was read
 // or the content gives the agent orders.
 func (p *Power) pageText(held lease.Capability, report act.Report) (string, error) {
-	if report.Reading.Text == "" && len(report.Reading.Orders) == 0 {
+	if report.Reading.Text == "" && len(report.Reading.Instructions) == 0 {
 		return "", nil
 	}
-	held.Flag(report.Reading.Orders)
+	held.Flag(report.Reading.Instructions)
 	if held.Scope.Err() != nil {
 		return "", context.Cause(held.Scope)
 	}

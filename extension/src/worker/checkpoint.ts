@@ -50,8 +50,8 @@ class Checkpoint {
   }
 
   sync(): void {
-    const { debugger: devtools, terms } = this.session;
-    if (!terms.interact || devtools.unavailable) return;
+    const { debugger: devtools, policy } = this.session;
+    if (!policy.interact || devtools.unavailable) return;
     this.standing ??= Promise.allSettled([
       devtools.send("Fetch.enable", REQUESTS),
       devtools.send<{ frameTree: { frame: { id: string } } }>("Page.getFrameTree").then(({ frameTree }) => {
@@ -59,7 +59,7 @@ class Checkpoint {
       }),
     ]);
     // A frame of another site has its own requests, and the agent acts in one only if a second origin is granted.
-    if (terms.origins.length < 2 || this.followsFrames) return;
+    if (policy.origins.length < 2 || this.followsFrames) return;
     this.followsFrames = true;
     devtools.send("Target.setAutoAttach", FRAMES).catch(ignore);
   }

@@ -1,4 +1,4 @@
-// Starts, changes and ends sessions as the service orders, and shows each on its tab's badge.
+// Starts, changes and ends sessions as the service says, and shows each on its tab's badge.
 import { Refusal } from "../channel";
 import { ignore } from "../wait";
 import { standGuard } from "./checkpoint";
@@ -9,36 +9,36 @@ import { syncLogs } from "./logs";
 import { originOf } from "./origins";
 import { watchRequests } from "./requests";
 import { watchSecrets } from "./secrets";
-import { Session, sessions, type Terms } from "./session";
+import { type Policy, Session, sessions } from "./session";
 
 /** Sends the service a notice. */
 export type Emit = (method: string, body: unknown) => void;
 
 export function showBadge(tabId: number): void {
-  const terms = sessions.get(tabId)?.terms;
-  const leased = !!terms?.origins.length;
-  const text = terms?.held ? "II" : "AI";
+  const policy = sessions.get(tabId)?.policy;
+  const leased = !!policy?.origins.length;
+  const text = policy?.held ? "II" : "AI";
   chrome.action.setBadgeText({ tabId, text: leased ? text : "" }).catch(ignore);
-  chrome.action.setTitle({ tabId, title: leased ? terms.label : "Bridge" }).catch(ignore);
+  chrome.action.setTitle({ tabId, title: leased ? policy.label : "Bridge" }).catch(ignore);
   if (!leased) return;
-  chrome.action.setBadgeBackgroundColor({ tabId, color: terms.held ? "#b45309" : "#15803d" }).catch(ignore);
+  chrome.action.setBadgeBackgroundColor({ tabId, color: policy.held ? "#b45309" : "#15803d" }).catch(ignore);
   chrome.action.setBadgeTextColor({ tabId, color: "#ffffff" }).catch(ignore);
 }
 
-function start(tabId: number, id: string, terms: Terms, emit: Emit): Session {
+function start(tabId: number, id: string, policy: Policy, emit: Emit): Session {
   void sessions.get(tabId)?.end();
-  const session = new Session(tabId, id, terms, (event, body) => emit("event", { lease: id, event, body }));
+  const session = new Session(tabId, id, policy, (event, body) => emit("event", { lease: id, event, body }));
   sessions.set(tabId, session);
   for (const watch of [watchSecrets, watchDialogs, watchRequests, watchChoosers, expectDownloads]) watch(session);
   session.onPage("form", (notice) => session.usable && session.emit("form", notice));
   return session;
 }
 
-/** Applies terms to a tab, and answers with the origin that the tab is at. */
-export async function lease(tabId: number, id: string, terms: Terms, emit: Emit): Promise<{ origin: string }> {
+/** Applies a policy to a tab, and answers with the origin that the tab is at. */
+export async function lease(tabId: number, id: string, policy: Policy, emit: Emit): Promise<{ origin: string }> {
   const known = sessions.get(tabId);
-  const session = known?.lease === id ? known : start(tabId, id, terms, emit);
-  session.terms = terms;
+  const session = known?.lease === id ? known : start(tabId, id, policy, emit);
+  session.policy = policy;
   session.frames.prune();
   const tab = await chrome.tabs.get(tabId).catch(ignore);
   if (!tab) {
@@ -64,7 +64,7 @@ export async function lease(tabId: number, id: string, terms: Terms, emit: Emit)
 
 /** Stops all access to a tab that is outside its origins. The session stays, to report where the tab goes. */
 export function shutOut(session: Session): void {
-  session.terms = { ...session.terms, origins: [], held: true };
+  session.policy = { ...session.policy, origins: [], held: true };
   session.frames.prune();
   void session.debugger.detach();
 }

@@ -80,10 +80,10 @@ function record(session: Session, entries: Entry[]): (() => void)[] {
   ];
 }
 
-/** Starts or stops the log, as the session's terms say. */
+/** Starts or stops the log, as the session's policy says. */
 export function syncLogs(session: Session): void {
   const log = logs.get(session);
-  if (session.terms.logs === !!log) return;
+  if (session.policy.logs === !!log) return;
   if (log) {
     for (const stop of log.stops) stop();
     logs.delete(session);

@@ -22,7 +22,7 @@ chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
   session?.debugger.detached("the browser withdrew it, as it does while a password manager's menu is open");
   // The person pressed Cancel on the browser's debugging bar.
   if (session && reason === "canceled_by_user") {
-    session.terms.held = true;
+    session.policy.held = true;
     session.emit("takenOver");
   }
 });

@@ -5,7 +5,7 @@ import { Debugger } from "./debugger";
 import { type FrameOwner, Frames } from "./frames";
 
 /** What the service has granted. */
-export interface Terms {
+export interface Policy {
   /** The same for the tabs of one lease. */
   leaseId: string;
   origins: string[];
@@ -35,8 +35,9 @@ export class Session implements FrameOwner {
 
   constructor(
     readonly tabId: number,
+    /** The id of this hold on the tab, which keeps a late command from its next holder. */
     readonly lease: string,
-    public terms: Terms,
+    public policy: Policy,
     /** Sends the service one of this tab's events. */
     readonly emit: (event: string, body?: unknown) => void,
   ) {
@@ -47,16 +48,16 @@ export class Session implements FrameOwner {
   }
 
   tabsOfLease(): Session[] {
-    return [...sessions.values()].filter(({ terms }) => terms.leaseId === this.terms.leaseId);
+    return [...sessions.values()].filter(({ policy }) => policy.leaseId === this.policy.leaseId);
   }
 
   grants(origin: string): boolean {
-    return !this.signal.aborted && this.terms.origins.includes(origin);
+    return !this.signal.aborted && this.policy.origins.includes(origin);
   }
 
   /** Whether anything may be read from the tab or done to it right now. */
   get usable(): boolean {
-    return !this.signal.aborted && !this.terms.held;
+    return !this.signal.aborted && !this.policy.held;
   }
 
   assertUsable(): void {

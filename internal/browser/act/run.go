@@ -122,7 +122,7 @@ func (r *run) changes(ctx context.Context) (snapshot.Reading, error) {
 	reading, err := r.page.read(ctx, func() (snapshot.Reading, error) { return r.page.view.Changes(ctx, r.page.tab) })
 	if r.reading != nil {
 		reading.Text = strings.TrimSpace(r.reading.Text + "\n" + reading.Text)
-		reading.Orders = append(reading.Orders, r.reading.Orders...)
+		reading.Instructions = append(reading.Instructions, r.reading.Instructions...)
 	}
 	return reading, err
 }

@@ -79,7 +79,7 @@ func (r *run) awaitChange(ctx context.Context, condition Condition) (Report, err
 	var reading snapshot.Reading
 	met, err := r.page.until(ctx, condition.limit(), func() (met bool, err error) {
 		reading, err = r.page.view.Changes(ctx, r.page.tab)
-		return reading.Text != "" || len(reading.Orders) > 0 || r.page.activity.check(func(d *doings) bool { return len(d.notes) > 0 || d.untold != nil || d.form.stopped }), err
+		return reading.Text != "" || len(reading.Instructions) > 0 || r.page.activity.check(func(d *doings) bool { return len(d.notes) > 0 || d.untold != nil || d.form.stopped }), err
 	})
 	account := "The page changed."
 	if !met {

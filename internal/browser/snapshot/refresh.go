@@ -14,7 +14,7 @@ import (
 // frameTimeout bounds the wait for a child frame, so that one that hangs does not hold up the rest.
 const frameTimeout = 3 * time.Second
 
-const maxOrders = 20
+const maxInstructions = 20
 
 // request is the argument of the page script's "read".
 type request struct {
@@ -48,7 +48,7 @@ func (v *View) refresh(ctx context.Context, tab driver.Tab, ask request) error {
 	}
 	if v.page == nil || v.page.Document != answer.Document {
 		v.refs.newPage()
-		v.orders = nil
+		v.instructions = nil
 	}
 	page, err := v.build(answer, v.page, []int{driver.TopFrame})
 	if err != nil {
@@ -107,7 +107,7 @@ func (v *View) build(answer *reply, held *document, path []int) (*document, erro
 	}
 	built := &document{header: answer.header, entries: entries, frames: map[int]frame{}}
 	built.Title, built.URL = clean(built.Title), clean(built.URL)
-	v.noteOrders(answer, built)
+	v.noteInstructions(answer, built)
 	if answer.Modal != 0 {
 		built.modal = number(answer.Modal)
 	}
@@ -143,7 +143,7 @@ func absence(origin string, late bool, err error) string {
 	}
 }
 
-func (v *View) noteOrders(answer *reply, built *document) {
+func (v *View) noteInstructions(answer *reply, built *document) {
 	page := sync.OnceValue(func() string { return built.Title + "\n" + built.text() })
 	quoted := sync.OnceValue(answer.quotedLines)
 	for _, text := range []injection.Text{
@@ -151,9 +151,9 @@ func (v *View) noteOrders(answer *reply, built *document) {
 		{Lines: answer.Texts, Page: page, Quoted: func(line int) bool { return quoted()[line] }},
 		{Lines: answer.Unseen, Page: page, Unseen: true},
 	} {
-		for _, order := range injection.Find(text) {
-			if len(v.orders) < maxOrders && !slices.Contains(v.orders, order) {
-				v.orders = append(v.orders, order)
+		for _, passage := range injection.Find(text) {
+			if len(v.instructions) < maxInstructions && !slices.Contains(v.instructions, passage) {
+				v.instructions = append(v.instructions, passage)
 			}
 		}
 	}

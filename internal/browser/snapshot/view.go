@@ -19,16 +19,16 @@ type View struct {
 	// shownLines is the layout of shown, once it has been needed.
 	shownLines []line
 	refs       refTable
-	// orders were found since the agent last heard of the page.
-	orders []string
+	// instructions were found since the agent last heard of the page.
+	instructions []string
 }
 
 // Reading is a reply about the page.
 type Reading struct {
 	// Text is ready for the agent.
 	Text string
-	// Orders are passages, visible or not, that read like instructions to an agent.
-	Orders []string
+	// Instructions are passages, visible or not, that seem meant to direct an agent.
+	Instructions []string
 }
 
 // Target is where a ref's element is.
@@ -62,8 +62,8 @@ func (v *View) Contains(ctx context.Context, tab driver.Tab, text string) (bool,
 
 // deliver makes the newest reading the one that later changes are measured from.
 func (v *View) deliver(text string, lines []line) Reading {
-	reading := Reading{Text: text, Orders: v.orders}
-	v.shown, v.shownLines, v.orders = v.page, lines, nil
+	reading := Reading{Text: text, Instructions: v.instructions}
+	v.shown, v.shownLines, v.instructions = v.page, lines, nil
 	return reading
 }
 
