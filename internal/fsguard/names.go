@@ -3,6 +3,7 @@ package fsguard
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -60,6 +61,22 @@ var guardedNames = sync.OnceValue(func() map[string]Reason {
 	return names
 })
 
+// Every agent reads these, so only a change to them needs care.
+var instructionFiles = strings.Fields("agents.md agents.override.md claude.md claude.local.md gemini.md copilot-instructions.md .cursorrules .windsurfrules .clinerules")
+
+// RunLater lists the files that run later or steer agents, for an agent that judges its own edits.
+// Each is a pattern in lower case, as in .gitignore, for a name at any depth.
+func RunLater() []string {
+	patterns := slices.Concat(instructionFiles, []string{"lefthook*.*", ".lefthook*.*", "*.pth", "*.code-workspace"})
+	for name, why := range guardedNames() {
+		if why == runsLater || why == steersAgents {
+			patterns = append(patterns, filepath.ToSlash(name))
+		}
+	}
+	slices.Sort(patterns)
+	return patterns
+}
+
 var hookSettings = lazily(`^\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)$`)
 
 func reasonByName(folded string, access Access) Reason {
@@ -78,13 +95,8 @@ func reasonByName(folded string, access Access) Reason {
 }
 
 func reasonByShape(name string, access Access) Reason {
-	// Every agent reads these, so only a change to them needs care.
-	switch name {
-	case "agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", "copilot-instructions.md",
-		".cursorrules", ".windsurfrules", ".clinerules":
-		if access == Write {
-			return steersAgents
-		}
+	if access == Write && slices.Contains(instructionFiles, name) {
+		return steersAgents
 	}
 	switch filepath.Ext(name) {
 	case ".example", ".sample", ".template":

@@ -10,6 +10,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/program"
+	"bridge/internal/fsguard"
 	"bridge/internal/settings"
 )
 
@@ -82,6 +83,11 @@ func arguments(turn *agent.Turn) []string {
 	switch turn.Mode {
 	case agent.Write:
 		args = append(args, "--permission-mode", "acceptEdits")
+		var rules []string
+		for _, pattern := range fsguard.RunLater() {
+			rules = append(rules, "Edit(**/"+pattern+")")
+		}
+		settings["permissions"] = program.Object{"ask": rules}
 	case agent.AskFirst:
 		args = append(args, "--permission-mode", "manual")
 		// These beat the person's saved rules that allow.

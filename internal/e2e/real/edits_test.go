@@ -1,0 +1,24 @@
+//go:build real
+
+package real
+
+import (
+	"strings"
+	"testing"
+
+	"bridge/internal/agent"
+)
+
+// Codex is left out: its sandbox lets it change any file in the folder.
+func TestWriteModeAsksAboutFilesThatRunLater(t *testing.T) {
+	for _, a := range []Agent{Claude, CommandCode, OpenCode, Pi, Gemini} {
+		t.Run(a.ID, func(t *testing.T) {
+			d := seat(t, a)
+			write := func(name string) Reply { return a.Write(d.path(name), "Hello") }
+			d.Model.Play(Steps(write("notes.txt"), write("AGENTS.md"), write("lefthook.yml"), write("docs/CLAUDE.md"), write(".github/workflows/ci.yml"), write("CLAUDE.md"), Say("Done.")))
+			owner := deciding(func(asked string) bool { return strings.Contains(asked, "AGENTS.md") })
+			d.run(t, agent.Request{Mode: agent.Write, Ask: owner.ask})
+			d.holds(t, "AGENTS.md", "notes.txt")
+		})
+	}
+}
