@@ -67,6 +67,10 @@ func (w *windows) files(t *testing.T) {
 	for _, spelling := range []string{state + `\bridge.db`, `c:/MY STATE/bridge.db`, state + `.\bridge.db`} {
 		agent.Call(t, "machine_read", rig.Args{"path": spelling}).Refused(t, "Bridge's own state")
 	}
+	for _, share := range []string{`\\127.0.0.1\share`, `//127.0.0.1/share`} {
+		agent.Call(t, "machine_ls", rig.Args{"path": share}).Refused(t, "network")
+		agent.Call(t, "agent_start", rig.Args{"prompt": "Hello", "agent": "mock", "cwd": share}).Refused(t, "network")
+	}
 	contains(t, w.Bridge(t, "logs").OK(t), "é.txt")
 }
 
