@@ -1,6 +1,7 @@
 package channels_test
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 	"bridge/internal/chat/chattest"
 	"bridge/internal/cli"
 	"bridge/internal/owner"
+	"bridge/internal/platform"
 	"bridge/internal/service"
 	"bridge/internal/settings"
 	"bridge/internal/setup/doctor"
@@ -35,6 +37,43 @@ func TestEachDescriptionNamesFieldsThatExist(t *testing.T) {
 		}
 		if key, _ := channel.Section().Field(channel.KeyField); !key.Secret || channel.MaxMessage == 0 || channel.About == "" || channel.IfSilent == "" {
 			t.Errorf("%s lacks a secret key, a message limit or its words", channel.ID)
+		}
+	}
+}
+
+func TestNoProgramThatBridgeStartsGetsAChannelsSecret(t *testing.T) {
+	t.Setenv("ORDINARY", "made-up-ordinary")
+	for _, section := range channels.Sections() {
+		for _, field := range section.Fields {
+			if field.Secret {
+				t.Setenv(section.Variable(field.Key), "made-up-secret")
+				t.Setenv(cmp.Or(field.Variable, section.Variable(field.Key)), "made-up-secret")
+			}
+		}
+	}
+	if !slices.Contains(platform.ChildEnv(), "ORDINARY=made-up-ordinary") {
+		t.Error("an ordinary variable was dropped")
+	}
+	for _, variable := range platform.ChildEnv() {
+		if strings.HasSuffix(variable, "=made-up-secret") {
+			t.Errorf("%s is passed on; platform.ChildEnv must know it as a secret", variable)
+		}
+	}
+}
+
+func TestNoOtherPackageNamesAChannel(t *testing.T) {
+	for _, dir := range []string{"chat", "chat/manager", "service", "cli", "ui", "setup/doctor", "owner", "settings", "dashboard"} {
+		files, _ := filepath.Glob(filepath.Join("..", "..", dir, "*.go"))
+		if len(files) == 0 {
+			t.Errorf("there is no package %s", dir)
+		}
+		for _, file := range files {
+			source, err := os.ReadFile(file)
+			// "bridge context import" reads WhatsApp's exports, which is no part of chat.
+			text := strings.ToLower(strings.ReplaceAll(string(source), "WhatsApp export", ""))
+			if named := slices.ContainsFunc(channels.IDs(), func(id string) bool { return strings.Contains(text, id) }); err != nil || named && !strings.HasSuffix(file, "_test.go") {
+				t.Errorf("%s names a channel, or cannot be read: %v", file, err)
+			}
 		}
 	}
 }

@@ -18,7 +18,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"bridge/internal/chat"
-	"bridge/internal/gate"
 	"bridge/internal/settings"
 )
 
@@ -71,9 +70,6 @@ func (t *transport) explain(err error) error {
 		return &chat.Retryable{Cause: fmt.Errorf("nothing answers at %s; check the network", t.apiURL)}
 	}
 	plain := fmt.Errorf("Telegram: %.300s", strings.ReplaceAll(err.Error(), t.token, "***"))
-	if _, cutOff := errors.AsType[*url.Error](err); cutOff {
-		return gate.Mark(plain, chat.ErrMaybeSent)
-	}
 	if limited, ok := errors.AsType[*bot.TooManyRequestsError](err); ok {
 		return &chat.Retryable{Cause: plain, After: time.Duration(limited.RetryAfter) * time.Second}
 	}
@@ -94,13 +90,18 @@ func (t *transport) write(ctx context.Context, noRetry bool, attempt func() erro
 }
 
 func (t *transport) Send(ctx context.Context, message chat.Outgoing) (id string, err error) {
+	cutOff := false
 	err = t.write(ctx, message.NoRetry, func() error {
 		sent, err := t.send(ctx, message)
+		cutOff = errors.As(err, new(*url.Error)) && !chat.NeverSent(err)
 		if err == nil {
 			id = strconv.Itoa(sent.ID)
 		}
 		return err
 	})
+	if cutOff {
+		return "", fmt.Errorf("%w: %w", chat.ErrMaybeSent, err)
+	}
 	return id, err
 }
 

@@ -8,7 +8,7 @@ import (
 	"bridge/internal/settings"
 )
 
-// Channel's edit window stays under the quarter of an hour that WhatsApp allows.
+// Channel keeps its edit window under the quarter of an hour that WhatsApp allows.
 var Channel = chat.Channel{
 	ID: "whatsapp", Name: "WhatsApp", Open: open, Trigger: "@me ", MaxMessage: 4096, EditWindow: 14 * time.Minute,
 	Fields: []settings.Field{

@@ -85,15 +85,19 @@ func TestTheRecordSaysWhatBecameOfAFile(t *testing.T) {
 }
 
 func TestNoFileLeavesWithoutTheRecord(t *testing.T) {
-	d := start(t)
-	write(t, d.Home.Path("workspace", "report.txt"), "report")
-	mend := d.breakRecord(t, "chat_send")
-	d.say(t, "@me /send report.txt", "was not sent", "no room for the entry")
-	d.say(t, "@me artifact report.txt", "was not sent", "no room for the entry")
-	equal(t, d.files())
-	mend()
-	d.say(t, "@me /send report.txt", "report.txt")
-	equal(t, d.files(), "report.txt")
+	t.Parallel()
+	for name, message := range map[string]string{"asked for": "@me /send report.txt", "delivered": "@me artifact report.txt"} {
+		t.Run(name, func(t *testing.T) {
+			d := start(t)
+			write(t, d.Home.Path("workspace", "report.txt"), "report")
+			mend := d.breakRecord(t, "chat_send")
+			d.say(t, message, "was not sent", "no room for the entry")
+			equal(t, d.files())
+			mend()
+			d.say(t, "@me /send report.txt", "report.txt")
+			equal(t, d.files(), "report.txt")
+		})
+	}
 }
 
 func TestNoFileLeavesDuringAPause(t *testing.T) {
@@ -164,12 +168,7 @@ func TestChangesOfThreadAreRecorded(t *testing.T) {
 }
 
 func TestACodeLinksNobodyWithoutAnEntry(t *testing.T) {
-	t.Parallel()
-	d := prepare(t)
-	d.serve(t)
-	setUp := rig.Start(t, d.setUp(t, openwa.Key, "whatsapp", "--address", d.URL, "--port", openwa.FreePort(t)))
-	code := awaitCode(t, setUp)
-	d.AwaitWebhook(t)
+	d, setUp, code := startLinking(t)
 	mend := d.breakRecord(t, "chat-link")
 	d.Type(t, code)
 	fails(t, d.Bridge(t, "chat", "status"), `"Own ids"`)

@@ -70,13 +70,19 @@ func TestWhatsAppSetUpNamesEachBrokenLink(t *testing.T) {
 	awaitCode(t, rig.Start(t, d.setUp(t, "", args...)))
 }
 
-func TestWhatsAppIsLinkedByACodeToOneself(t *testing.T) {
+// startLinking is a Bridge whose WhatsApp set-up waits for the code.
+func startLinking(t *testing.T) (d *fixture, setUp *rig.Process, code string) {
 	t.Parallel()
-	d := prepare(t)
+	d = prepare(t)
 	d.serve(t)
-	setUp := rig.Start(t, d.setUp(t, openwa.Key, "whatsapp", "--address", d.URL, "--port", openwa.FreePort(t)))
-	code := awaitCode(t, setUp)
+	setUp = rig.Start(t, d.setUp(t, openwa.Key, "whatsapp", "--address", d.URL, "--port", openwa.FreePort(t)))
+	code = awaitCode(t, setUp)
 	d.AwaitWebhook(t)
+	return d, setUp, code
+}
+
+func TestWhatsAppIsLinkedByACodeToOneself(t *testing.T) {
+	d, setUp, code := startLinking(t)
 	d.Type(t, code, object{"fromMe": false, "from": "55@lid", "to": openwa.Phone})
 	fails(t, d.Bridge(t, "chat", "status"), `"Own ids"`)
 	d.Type(t, strings.ToLower(code))
