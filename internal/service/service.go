@@ -122,7 +122,7 @@ func (s *Service) open(options Options) (err error) {
 	agents := &harnesses.Resolver{Home: s.Home, Settings: s.Config}
 	runner := &runs.Server{Home: s.Home, DB: s.DB, Gate: s.Gate, Leases: s.Browser.Leases, Changed: s.Changes.Raise}
 	chats := manager.New(s.Lifetime, manager.Host{
-		Home: s.Home, DB: s.DB, Config: s.Config, Gate: s.Gate, Agents: agents, Runs: runner,
+		DB: s.DB, Config: s.Config, Gate: s.Gate, Agents: agents, Runs: runner,
 		Surface: s.ChatControls, NextChange: s.Changes.Next, NextSave: saved.Next,
 		HasTab: func(caller *gate.Caller) bool {
 			return slices.ContainsFunc(s.Browser.Leases.All(), func(l *lease.Lease) bool { return l.Caller == caller })

@@ -22,7 +22,6 @@ const retryAfter = 30 * time.Second
 
 // Host is the rest of Bridge.
 type Host struct {
-	Home   store.Home
 	DB     *store.DB
 	Config *settings.Store
 	Gate   *gate.Gate
