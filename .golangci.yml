@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [real, packages, sample, soak]
+  build-tags: [apps, real, packages, sample, soak]
 
 linters:
   default: standard

@@ -10,7 +10,7 @@ PACKAGES := $(if $(filter Darwin,$(shell uname)),app,tarball deb windows) extens
 # .ci/install puts Node.js here when the system's is too old.
 export PATH := $(CURDIR)/.cache/node/bin:$(PATH)
 
-.PHONY: bench faults soak fuzz build run install uninstall dist test test-real test-packages safari lint clean build-needs test-needs
+.PHONY: bench faults soak fuzz build run install uninstall dist test test-apps test-real test-packages safari lint clean build-needs test-needs
 .NOTPARALLEL:
 
 build: build-needs
@@ -55,6 +55,11 @@ KILLS ?= 500
 SEED ?= 1
 faults: build test-needs
 	BRIDGE_TEST_BIN="$(CURDIR)/bin" go test -count=1 -timeout 0 -v ./internal/e2e/faults -args -kills=$(KILLS) -seed=$(SEED)
+
+# Installs real web apps into .cache/apps, or BRIDGE_TEST_APPS, and walks through them. ACTIONS is for each app and owner.
+test-apps:
+	@.ci/install apps
+	go test -tags apps -count=1 -timeout 0 -v ./internal/e2e/apps -args -seed=$(SEED) $(if $(ACTIONS),-actions=$(ACTIONS)) $(if $(APP),-app=$(APP))
 
 soak: build test-needs
 	BRIDGE_TEST_BIN="$(CURDIR)/bin" BRIDGE_SOAK_DURATION="$(DURATION)" go test -tags soak -count=1 -timeout 0 -v ./internal/e2e/soak
