@@ -17,6 +17,8 @@ import (
 func newMachineRig(t *testing.T) machineRig {
 	box := rig.NewSandbox(t)
 	box.Serve(t)
+	// A test that fails must leave no command behind.
+	t.Cleanup(func() { box.Bridge(t, "stop") })
 	return machineRig{Sandbox: box, owner: box.DialOwner(t)}
 }
 
