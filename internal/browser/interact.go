@@ -39,10 +39,10 @@ func (p *Power) interaction(held capability, plan *act.Plan) *gate.Request {
 	if class == effect.None {
 		return request
 	}
-	request.Ask = &gate.Question{Warning: class.Warning(), Exhibit: plan.Exhibit, Picture: plan.Picture, Recheck: plan.Recheck}
+	request.Ask = &gate.Question{Warning: class.Warning(), Describe: plan.Describe, Picture: plan.Picture, Recheck: plan.Recheck}
 	if !class.Sensitive() {
 		request.Ask.CoveredBy = held.Lease.IsBrowseGrant
-		request.Ask.Offers = []gate.Offer{{ID: "routine", Label: "Allow routine clicks for the rest of this lease", Terms: new(held.Lease.BrowseTerms())}}
+		request.Ask.Offers = []gate.Offer{{ID: "routine", Label: "Allow routine clicks for the rest of this lease", Grant: new(held.Lease.BrowseGrant())}}
 	}
 	return request
 }

@@ -64,10 +64,10 @@ type Question struct {
 	CoveredBy func(Grant) bool
 	// Until, if set, withdraws the question when it ends.
 	Until context.Context
-	// Exhibit adds details that cost something to get. It runs only if the owner is asked,
+	// Describe adds details that cost something to get. It runs only if the owner is asked,
 	// and may still fill in the question's warning, details and offers.
-	Exhibit func(context.Context) ([]Detail, error)
-	// Picture runs after Exhibit, and only while some surface can show one. It may return nil.
+	Describe func(context.Context) ([]Detail, error)
+	// Picture runs after Describe, and only while some surface can show one. It may return nil.
 	Picture func(context.Context) image.Image
 	// Recheck runs once the owner allows. An error says what changed meanwhile, and voids the approval.
 	Recheck func(context.Context) error

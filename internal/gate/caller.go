@@ -58,8 +58,8 @@ func (g *Gate) Admit(identity Identity) *Caller {
 }
 
 // Dismiss ends a caller's leases and prompts, and the grants that were its connection's alone.
-// Work that was the connection's alone ends with ErrLeft: what it left running goes on until Stop.
-func (g *Gate) Dismiss(caller *Caller) { g.dismiss(caller, ErrLeft) }
+// Work that was the connection's alone ends with ErrHungUp: what it left running goes on until Stop.
+func (g *Gate) Dismiss(caller *Caller) { g.dismiss(caller, ErrHungUp) }
 
 // Retire is Dismiss that ends the caller's work with ErrGone. Its commands end with that; its detached jobs do not.
 func (g *Gate) Retire(caller *Caller) { g.dismiss(caller, ErrGone) }

@@ -14,7 +14,7 @@ func TestACallerThatLeavesTakesOnlyItsOwnWorkAlong(t *testing.T) {
 	own, lasting := b.WorkOf(keyless.holder()), b.WorkOf(keyed.holder())
 	b.Dismiss(keyless)
 	b.Dismiss(keyed)
-	if cause := context.Cause(own); !errors.Is(cause, ErrLeft) || lasting.Err() != nil || len(b.work) != 1 {
+	if cause := context.Cause(own); !errors.Is(cause, ErrHungUp) || lasting.Err() != nil || len(b.work) != 1 {
 		t.Fatalf("the keyless caller's work ended with %v and the client's with %v; the gate keeps %v", cause, lasting.Err(), b.work)
 	}
 }

@@ -15,8 +15,8 @@ var (
 	ErrVoid         = errors.New("the approval is void and nothing was done")
 )
 
-// ErrLeft is the ErrGone of a caller whose background processes may go on.
-var ErrLeft = Mark(errors.New(ErrGone.Error()), ErrGone)
+// ErrHungUp is the ErrGone of a caller whose background processes may go on.
+var ErrHungUp = Mark(errors.New(ErrGone.Error()), ErrGone)
 
 // ErrUnknown marks an action that may or may not have taken effect. Bridge never repeats one.
 var ErrUnknown = errors.New("the outcome is unknown")

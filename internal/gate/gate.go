@@ -150,22 +150,22 @@ func (g *Gate) decideAndRun(ctx context.Context, action Action, input json.RawMe
 	return request.Run(running, consent)
 }
 
-// commit records that a request runs and completes its consent, unless one of the terms has ended.
-func (g *Gate) commit(caller *Caller, request *Request, consent *Consent, entry *audit.Entry, terms ...context.Context) error {
-	if err := firstEnding(terms...); err != nil {
+// commit records that a request runs and completes its consent, unless a context that it needs has ended.
+func (g *Gate) commit(caller *Caller, request *Request, consent *Consent, entry *audit.Entry, needs ...context.Context) error {
+	if err := firstEnding(needs...); err != nil {
 		return err
 	}
 	stage := entry.Outcome
 	if err := g.advance(entry, audit.Running); err != nil {
 		return err
 	}
-	var offered *Terms
+	var offered *GrantSpec
 	if consent.Offer != "" {
-		offered = findOffer(request.Ask.Offers, consent.Offer).Terms
+		offered = findOffer(request.Ask.Offers, consent.Offer).Grant
 	}
 	// The write can wait for seconds. Under the lock, no Stop can fall between the second look and a new grant.
 	g.mu.Lock()
-	err := firstEnding(terms...)
+	err := firstEnding(needs...)
 	if err == nil && offered != nil {
 		defer g.changed()
 		consent.Grant, err = g.addGrant(caller, *offered)
@@ -215,10 +215,10 @@ func (g *Gate) decide(ctx context.Context, caller *Caller, request *Request, ent
 // consult records that a request waits, asks the owner, and notes who answered where.
 func (g *Gate) consult(ctx context.Context, asker CallerInfo, question *Question, entry *audit.Entry, covering func() *Grant) (Answer, error) {
 	prompt := Prompt{Caller: asker.ID, CallerName: asker.Name, Action: entry.Action, Summary: entry.Summary}
-	var exhibited []Detail
-	if question.Exhibit != nil {
+	var described []Detail
+	if question.Describe != nil {
 		var err error
-		if exhibited, err = question.Exhibit(ctx); err != nil {
+		if described, err = question.Describe(ctx); err != nil {
 			return Answer{}, err
 		}
 	}
@@ -226,7 +226,7 @@ func (g *Gate) consult(ctx context.Context, asker CallerInfo, question *Question
 		prompt.Picture = question.Picture(ctx)
 	}
 	prompt.Warning = Legible(question.Warning)
-	for _, detail := range slices.Concat(question.Details, exhibited) {
+	for _, detail := range slices.Concat(question.Details, described) {
 		prompt.Details = append(prompt.Details, detail.legible())
 	}
 	if asker.Note != "" {

@@ -52,8 +52,8 @@ func benchOn(t *testing.T, home store.Home, db *store.DB) *bench {
 			Summary: "Touch " + in.Folder, Target: in.Folder, OutlastsPause: b.outlastsPause,
 			Ask: &Question{
 				Offers: []Offer{
-					{ID: "hour", Terms: &Terms{Kind: "folder", Scope: in.Folder, For: time.Hour}},
-					{ID: "always", Terms: &Terms{Kind: "folder", Scope: in.Folder}},
+					{ID: "hour", Grant: &GrantSpec{Kind: "folder", Scope: in.Folder, For: time.Hour}},
+					{ID: "always", Grant: &GrantSpec{Kind: "folder", Scope: in.Folder}},
 				},
 				CoveredBy: func(grant Grant) bool { return grant.Scope == in.Folder },
 				Recheck:   func(context.Context) error { return b.recheck },

@@ -16,8 +16,8 @@ const (
 	KindDesktopInput = "screen-input"
 )
 
-// Terms say what a standing grant covers. Kind and Scope mean something only to the power that wrote them.
-type Terms struct {
+// GrantSpec says what a standing grant covers. Kind and Scope mean something only to the power that wrote them.
+type GrantSpec struct {
 	Kind  string
 	Scope string
 	// Label describes the grant to the owner: "Routine clicks on shop.example".
@@ -53,26 +53,26 @@ func (grant Grant) lapsed() bool {
 
 // Grant gives a caller a standing grant, which also answers those of its waiting requests that it covers.
 // Only the owner's decision may lead here.
-func (g *Gate) Grant(caller *Caller, terms Terms) error {
+func (g *Gate) Grant(caller *Caller, spec GrantSpec) error {
 	defer g.changed()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	_, err := g.addGrant(caller, terms)
+	_, err := g.addGrant(caller, spec)
 	return err
 }
 
-func (g *Gate) addGrant(caller *Caller, terms Terms) (*Grant, error) {
+func (g *Gate) addGrant(caller *Caller, spec GrantSpec) (*Grant, error) {
 	grant := Grant{
 		ID: "g" + newID(), Holder: caller.ID, HolderName: caller.Name,
-		Kind: terms.Kind, Scope: terms.Scope, Label: Legible(terms.Label), Created: time.Now(), while: terms.While,
+		Kind: spec.Kind, Scope: spec.Scope, Label: Legible(spec.Label), Created: time.Now(), while: spec.While,
 	}
-	if terms.For > 0 {
-		grant.Expires = grant.Created.Add(terms.For)
-		time.AfterFunc(terms.For, g.changed)
+	if spec.For > 0 {
+		grant.Expires = grant.Created.Add(spec.For)
+		time.AfterFunc(spec.For, g.changed)
 	}
 	switch {
-	case terms.While != nil:
-		context.AfterFunc(terms.While, g.changed)
+	case spec.While != nil:
+		context.AfterFunc(spec.While, g.changed)
 	case caller.Client != "":
 		grant.Holder, grant.saved = caller.Client, true
 		if err := g.saveGrant(grant); err != nil {

@@ -91,7 +91,7 @@ func TestStopEndsFullControlAndNoOtherGrant(t *testing.T) {
 					return kinds
 				}
 				for _, kind := range []string{KindFullAccess, KindAnyCommand, KindDesktopInput, "folder"} {
-					_ = b.Grant(caller, Terms{Kind: kind})
+					_ = b.Grant(caller, GrantSpec{Kind: kind})
 				}
 				if _ = b.Pause(); len(kinds()) != 4 {
 					t.Fatalf("a pause left %v", kinds())
@@ -101,7 +101,7 @@ func TestStopEndsFullControlAndNoOtherGrant(t *testing.T) {
 					t.Fatalf("Stop left %v", kinds())
 				}
 				time.Sleep(time.Second)
-				_ = b.Grant(b.Admit(caller.Identity), Terms{Kind: KindFullAccess})
+				_ = b.Grant(b.Admit(caller.Identity), GrantSpec{Kind: KindFullAccess})
 				if b = benchOn(t, b.home, b.db); len(kinds()) != 2 {
 					t.Fatalf("a grant that came after the Stop did not last: %v", kinds())
 				}

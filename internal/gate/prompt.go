@@ -49,8 +49,8 @@ type Detail struct {
 type Offer struct {
 	ID    string `json:"id"`
 	Label string `json:"label"`
-	// Terms is the standing grant that the offer makes. Without it, the choice only reaches the action.
-	Terms *Terms `json:"-"`
+	// Grant is the standing grant that the offer makes. Without it, the choice only reaches the action.
+	Grant *GrantSpec `json:"-"`
 }
 
 // Answer is the owner's decision on a prompt.

@@ -85,8 +85,8 @@ func (g *Gate) planCollect(_ context.Context, caller *Caller, in CollectInput) (
 		return reply("Withhold the result of an earlier call", "the call ran, but its result is withheld, as Bridge has restarted since; check what it did before you call again")
 	}
 	// A pause ends a lease's scope, but only holds the lease.
-	for _, term := range []context.Context{o.work, o.scope} {
-		if cause := firstEnding(term); cause != nil && !errors.Is(cause, ErrPaused) {
+	for _, needed := range []context.Context{o.work, o.scope} {
+		if cause := firstEnding(needed); cause != nil && !errors.Is(cause, ErrPaused) {
 			return reply("Withhold the result of: "+o.entry.Summary, o.withheld(cause).Error())
 		}
 	}

@@ -108,12 +108,12 @@ func (w *world) boot() {
 }
 
 func (w *world) request(c *modelCall, folder string) *Request {
-	offer := func(id string, terms Terms) Offer {
-		terms.Kind, terms.Scope, terms.Label = id, folder, strconv.Itoa(c.number)
-		return Offer{ID: id, Terms: &terms}
+	offer := func(id string, spec GrantSpec) Offer {
+		spec.Kind, spec.Scope, spec.Label = id, folder, strconv.Itoa(c.number)
+		return Offer{ID: id, Grant: &spec}
 	}
 	request := &Request{Summary: strconv.Itoa(c.number), OutlastsPause: c.OutlastsPause, Ask: &Question{
-		Offers:    []Offer{offer("hour", Terms{For: time.Hour}), offer("always", Terms{})},
+		Offers:    []Offer{offer("hour", GrantSpec{For: time.Hour}), offer("always", GrantSpec{})},
 		CoveredBy: func(grant Grant) bool { return grant.Scope == folder },
 		// It ignores its context, as a careless power might.
 		Recheck: func(context.Context) error {
@@ -128,7 +128,7 @@ func (w *world) request(c *modelCall, folder string) *Request {
 	}}
 	if c.Leased {
 		request.Scope = w.leases[c.caller].ctx
-		request.Ask.Offers = append(request.Ask.Offers, offer("lease", Terms{While: request.Scope}))
+		request.Ask.Offers = append(request.Ask.Offers, offer("lease", GrantSpec{While: request.Scope}))
 	}
 	request.Run = func(ctx context.Context, _ Consent) (Result, error) {
 		c.runs.Add(1)

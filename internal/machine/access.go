@@ -17,7 +17,7 @@ const (
 
 // FullAccess is the grant that the owner gives on purpose, for unattended work.
 // It covers every machine and agent action, and no sensitive browser effect.
-var FullAccess = gate.Terms{Kind: gate.KindFullAccess, Label: "Full access to this computer's files, commands and coding agents, without asking"}
+var FullAccess = gate.GrantSpec{Kind: gate.KindFullAccess, Label: "Full access to this computer's files, commands and coding agents, without asking"}
 
 // IsFullAccess reports whether a grant was made from FullAccess.
 func IsFullAccess(grant gate.Grant) bool { return grant.Kind == gate.KindFullAccess }
@@ -37,15 +37,15 @@ func folderOffers(caller *gate.Caller, kind, folder string) []gate.Offer {
 	}
 	offered := fmt.Sprintf("Allow %s in %s ", verb, folder)
 	return []gate.Offer{
-		{ID: "hour", Label: offered + "for an hour", Terms: &gate.Terms{Kind: kind, Scope: folder, Label: label, For: time.Hour}},
-		{ID: "always", Label: offered + UntilRevoked(caller), Terms: &gate.Terms{Kind: kind, Scope: folder, Label: label}},
+		{ID: "hour", Label: offered + "for an hour", Grant: &gate.GrantSpec{Kind: kind, Scope: folder, Label: label, For: time.Hour}},
+		{ID: "always", Label: offered + UntilRevoked(caller), Grant: &gate.GrantSpec{Kind: kind, Scope: folder, Label: label}},
 	}
 }
 
-func commandOffers(caller *gate.Caller, exact *gate.Terms) []gate.Offer {
+func commandOffers(caller *gate.Caller, exact *gate.GrantSpec) []gate.Offer {
 	return []gate.Offer{
-		{ID: "exact", Label: "Allow this exact command " + UntilRevoked(caller), Terms: exact},
-		{ID: "any", Label: "Allow any command for an hour. This is full control of your computer", Terms: &gate.Terms{
+		{ID: "exact", Label: "Allow this exact command " + UntilRevoked(caller), Grant: exact},
+		{ID: "any", Label: "Allow any command for an hour. This is full control of your computer", Grant: &gate.GrantSpec{
 			Kind: gate.KindAnyCommand, Label: "Run any command: full control of this computer", For: time.Hour,
 		}},
 	}

@@ -26,8 +26,8 @@ func commandQuestion(caller *gate.Caller, label string, details []gate.Detail, i
 			return nil
 		},
 	}
-	question.Exhibit = func(context.Context) ([]gate.Detail, error) {
-		question.Offers = commandOffers(caller, &gate.Terms{Kind: kindCommand, Scope: shown(), Label: label})
+	question.Describe = func(context.Context) ([]gate.Detail, error) {
+		question.Offers = commandOffers(caller, &gate.GrantSpec{Kind: kindCommand, Scope: shown(), Label: label})
 		return nil, nil
 	}
 	return question

@@ -49,7 +49,7 @@ func (f *fileRequest) request(caller *gate.Caller, verb string, exhibit func(*ga
 	run func(context.Context, fsguard.Anchor) (gate.Result, error),
 ) *gate.Request {
 	question := &gate.Question{CoveredBy: f.coveredBy, Recheck: f.recheck}
-	question.Exhibit = func(context.Context) (details []gate.Detail, err error) {
+	question.Describe = func(context.Context) (details []gate.Detail, err error) {
 		f.shown = f.look()
 		f.explain(question, caller)
 		if exhibit != nil {

@@ -84,11 +84,11 @@ func (c *computer) wantNoFile(name string) {
 	}
 }
 
-func (c *computer) grant(terms gate.Terms) { c.must(c.gate.Grant(c.caller, terms)) }
+func (c *computer) grant(spec gate.GrantSpec) { c.must(c.gate.Grant(c.caller, spec)) }
 
 func (c *computer) grantFolder(name string) {
-	c.grant(gate.Terms{Kind: kindRead, Scope: c.path(name)})
-	c.grant(gate.Terms{Kind: kindWrite, Scope: c.path(name)})
+	c.grant(gate.GrantSpec{Kind: kindRead, Scope: c.path(name)})
+	c.grant(gate.GrantSpec{Kind: kindWrite, Scope: c.path(name)})
 }
 
 type outcome struct {

@@ -108,7 +108,7 @@ func (p *processes) familyOf(work context.Context) (*platform.Family, error) {
 		delete(p.families, work)
 		p.orphans[family] = true
 		p.mu.Unlock()
-		if errors.Is(context.Cause(work), gate.ErrLeft) && family.Lives() {
+		if errors.Is(context.Cause(work), gate.ErrHungUp) && family.Lives() {
 			context.AfterFunc(untilStop, end)
 		} else {
 			end()

@@ -179,7 +179,7 @@ func TestASaveDuringTheWriteIsKept(t *testing.T) {
 
 func TestAWriteKeepsTheEncoding(t *testing.T) {
 	c := newComputer(t)
-	c.grant(gate.Terms{Kind: kindRead, Scope: c.path("work")})
+	c.grant(gate.GrantSpec{Kind: kindRead, Scope: c.path("work")})
 	for before, after := range map[string]string{
 		"é\n": "ü\n", "\ufeffé\n": "\ufeffü\n", "\xff\xfe\xe9\x00\n\x00": "\xff\xfe\xfc\x00\n\x00", "\xfe\xff\x00\xe9\x00\n": "\xfe\xff\x00\xfc\x00\n",
 	} {

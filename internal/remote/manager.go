@@ -34,7 +34,7 @@ type Host struct {
 	Settings *settings.File
 	Gate     *gate.Gate
 	// FullAccess is the grant with which a caller acts without asking.
-	FullAccess gate.Terms
+	FullAccess gate.GrantSpec
 	OpenDoor   func(caller *gate.Caller, token string, port int, publicHost func() string) (Door, error)
 	// Changed reports a new status. NextChange returns a channel that closes at the service's next change of any kind.
 	Changed    func()

@@ -61,12 +61,12 @@ func (p *Plan) question(ctx context.Context, home store.Home, caller *gate.Calle
 		return question
 	}
 	what := fmt.Sprintf("%s agents in %s", map[bool]string{false: "read-only", true: "file-editing"}[p.Write], p.Folder)
-	terms := gate.Terms{Kind: kindStart, Scope: scope, Label: "Start " + what}
-	hourly := terms
+	spec := gate.GrantSpec{Kind: kindStart, Scope: scope, Label: "Start " + what}
+	hourly := spec
 	hourly.For = time.Hour
 	question.Offers = []gate.Offer{
-		{ID: "hour", Label: "Allow " + what + " for an hour", Terms: &hourly},
-		{ID: "always", Label: "Allow " + what + " " + machine.UntilRevoked(caller), Terms: &terms},
+		{ID: "hour", Label: "Allow " + what + " for an hour", Grant: &hourly},
+		{ID: "always", Label: "Allow " + what + " " + machine.UntilRevoked(caller), Grant: &spec},
 	}
 	return question
 }

@@ -36,8 +36,8 @@ func (p *Page) surroundingsOf(ctx context.Context, t *target) (*surroundings, er
 	return around, nil
 }
 
-// Exhibit gathers what the owner needs to decide: each step, and the form's values.
-func (p *Plan) Exhibit(ctx context.Context) ([]gate.Detail, error) {
+// Describe gathers what the owner needs to decide: each step, and the form's values.
+func (p *Plan) Describe(ctx context.Context) ([]gate.Detail, error) {
 	return inTurn(ctx, p.page, func() ([]gate.Detail, error) {
 		steps, err := p.describeSteps(ctx)
 		if err != nil {

@@ -96,7 +96,7 @@ func (l *Lease) raise(more Rights) error {
 	had := l.rights()
 	l.given = had.With(more)
 	if l.Caller != nil && had.Level < Browse && more.Level >= Browse {
-		return l.table.gate.Grant(l.Caller, l.browseTerms())
+		return l.table.gate.Grant(l.Caller, l.browseGrant())
 	}
 	return nil
 }
@@ -111,16 +111,16 @@ func (l *Lease) setRights(rights Rights) error {
 	return l.raise(rights)
 }
 
-func (l *Lease) browseTerms() gate.Terms {
+func (l *Lease) browseGrant() gate.GrantSpec {
 	label := "Routine clicks in the tab on " + driver.Sites(l.origins) + ", until its lease ends"
-	return gate.Terms{Kind: browseGrantKind, Scope: l.ID, Label: label, While: l.browsing.Context}
+	return gate.GrantSpec{Kind: browseGrantKind, Scope: l.ID, Label: label, While: l.browsing.Context}
 }
 
-// BrowseTerms are the terms of the grant that raises the lease to Browse.
-func (l *Lease) BrowseTerms() gate.Terms {
+// BrowseGrant is the grant that raises the lease to Browse.
+func (l *Lease) BrowseGrant() gate.GrantSpec {
 	l.table.mu.Lock()
 	defer l.table.mu.Unlock()
-	return l.browseTerms()
+	return l.browseGrant()
 }
 
 // IsBrowseGrant reports whether a grant raises this lease to Browse.

@@ -90,7 +90,7 @@ func TestLevels(t *testing.T) {
 		equal(f, "the level", f.use("").Level, AskEachStep)
 		f.do(tab, AllowLogs)
 		equal(f, "the rights", f.use("").Rights, Rights{AskEachStep, true})
-		f.must(f.gate.Grant(f.caller, tab.Lease.BrowseTerms()))
+		f.must(f.gate.Grant(f.caller, tab.Lease.BrowseGrant()))
 		f.do(tab, AllowInteract)
 		equal(f, "the level", f.use("").Level, Browse)
 		equal(f, "the number of grants", len(f.gate.Grants()), 1)

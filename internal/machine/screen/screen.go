@@ -82,7 +82,7 @@ func (p *Power) use(work func(desktop) error) error {
 func question(kind, label, warning string, details ...gate.Detail) *gate.Question {
 	return &gate.Question{
 		Warning: warning, Details: details,
-		Offers:    []gate.Offer{{ID: "minutes", Label: "Allow this for 10 minutes", Terms: &gate.Terms{Kind: kind, Label: label, For: offeredFor}}},
+		Offers:    []gate.Offer{{ID: "minutes", Label: "Allow this for 10 minutes", Grant: &gate.GrantSpec{Kind: kind, Label: label, For: offeredFor}}},
 		CoveredBy: func(grant gate.Grant) bool { return grant.Kind == kind || machine.IsFullAccess(grant) },
 	}
 }
