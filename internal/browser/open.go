@@ -153,7 +153,7 @@ func (p *Power) askForOwnTab(ctx context.Context, c openCall) (*gate.Request, er
 	return &gate.Request{
 		Summary: "Open and use a new tab on " + driver.Site(c.origin) + ", signed in as you", Target: c.origin, Ask: question,
 		Run: func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
-			tab, err := browser.Open(ctx, c.url)
+			tab, err := browser.Open(ctx, 0, c.url)
 			if err != nil {
 				return gate.Result{}, fmt.Errorf("%w: %w", gate.ErrUnknown, err)
 			}

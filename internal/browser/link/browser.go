@@ -59,13 +59,8 @@ func (b *Browser) Tabs(ctx context.Context) ([]driver.TabInfo, error) {
 	return tabs, nil
 }
 
-// Open opens an address in a new background tab.
-func (b *Browser) Open(ctx context.Context, address string) (driver.TabInfo, error) {
-	return b.OpenIn(ctx, 0, address)
-}
-
-// OpenIn is Open in a given window, or with 0 in the current one.
-func (b *Browser) OpenIn(ctx context.Context, window int, address string) (driver.TabInfo, error) {
+// Open opens an address in a new background tab of a window, or with 0 of the current one.
+func (b *Browser) Open(ctx context.Context, window int, address string) (driver.TabInfo, error) {
 	tab := driver.TabInfo{Browser: b}
 	err := b.conn.Call(ctx, "open", struct {
 		URL    string `json:"url"`

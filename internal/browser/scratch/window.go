@@ -73,7 +73,7 @@ func (h *host) newWindow(ctx context.Context, route driver.Route) (_ *Window, er
 // Open loads the window's first page, whose origin the owner has allowed.
 func (w *Window) Open(ctx context.Context, address, origin string) (driver.TabInfo, error) {
 	w.grant(w.tab, origin)
-	tab, err := w.host.link.OpenIn(ctx, w.tab, address)
+	tab, err := w.host.link.Open(ctx, w.tab, address)
 	tab.Browser = w
 	if err != nil || w.guard == nil {
 		return tab, err
