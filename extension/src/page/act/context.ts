@@ -1,4 +1,5 @@
 // What surrounds a control: shown in its prompt, and compared afterwards to see that nothing moved.
+import { kindOfName } from "../../redact/field-names";
 import { secretKind } from "../../redact/fields";
 import { redactText } from "../../redact/text";
 import { flatClosest, flatParent, shadowRootOf } from "../dom";
@@ -92,6 +93,12 @@ export const shownAround = new WeakMap<Element, Shown>();
 // A hidden field can hold the real recipient, or a token that no rule would recognise.
 const isToken = (name: string, value: string) => TOKEN_NAME.test(name) || /[\w+/=-]{20}/.test(value);
 
+/** A hidden account number is shown, since it may be the real recipient. */
+function isWithheld(name: string, value: string): boolean {
+  const kind = kindOfName(name);
+  return isToken(name, value) || (kind !== undefined && kind !== "bank account");
+}
+
 function noteField(field: Element, form: HTMLFormElement | null): ShownField {
   const { type } = field as HTMLInputElement;
   const [name, values] = [field.getAttribute("name") ?? "", valuesOf(field)];
@@ -112,7 +119,7 @@ function describeField({ field, values, backing, loose }: ShownField, seen: stri
   const shown = () => {
     if (secret) return raw ? `(${secret}, not shown)` : "";
     if (type === "checkbox" || type === "radio") return checked ? "checked" : type === "radio" ? "" : "not checked";
-    if (hidden) return isToken(field.getAttribute("name") ?? "", raw) ? "(not shown)" : redactText(raw);
+    if (hidden) return isWithheld(field.getAttribute("name") ?? "", raw) ? "(not shown)" : redactText(raw);
     const options = field instanceof HTMLSelectElement && [...field.selectedOptions].map((option) => option.label);
     return options ? redactText(options.join(", ")) : redactValue(field, raw);
   };
