@@ -96,7 +96,7 @@ func (a *app) steering(name string, step lease.Command, short, done string) *cob
 		Use: name + " [LEASE]", Short: short, Args: takes(0, 1),
 		Long: short + ".\n\nLEASE is the id of a lease or of its tab, as \"bridge status\" shows them.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.perform(cmd, owner.Steer.With(owner.Steering{ID: cmp.Or(args...), Step: step}), done)
+			return a.perform(cmd, owner.Steer.With(owner.Steering{ID: cmp.Or(args...), Command: step}), done)
 		},
 	})
 }

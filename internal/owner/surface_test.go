@@ -179,7 +179,7 @@ func TestAnySurfaceTakesAccessAwayUnasked(t *testing.T) {
 	onEachSurface(t, func(t *testing.T, s *service.Service, api owner.API, _ rule) {
 		caller := s.Gate.Admit(gate.Identity{Name: "An agent", Door: "mcp"})
 		for name, narrow := range map[string]owner.Action{
-			"pause": owner.Pause, "stop": owner.Stop, "revoke": owner.Revoke.With(caller.ID), "detach": owner.Steer.With(owner.Steering{Step: lease.Detach}),
+			"pause": owner.Pause, "stop": owner.Stop, "revoke": owner.Revoke.With(caller.ID), "detach": owner.Steer.With(owner.Steering{Command: lease.Detach}),
 		} {
 			must(t, narrow(t.Context(), api))
 			if entry := lastEntry(t, api); entry.Action != name || s.Gate.Paused() != (name == "pause" || name == "stop") {

@@ -38,13 +38,13 @@ var Attach = request("attach-tab", widens, func(ctx context.Context, s Surface, 
 // Steering is a step for one lease.
 type Steering struct {
 	// ID is that of a lease or of its tab. Empty means the only lease, or with Detach all of them.
-	ID   string
-	Step lease.Command
+	ID      string
+	Command lease.Command
 }
 
 // Steer changes a lease. Only some steps widen access.
 var Steer = command("steer", widens, func(ctx context.Context, s Surface, steering Steering) error {
-	if steering == (Steering{Step: lease.Detach}) {
+	if steering == (Steering{Command: lease.Detach}) {
 		s.Browser.DetachAll(lease.ErrDetached)
 		s.record(string(lease.Detach), "", "Detach every tab")
 		return nil
@@ -53,11 +53,11 @@ var Steer = command("steer", widens, func(ctx context.Context, s Surface, steeri
 	if err != nil {
 		return err
 	}
-	change, err := steered.Plan(steering.Step)
+	change, err := steered.Plan(steering.Command)
 	if err != nil {
 		return err
 	}
-	return s.changeLease(ctx, string(steering.Step), change)
+	return s.changeLease(ctx, string(steering.Command), change)
 })
 
 func (s Surface) changeLease(ctx context.Context, action string, change lease.Change) error {

@@ -81,7 +81,7 @@ func (c *leaseCard) right(label string, allow, deny lease.Command) *widget.Check
 }
 
 func (c *leaseCard) steer(step lease.Command) {
-	c.app.perform(owner.Steer.With(owner.Steering{ID: c.id, Step: step}))
+	c.app.perform(owner.Steer.With(owner.Steering{ID: c.id, Command: step}))
 }
 
 func (c *leaseCard) update(l lease.Info) {

@@ -81,15 +81,15 @@ func (r *request) complete() bool {
 }
 
 func describe(prompt gate.Prompt, questions []*question, queue *kit.Text, swapped bool) fyne.CanvasObject {
-	column, wish := kit.Column(12), " asks for your approval"
+	column, asks := kit.Column(12), " asks for your approval"
 	if len(questions) > 0 {
-		wish = " waits for your answer"
+		asks = " waits for your answer"
 	}
 	if swapped {
 		column.Add(kit.Notice(kit.Accent, kit.Grow(kit.Body("This is a different request from the one shown a moment ago."))))
 	}
 	column.Add(kit.Column(6,
-		kit.Row(8, kit.Grow(kit.Hint(prompt.CallerName+wish)), queue),
+		kit.Row(8, kit.Grow(kit.Hint(prompt.CallerName+asks)), queue),
 		kit.Whole(prompt.Summary, kit.Heading),
 	))
 	if prompt.Warning != "" {

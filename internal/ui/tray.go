@@ -71,7 +71,7 @@ func (t *tray) choose(e entry) {
 	case stopAll:
 		t.send(owner.Stop)
 	case steer:
-		t.send(owner.Steer.With(owner.Steering{ID: e.id, Step: e.step}))
+		t.send(owner.Steer.With(owner.Steering{ID: e.id, Command: e.step}))
 	case revoke:
 		t.send(owner.Revoke.With(e.id))
 	case review:

@@ -37,8 +37,9 @@ type call struct {
 	input    json.RawMessage
 	withdraw context.CancelFunc
 
-	// prompted closes at the first prompt, and done once result and err are set.
+	// prompted closes once firstStatus is set, and done once result and err are.
 	prompted, done chan struct{}
+	firstStatus    string
 	progress       atomic.Pointer[gate.Progress]
 	result         gate.Result
 	err            error
@@ -108,7 +109,8 @@ func (cs *calls) collect(ctx context.Context, c *call, report reporter) (gate.Re
 		cs.abandon(c)
 		return gate.Result{}, errors.New(withheld.Text)
 	}
-	return cs.await(ctx, c, report)
+	// The first prompt may have been answered long ago.
+	return cs.await(ctx, c, func(string) { report(c.status()) })
 }
 
 func (cs *calls) join(matches func(*call) bool) *call {
@@ -137,7 +139,10 @@ func (cs *calls) start(session any, action string, input json.RawMessage) *call 
 		var first sync.Once
 		c.result, c.err = cs.backend.Call(ctx, action, input, func(progress gate.Progress) {
 			if c.progress.Store(&progress); progress.Waiting != "" {
-				first.Do(func() { close(c.prompted) })
+				first.Do(func() {
+					c.firstStatus = c.status()
+					close(c.prompted)
+				})
 			}
 		})
 		cs.mu.Lock()
@@ -161,7 +166,7 @@ func (cs *calls) await(ctx context.Context, c *call, report reporter) (gate.Resu
 			return c.result, c.err
 		case <-prompted:
 			prompted = nil
-			report(c.status())
+			report(c.firstStatus)
 		case <-tick:
 			report(c.status())
 		case <-outOfPatience:

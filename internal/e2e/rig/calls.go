@@ -69,5 +69,5 @@ func (c Calls) Attach(ctx context.Context, attachment lease.Attachment) (lease.I
 
 // Steer calls owner.Steer.
 func (c Calls) Steer(ctx context.Context, id string, step lease.Command) error {
-	return owner.Steer(ctx, c, owner.Steering{ID: id, Step: step})
+	return owner.Steer(ctx, c, owner.Steering{ID: id, Command: step})
 }
