@@ -45,6 +45,7 @@ var rules = []struct {
 	{why: "commands steer the browser and the machine through the owner API", packages: `cli`, banned: `machine|browser/(act|link|scratch)`, direct: true},
 	{why: "only the tray needs a display", packages: `.*`, except: `ui|app/bridge-tray`, banned: `fyne\.io`},
 	{why: "the native host only relays", packages: `nativehost`, banned: join(`gate`, powers, doors, above)},
+	{why: "fakes are for tests", packages: `.*`, except: tests, banned: `browser/driver/drivertest|chat/chattest`},
 	{why: "the rig is for tests", packages: `.*`, except: tests, banned: `e2e`},
 }
 

@@ -2,4 +2,4 @@
 package version
 
 // Number is three integers with dots between them, the one form that both browsers and macOS take.
-const Number = "0.2.0"
+const Number = "0.3.0"
