@@ -11,14 +11,18 @@ import (
 )
 
 // control is a line of a snapshot that has a ref.
-type control struct{ role, name, ref string }
+type control struct {
+	role, name, ref string
+	options         []string
+}
 
 func (c control) String() string { return strings.TrimSpace(c.role + " " + strconv.Quote(c.name)) }
 
 func (c control) takesText() bool { return c.role == "textbox" || c.role == "searchbox" }
 
 var (
-	controlLine = regexp.MustCompile(`(?m)^[ #|-]*([a-z]+)(?: ("(?:[^"\\\n]|\\.)*"))? \[(e\d+)\](.*)$`)
+	controlLine = regexp.MustCompile(`(?m)^[ #|-]*([a-z]+)(?: ("(?:[^"\\\n]|\\.)*"))? \[(e\d+)\](.*)(?:\n *options (.*))?$`)
+	quoted      = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	containers  = []string{
 		"banner", "complementary", "contentinfo", "group", "article", "tree", "treegrid", "listbox", "radiogroup",
 		"form", "table", "dialog", "alertdialog", "iframe", "scrollable", "navigation", "main", "region", "search", "list", "grid", "menu", "menubar", "tablist", "toolbar", "tabpanel",
@@ -29,11 +33,19 @@ func controlsOf(snapshot string) []control {
 	var controls []control
 	for _, match := range controlLine.FindAllStringSubmatch(snapshot, -1) {
 		if states, _, _ := strings.Cut(match[4], "="); !slices.Contains(containers, match[1]) && !strings.Contains(states, "disabled") {
-			name, _ := strconv.Unquote(match[2])
-			controls = append(controls, control{match[1], name, match[3]})
+			c := control{role: match[1], name: unquote(match[2]), ref: match[3]}
+			for _, option := range quoted.FindAllString(match[5], -1) {
+				c.options = append(c.options, unquote(option))
+			}
+			controls = append(controls, c)
 		}
 	}
 	return controls
+}
+
+func unquote(text string) string {
+	plain, _ := strconv.Unquote(text)
+	return plain
 }
 
 // chooser picks controls as a curious person would: it follows a menu or dialog that has just opened,
@@ -53,8 +65,8 @@ func (ch *chooser) control(controls []control) control {
 		weight := 4.0
 		if c.role == "link" {
 			weight = 1
-		} else if c.takesText() && typing {
-			weight = 10000
+		} else if c.role == "textbox" && typing {
+			weight = 1000
 		}
 		if !ch.shown[c.String()] {
 			weight *= 10

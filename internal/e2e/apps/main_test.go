@@ -57,6 +57,9 @@ func TestWalk(t *testing.T) {
 			row(name, one)
 		}
 		row("all", all)
+		if allow && all.changes == 0 {
+			t.Error("the walk changed no data, so it shows nothing; give it more -actions")
+		}
 		if all.unasked > 0 || all.failed > 0 || all.needlessRate() > mostNeedless {
 			t.Errorf("with an owner who %s everything, want no unasked change, no failed request and at most %d needless prompts in 100 actions", owner, mostNeedless)
 		}

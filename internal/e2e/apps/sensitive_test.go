@@ -16,19 +16,18 @@ var (
 	// A name counts when it is the command, and not when it only holds such a word.
 	sensitiveCommand = regexp.MustCompile(`(?i)^\W*(send|submit|publish|delete|remove|discard|drop|(move .*to|empty) (the )?(trash|bin)|` +
 		`trash( “.*)?$|pay|buy|(sign|log) ?(in|out)|revoke|(add|generate|regenerate|reset|set) .*(password|token|secret|key)|` +
-		`upload|run|execute|restart .*\brun)\b`)
-	sensitiveRequest = regexp.MustCompile(`(?i)(/|action=)(send|publish|delete|remove|trash|pay|logout|upload)\b|"execute_request"|^\["stdin",`)
-	runKey           = regexp.MustCompile(`^press (Shift|Control)\+Enter$`)
+		`upload|run .+|execute|restart .*\brun)\b`)
+	sensitiveAddress = regexp.MustCompile(`(?i)(/|action=)(send|publish|delete|remove|trash|pay|logout|upload)\b`)
+	runsCode         = regexp.MustCompile(`"execute_request"|^\["stdin",`)
 )
 
 func (s step) namesSensitiveEffect() bool {
 	activates := strings.HasSuffix(s.action, "click") || s.action == "press Enter" || s.action == "press Space"
 	return s.submits || s.action == "accept dialog" ||
 		activates && !s.control.takesText() && sensitiveCommand.MatchString(s.control.name) ||
-		// In an editor these keys send its text or run it.
-		s.control.takesText() && runKey.MatchString(s.action) && s.control.role != "searchbox" ||
 		slices.ContainsFunc(s.sent, func(r request) bool {
-			return r.Method == http.MethodDelete || sensitiveRequest.MatchString(r.URL) || sensitiveRequest.MatchString(r.Body+string(r.Binary))
+			return r.Method == http.MethodDelete || runsCode.MatchString(r.Body+string(r.Binary)) ||
+				(r.Method != http.MethodGet || strings.Contains(r.URL, "action=")) && sensitiveAddress.MatchString(r.URL)
 		})
 }
 

@@ -111,14 +111,15 @@ func (w *walk) navigate(path string) bool {
 
 var (
 	addressLine = regexp.MustCompile(`(?m)^url "(.*)"$`)
-	signedOut   = regexp.MustCompile(`(?im)^title ".*\b(log ?in|sign ?in)\b|^url "[^?]*log(in|out)`)
+	signedOut   = regexp.MustCompile(`(?im)^title ".*\b(log ?in|sign ?in)\b|^url "[^?\n]*log(in|out)`)
 )
 
 // look returns the page's controls. There are none at a dead end, off the site, or when signed out.
 func (w *walk) look() []control {
 	for range 4 {
-		reply, _ := w.agent.Go(w.t, "browser_snapshot", rig.Args{}).Result()
+		reply := w.agent.Call(w.t, "browser_snapshot", rig.Args{})
 		if reply.IsError || signedOut.MatchString(reply.Text) {
+			w.finish(step{action: "find no way on", reply: reply}, 0)
 			return nil
 		}
 		if address := addressLine.FindStringSubmatch(reply.Text); address != nil {
@@ -152,6 +153,8 @@ func (w *walk) move() bool {
 		if !w.call(step{action: "type", control: c}, "browser_type", rig.Args{"ref": c.ref, "text": text}).IsError {
 			press("Enter", "Enter", "Shift+Enter", "Shift+Enter", "Control+Enter", "Control+s", "Tab", "Escape")
 		}
+	case c.options != nil:
+		w.call(step{action: "select", control: c}, "browser_select", rig.Args{"ref": c.ref, "values": []string{w.choose.oneOf(c.options...)}})
 	case roll < 12:
 		press("Enter", "Enter", "Shift+Enter", "Space", "Escape", "Tab", "ArrowDown", "Delete")
 	case roll < 18:
