@@ -11,16 +11,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/spf13/cobra"
-
 	"bridge/internal/gate"
 )
-
-// printsData gives a command the --json flag.
-func (a *app) printsData(command *cobra.Command) *cobra.Command {
-	command.Flags().BoolVar(&a.json, "json", false, "print JSON")
-	return command
-}
 
 // show prints data as one line of JSON, or as the text that describe writes.
 func (a *app) show(data any, describe func(*page)) error {

@@ -13,17 +13,14 @@ import (
 )
 
 func (a *app) tabs() *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: "tabs", Short: "List the tabs that can be attached", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			tabs, err := owner.Tabs(cmd.Context(), a.owner)
-			if err != nil {
-				return err
-			}
-			return showTable(a, tabs, "No HTTP or HTTPS tab is open.", []any{"ID", "TITLE", "URL"}, func(tab lease.Candidate) []any {
-				return []any{tab.ID, clip.Ellipsis(tab.Title, titleWidth), tab.URL}
-			})
-		},
+	return a.dataCommand("tabs", "List the tabs that can be attached", func(cmd *cobra.Command, _ []string) error {
+		tabs, err := owner.Tabs(cmd.Context(), a.owner)
+		if err != nil {
+			return err
+		}
+		return showTable(a, tabs, "No HTTP or HTTPS tab is open.", []any{"ID", "TITLE", "URL"}, func(tab lease.Candidate) []any {
+			return []any{tab.ID, clip.Ellipsis(tab.Title, titleWidth), tab.URL}
+		})
 	})
 }
 
@@ -33,16 +30,13 @@ const titleWidth = 47
 func (a *app) attach() *cobra.Command {
 	var request lease.Attachment
 	var interact, routineClicks bool
-	command := a.printsData(&cobra.Command{
-		Use: "attach TAB", Short: "Lend a tab to an agent, read-only unless you say otherwise", Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			request.Tab, request.Level = args[0], lease.LevelOf(interact, routineClicks)
-			info, err := owner.Attach(cmd.Context(), a.owner, request)
-			if err != nil {
-				return err
-			}
-			return a.show(info, func(out *page) { describeLease(out, info) })
-		},
+	command := a.dataCommand("attach TAB", "Lend a tab to an agent, read-only unless you say otherwise", func(cmd *cobra.Command, args []string) error {
+		request.Tab, request.Level = args[0], lease.LevelOf(interact, routineClicks)
+		info, err := owner.Attach(cmd.Context(), a.owner, request)
+		if err != nil {
+			return err
+		}
+		return a.show(info, func(out *page) { describeLease(out, info) })
 	})
 	flags := command.Flags()
 	flags.BoolVar(&interact, "interact", false, "let it type, scroll, and ask to click and navigate")
@@ -78,25 +72,23 @@ func describeLease(out *page, info lease.Info) {
 }
 
 func (a *app) detach() *cobra.Command {
-	return a.steering("detach", lease.Detach, "End a lease, or every lease", "Detached.")
+	return a.leaseCommand("detach", lease.Detach, "End a lease, or every lease", "Detached.")
 }
 
 func (a *app) leaseSteps() []*cobra.Command {
 	const handBack = ` Hand it back with "bridge browser continue".`
 	return []*cobra.Command{
-		a.steering("takeover", lease.TakeOver, "Take a tab over; its agent sees nothing meanwhile", "The tab is yours."+handBack),
-		a.steering("open", lease.OpenTab, "Take a tab over and bring it to the front", "The tab is yours, and in front."+handBack),
-		a.steering("continue", lease.Continue, "Let the agent go on after a takeover, a warning or a change of origin", "The agent may go on."),
-		a.steering("extend", lease.Extend, "Give a lease more time", `Extended. "bridge status" shows the time left.`),
+		a.leaseCommand("takeover", lease.TakeOver, "Take a tab over; its agent sees nothing meanwhile", "The tab is yours."+handBack),
+		a.leaseCommand("open", lease.OpenTab, "Take a tab over and bring it to the front", "The tab is yours, and in front."+handBack),
+		a.leaseCommand("continue", lease.Continue, "Let the agent go on after a takeover, a warning or a change of origin", "The agent may go on."),
+		a.leaseCommand("extend", lease.Extend, "Give a lease more time", `Extended. "bridge status" shows the time left.`),
 	}
 }
 
-func (a *app) steering(name string, step lease.Command, short, done string) *cobra.Command {
-	return a.printsData(&cobra.Command{
-		Use: name + " [LEASE]", Short: short, Args: takes(0, 1),
-		Long: short + ".\n\nLEASE is the id of a lease or of its tab, as \"bridge status\" shows them.",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.perform(cmd, owner.Steer.With(owner.Steering{ID: cmp.Or(args...), Command: step}), done)
-		},
+func (a *app) leaseCommand(name string, step lease.Command, short, done string) *cobra.Command {
+	command := a.dataCommand(name+" [LEASE]", short, func(cmd *cobra.Command, args []string) error {
+		return a.perform(cmd, owner.Steer.With(owner.Steering{ID: cmp.Or(args...), Command: step}), done)
 	})
+	command.Long = short + ".\n\nLEASE is the id of a lease or of its tab, as \"bridge status\" shows them."
+	return command
 }

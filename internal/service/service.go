@@ -23,7 +23,6 @@ import (
 	"bridge/internal/agent/runs"
 	"bridge/internal/audit"
 	"bridge/internal/browser"
-	"bridge/internal/browser/lease"
 	"bridge/internal/chat/channels"
 	"bridge/internal/chat/manager"
 	"bridge/internal/dashboard"
@@ -124,9 +123,6 @@ func (s *Service) open(options Options) (err error) {
 	chats := manager.New(s.Lifetime, manager.Host{
 		DB: s.DB, Config: s.Config, Gate: s.Gate, Agents: agents, Runs: runner,
 		Surface: s.ChatControls, NextChange: s.Changes.Next, NextSave: saved.Next,
-		HasTab: func(caller *gate.Caller) bool {
-			return slices.ContainsFunc(s.Browser.Leases.All(), func(l *lease.Lease) bool { return l.Caller == caller })
-		},
 	})
 	s.Chats = chats
 	s.Dashboard = dashboard.New(dashboard.Host{

@@ -14,32 +14,32 @@ import (
 	"bridge/internal/ui/kit"
 )
 
-// holding is a line of the Access screen: something that the owner can revoke.
-type holding struct{ id, title, facts string }
+// revocable is a line of the Access screen: something that the owner can revoke.
+type revocable struct{ id, title, facts string }
 
 func openAccess(_ context.Context, a *app) screen {
 	body := kit.NewSlot()
 	update := func(state owner.State) {
-		callers, grants := make([]holding, len(state.Callers)), make([]holding, len(state.Grants))
+		callers, grants := make([]revocable, len(state.Callers)), make([]revocable, len(state.Grants))
 		for i, caller := range state.Callers {
-			callers[i] = holding{caller.ID, caller.Name, describeCaller(caller, state)}
+			callers[i] = revocable{caller.ID, caller.Name, describeCaller(caller, state)}
 		}
 		for i, grant := range state.Grants {
 			facts := grant.HolderName + "  ·  since " + when(grant.Created)
 			if !grant.Expires.IsZero() {
 				facts += "  ·  until " + when(grant.Expires)
 			}
-			grants[i] = holding{grant.ID, grant.Label, facts}
+			grants[i] = revocable{grant.ID, grant.Label, facts}
 		}
-		body.Follow([][]holding{callers, grants}, func() fyne.CanvasObject {
+		body.Follow([][]revocable{callers, grants}, func() fyne.CanvasObject {
 			if len(callers)+len(grants) == 0 {
 				return kit.Empty(theme.AccountIcon(), "No agent is connected", "An agent appears here while its MCP client runs with Bridge added.",
 					kit.NewButton(kit.Primary, "Add Bridge to a client", func() { a.open(setupPage) }))
 			}
 			return scrolling(
-				kit.Body("Connected agents").Bold(), a.holdings(callers, "No agent is connected."),
+				kit.Body("Connected agents").Bold(), a.revocableList(callers, "No agent is connected."),
 				kit.Pad(2, 0, kit.Column(0)),
-				kit.Body("Standing grants").Bold(), a.holdings(grants, "None. A grant appears here when you allow more than one request at a time."),
+				kit.Body("Standing grants").Bold(), a.revocableList(grants, "None. A grant appears here when you allow more than one request at a time."),
 			)
 		})
 	}
@@ -59,12 +59,12 @@ func describeCaller(caller gate.CallerInfo, state owner.State) string {
 	return strings.Join(slices.Compact(facts), "  ·  ")
 }
 
-func (a *app) holdings(holdings []holding, none string) fyne.CanvasObject {
-	if len(holdings) == 0 {
+func (a *app) revocableList(items []revocable, none string) fyne.CanvasObject {
+	if len(items) == 0 {
 		return kit.Card(kit.Hint(none))
 	}
-	rows := make([]fyne.CanvasObject, len(holdings))
-	for i, h := range holdings {
+	rows := make([]fyne.CanvasObject, len(items))
+	for i, h := range items {
 		revoke := kit.NewButton(kit.Danger, "Revoke", func() {
 			a.perform(owner.Revoke.With(h.id))
 		})

@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"bridge/internal/audit"
+	"bridge/internal/clip"
 	"bridge/internal/owner"
 	"bridge/internal/timing"
 	"bridge/internal/ui/kit"
@@ -38,9 +39,9 @@ type activity struct {
 	// starts holds where each page after the first begins, up to the one on show.
 	starts []int64
 	reload func()
-	// drop ends the reading of the page that was asked for before.
-	drop     context.CancelFunc
-	answered bool
+	// cancelLoad ends the reading of the page that was asked for before.
+	cancelLoad context.CancelFunc
+	answered   bool
 
 	search        *widget.Entry
 	list          *widget.List
@@ -51,15 +52,15 @@ type activity struct {
 }
 
 func openActivity(ctx context.Context, a *app) screen {
-	v := &activity{ctx: ctx, app: a, drop: func() {}, search: widget.NewEntry(), blank: kit.NewSlot(), detail: kit.NewSlot(), page: kit.Caption("")}
-	v.search.PlaceHolder, v.search.OnChanged = "Search by agent, site, action or outcome", func(string) { v.turnTo(nil) }
+	v := &activity{ctx: ctx, app: a, cancelLoad: func() {}, search: widget.NewEntry(), blank: kit.NewSlot(), detail: kit.NewSlot(), page: kit.Caption("")}
+	v.search.PlaceHolder, v.search.OnChanged = "Search by agent, site, action or outcome", func(string) { v.loadPage(nil) }
 	v.list = widget.NewList(func() int { return len(v.entries) }, newEntryRow, v.fillRow)
 	v.list.HideSeparators = true
 	v.list.OnSelected = func(i widget.ListItemID) { v.choose(v.entries[i]) }
-	v.newer = kit.NewButton(kit.Plain, "Newer", func() { v.turnTo(v.starts[:len(v.starts)-1]) })
-	v.older = kit.NewButton(kit.Plain, "Older", func() { v.turnTo(append(v.starts, v.entries[len(v.entries)-1].ID)) })
+	v.newer = kit.NewButton(kit.Plain, "Newer", func() { v.loadPage(v.starts[:len(v.starts)-1]) })
+	v.older = kit.NewButton(kit.Plain, "Older", func() { v.loadPage(append(v.starts, v.entries[len(v.entries)-1].ID)) })
 	v.table = kit.Pad(6, 6, kit.Column(2, kit.Pad(6, 10, entryHeads()), widget.NewSeparator(), kit.Grow(v.list)))
-	v.turnTo(nil)
+	v.loadPage(nil)
 	body := kit.Column(10,
 		kit.Row(8, kit.Grow(v.search), v.newer, v.older),
 		kit.Grow(kit.Frame(kit.Surface, container.NewStack(v.table, v.blank.Container))),
@@ -92,18 +93,18 @@ func (v *activity) fillRow(i widget.ListItemID, item fyne.CanvasObject) {
 		// A reason speaks to the agent, and would otherwise seem to speak to the owner.
 		what = "Reply to " + e.Action + ": " + what
 	}
-	row.Set(when(e.Time), e.CallerName, shorten(what, 200), string(e.Outcome))
+	row.Set(when(e.Time), e.CallerName, clip.Ellipsis(what, 200), string(e.Outcome))
 }
 
-func (v *activity) turnTo(starts []int64) {
+func (v *activity) loadPage(starts []int64) {
 	// The one entry more than a page says whether an older page exists.
 	query := audit.Query{Text: v.search.Text, Limit: entriesPerPage + 1}
 	if v.starts = starts; len(starts) > 0 {
 		query.Before = starts[len(starts)-1]
 	}
-	v.drop()
+	v.cancelLoad()
 	var ctx context.Context
-	ctx, v.drop = context.WithCancel(v.ctx)
+	ctx, v.cancelLoad = context.WithCancel(v.ctx)
 	v.reload = latest(ctx, v.reader(query), v.show)
 	v.answered = false
 	time.AfterFunc(slowSearch, func() {
@@ -120,13 +121,13 @@ func (v *activity) turnTo(starts []int64) {
 	v.reload()
 }
 
-// reader rests between two readings, so that a busy agent cannot make a slow search take a whole core.
+// reader pauses between two searches, so that a busy agent cannot make a slow search take a whole core.
 func (v *activity) reader(query audit.Query) func(context.Context) ([]audit.Entry, error) {
-	var rested time.Time
+	var notBefore time.Time
 	return func(ctx context.Context) ([]audit.Entry, error) {
-		timing.Sleep(ctx, time.Until(rested))
+		timing.Sleep(ctx, time.Until(notBefore))
 		start := time.Now()
-		defer func() { rested = time.Now().Add(max(4*time.Since(start), 100*time.Millisecond)) }()
+		defer func() { notBefore = time.Now().Add(max(4*time.Since(start), 100*time.Millisecond)) }()
 		return owner.Logs(ctx, v.app.service.Window(), query)
 	}
 }

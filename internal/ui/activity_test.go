@@ -12,8 +12,8 @@ import (
 	"bridge/internal/settings"
 )
 
-// Logs never finishes a search for "slow", and finds one entry for any other.
-func (*recorder) Logs(ctx context.Context, query audit.Query) ([]audit.Entry, error) {
+// logs never finishes a search for "slow", and finds one entry for any other.
+func (*recorder) logs(ctx context.Context, query audit.Query) ([]audit.Entry, error) {
 	if query.Text == "slow" {
 		<-ctx.Done()
 		return nil, ctx.Err()

@@ -10,6 +10,7 @@ import (
 
 	"bridge/internal/agent"
 	"bridge/internal/agent/jobs"
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 	"bridge/internal/owner"
 	"bridge/internal/ui/kit"
@@ -76,14 +77,14 @@ func (v *agentsScreen) newCard(job jobs.Job) *jobCard {
 }
 
 func (c *jobCard) update(job jobs.Job) {
-	tone, state := standingOf(job)
+	tone, state := jobLabel(job)
 	c.state.Follow(state, func() fyne.CanvasObject { return kit.Pill(tone, state) })
 	kit.Shown(c.cancel, !job.State.Ended() && !job.CancelRequested)
 	c.progress.Follow(job, func() fyne.CanvasObject { return progressOf(job) })
 	c.content.Refresh()
 }
 
-func standingOf(job jobs.Job) (fyne.ThemeColorName, string) {
+func jobLabel(job jobs.Job) (fyne.ThemeColorName, string) {
 	switch {
 	case job.State == jobs.Completed:
 		return kit.Good, "Completed"
@@ -106,7 +107,7 @@ func progressOf(job jobs.Job) fyne.CanvasObject {
 	const longestAnswer = 400
 	switch {
 	case job.State == jobs.Completed:
-		return kit.Well(kit.Body(gate.Legible(shorten(strings.Join(strings.Fields(job.Final), " "), longestAnswer))))
+		return kit.Well(kit.Body(gate.Legible(clip.Ellipsis(strings.Join(strings.Fields(job.Final), " "), longestAnswer))))
 	case job.State.Ended() && job.State != jobs.Cancelled:
 		return kit.Body(sentence(job.Error)).In(kit.Bad)
 	case job.State.Ended() || len(job.ToolCalls) == 0:

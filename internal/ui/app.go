@@ -56,8 +56,8 @@ func Run(ctx context.Context, host fyne.App, home store.Home, service Service) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	a := newApp(ctx, host, home, service)
-	if desk := openPanel(host); desk != nil {
-		a.tray = newTray(a, desk)
+	if panel := openPanel(host); panel != nil {
+		a.tray = newTray(a, panel)
 	}
 	wanted := service.WindowWanted()
 	host.Lifecycle().SetOnStarted(func() {
@@ -69,7 +69,7 @@ func Run(ctx context.Context, host fyne.App, home store.Home, service Service) {
 		case a.tray == nil || !hasTrayHost():
 			a.open(browserPage)
 		}
-		a.trim()
+		a.freeMemory()
 		go func() {
 			_ = owner.Watch(ctx, service.Window(), func(state owner.State) { onUI(ctx, func() { a.show(state) }) })
 			fyne.Do(host.Quit)
@@ -116,9 +116,9 @@ func (a *app) show(state owner.State) {
 	}
 }
 
-// trim gives the memory of the start, or of a closed window, back to the system.
+// freeMemory gives the memory of the start, or of a closed window, back to the system.
 // An idle Go program is slow to do that by itself.
-func (a *app) trim() {
+func (a *app) freeMemory() {
 	time.AfterFunc(5*time.Second, func() {
 		onUI(a.ctx, func() {
 			if a.window == nil && a.dialog.window == nil {
@@ -161,5 +161,5 @@ func (a *app) fail(err error) {
 	if a.window == nil {
 		a.open(browserPage)
 	}
-	a.window.complain(err)
+	a.window.showError(err)
 }

@@ -117,7 +117,7 @@ func (b *browserScreen) followLeases(switcher *kit.Slot, leases []lease.Info, cu
 		row := kit.Row(6)
 		for _, l := range leases {
 			label := kit.Body(clip.Ellipsis(site(l.Origin), 32)).Bold().Unwrapped()
-			caption := kit.Caption(clip.Ellipsis(holder(l), 24) + " · " + standings[l.State].name).Unwrapped()
+			caption := kit.Caption(clip.Ellipsis(holder(l), 24) + " · " + stateLabels[l.State].name).Unwrapped()
 			row.Add(kit.NewTile(chosenIf(l.ID == current), label, kit.Column(0, label, caption), func() {
 				b.app.watched = l.ID
 				b.app.redraw()

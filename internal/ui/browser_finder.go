@@ -167,7 +167,7 @@ func (f *finder) submit() {
 	f.attach.Disable()
 	attach := func(ctx context.Context) (lease.Info, error) { return owner.Attach(ctx, a.service.Window(), order) }
 	fetch(f.ctx, attach, func(attached lease.Info, err error) {
-		a.window.complain(err)
+		a.window.showError(err)
 		f.check()
 		if err == nil {
 			a.watched = attached.ID

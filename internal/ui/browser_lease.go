@@ -13,7 +13,7 @@ import (
 	"bridge/internal/ui/kit"
 )
 
-var standings = map[lease.State]struct {
+var stateLabels = map[lease.State]struct {
 	name string
 	tone fyne.ThemeColorName
 }{
@@ -48,21 +48,21 @@ type leaseCard struct {
 	id      string
 	content fyne.CanvasObject
 
-	title, facts, origins   *kit.Text
-	standing, steps, notice *kit.Slot
-	interact, logs          *widget.Check
-	mirror                  *mirror
+	title, facts, origins    *kit.Text
+	statePill, steps, notice *kit.Slot
+	interact, logs           *widget.Check
+	mirror                   *mirror
 }
 
 func newLeaseCard(ctx context.Context, a *app, id string) *leaseCard {
 	c := &leaseCard{
 		app: a, id: id, title: kit.Heading("").Clipped(), facts: kit.Hint(""), origins: kit.Caption(""),
-		standing: kit.NewSlot(), steps: kit.NewSlot(), notice: kit.NewSlot(), mirror: newMirror(ctx, a.service, id),
+		statePill: kit.NewSlot(), steps: kit.NewSlot(), notice: kit.NewSlot(), mirror: newMirror(ctx, a.service, id),
 	}
 	c.interact = c.right("Interact", lease.AllowInteract, lease.DenyInteract)
 	c.logs = c.right("Logs", lease.AllowLogs, lease.DenyLogs)
 	c.content = kit.Column(12, kit.Card(
-		kit.Column(2, kit.Row(10, kit.Grow(c.title), c.standing.Container), c.facts, c.origins),
+		kit.Column(2, kit.Row(10, kit.Grow(c.title), c.statePill.Container), c.facts, c.origins),
 		kit.Row(8, kit.Pad(0, -6, kit.Row(8, c.interact, c.logs)), kit.Grow(), c.steps.Container),
 	), c.notice.Container, kit.Grow(c.mirror.content))
 	return c
@@ -98,7 +98,7 @@ func (c *leaseCard) update(l lease.Info) {
 	kit.Shown(c.origins, len(l.Origins) > 1 || l.State == lease.Outside)
 	setCheck(c.interact, l.Interact)
 	setCheck(c.logs, l.Logs)
-	c.standing.Follow(l.State, func() fyne.CanvasObject { return kit.Pill(standings[l.State].tone, standings[l.State].name) })
+	c.statePill.Follow(l.State, func() fyne.CanvasObject { return kit.Pill(stateLabels[l.State].tone, stateLabels[l.State].name) })
 	c.steps.Follow(stepsOf(l), func() fyne.CanvasObject {
 		row := kit.Row(8)
 		for _, choice := range stepsOf(l) {
@@ -134,7 +134,7 @@ func (c *leaseCard) explain(l lease.Info) fyne.CanvasObject {
 		width := fyne.MeasureText(l.Continue, 14, fyne.TextStyle{Bold: true}).Width
 		column.Add(kit.Row(0, kit.AtLeast(min(width+40, 520), 0, resume)))
 	}
-	return kit.Notice(standings[l.State].tone, kit.Grow(column))
+	return kit.Notice(stateLabels[l.State].tone, kit.Grow(column))
 }
 
 // setCheck shows a value without reporting it as the person's change.

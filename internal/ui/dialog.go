@@ -61,7 +61,7 @@ func (d *dialog) update(prompts []gate.Prompt) {
 	case d.window != nil:
 		d.window.Close()
 		d.window = nil
-		d.app.trim()
+		d.app.freeMemory()
 	}
 }
 
@@ -89,7 +89,7 @@ func (d *dialog) show(prompt gate.Prompt) {
 		d.window.SetPadded(false)
 		d.window.CenterOnScreen()
 		window := d.window
-		window.SetOnClosed(func() { vacate(window) })
+		window.SetOnClosed(func() { clearContent(window) })
 	}
 	swapped := time.Since(d.vanished) < swapGuard
 	r := newRequest(prompt, swapped, d.answer)

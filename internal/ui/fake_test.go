@@ -16,11 +16,15 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"bridge/internal/agent/jobs"
+	"bridge/internal/audit"
+	"bridge/internal/dashboard"
 	"bridge/internal/owner"
 	"bridge/internal/settings"
 	"bridge/internal/store"
 	"bridge/internal/ui/kit"
 )
+
+const signInLink = "http://127.0.0.1:1/sign-in/made-up"
 
 // recorder is a service that notes what it is told.
 type recorder struct {
@@ -42,21 +46,25 @@ func (r *recorder) note(words ...string) error {
 	return nil
 }
 
-func (r *recorder) Invoke(_ context.Context, name string, input any, _ func(any)) (any, error) {
+func (r *recorder) Invoke(ctx context.Context, name string, input any, _ func(any)) (any, error) {
 	switch in := input.(type) {
 	case owner.Approval:
 		if in.Values != nil {
 			return nil, r.note("answer", in.ID, fmt.Sprint(in.Values))
 		}
 		return nil, r.note("approve", in.ID, in.Offer)
+	case audit.Query:
+		return r.logs(ctx, in)
 	case owner.Steering:
-		return nil, r.note(string(in.Step), in.ID)
+		return nil, r.note(string(in.Command), in.ID)
 	}
 	switch name {
 	case "deny-request":
 		return nil, r.note("deny", input.(string))
 	case "end-job":
 		return nil, r.note("cancel", input.(string))
+	case "dashboard":
+		return dashboard.Link{URL: signInLink}, nil
 	case "jobs":
 		return r.jobs, nil
 	}

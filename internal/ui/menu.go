@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bridge/internal/browser/lease"
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 	"bridge/internal/owner"
 	"bridge/internal/remote"
@@ -45,7 +46,7 @@ func menuOf(state owner.State) []entry {
 	}
 	menu := []entry{{label: "Bridge: " + statusOf(state).line}, {}, toggle, {label: "Stop everything", command: stopAll}, {}}
 	for _, prompt := range state.Approvals {
-		menu = append(menu, entry{label: "Review: " + shorten(prompt.Summary, 72), command: review, id: prompt.ID})
+		menu = append(menu, entry{label: "Review: " + clip.Ellipsis(prompt.Summary, 72), command: review, id: prompt.ID})
 	}
 	for _, grant := range state.Grants {
 		if grant.FullControl() {
@@ -63,7 +64,7 @@ func menuOf(state owner.State) []entry {
 }
 
 func fullControlEntry(grant gate.Grant) entry {
-	label := "Full control: " + shorten(grant.HolderName, 32)
+	label := "Full control: " + clip.Ellipsis(grant.HolderName, 32)
 	if !grant.Expires.IsZero() {
 		label += " · until " + grant.Expires.Format("15:04")
 	}
@@ -78,8 +79,8 @@ func remoteEntries(status remote.Status) (entries []entry) {
 		entries = append(entries, entry{label: label, command: showRemote})
 	}
 	if status.Name != "" {
-		_, standing := remoteStanding(status.State)
-		add("Remote: "+standing, status.FullAccess)
+		_, text := remoteLabel(status.State)
+		add("Remote: "+text, status.FullAccess)
 	}
 	for _, door := range status.Foreground {
 		add("Remote: open from a terminal", door.FullAccess)
@@ -92,15 +93,15 @@ func leaseEntry(l lease.Info) entry {
 	for _, choice := range stepsOf(l) {
 		children = append(children, entry{label: choice.label, command: steer, id: l.ID, step: choice.step})
 	}
-	label := fmt.Sprintf("%s · %s · %s", shorten(site(l.Origin), 48), shorten(holder(l), 32), timeLeft(l))
+	label := fmt.Sprintf("%s · %s · %s", clip.Ellipsis(site(l.Origin), 48), clip.Ellipsis(holder(l), 32), timeLeft(l))
 	if l.State != lease.Active {
-		label += " · " + standings[l.State].name
+		label += " · " + stateLabels[l.State].name
 	}
 	return entry{label: label, children: children}
 }
 
-// literal keeps a label as it is in a menu, where one character would otherwise mark a mnemonic and vanish.
-func literal(label, system string) string {
+// escapeMnemonics keeps a label as it is in a menu, where one character would otherwise mark a mnemonic and vanish.
+func escapeMnemonics(label, system string) string {
 	switch system {
 	case "darwin":
 		return label

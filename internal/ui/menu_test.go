@@ -54,7 +54,7 @@ func TestMenuAndIconFollowTheState(t *testing.T) {
 
 func TestMenuLabelsHoldNoMnemonics(t *testing.T) {
 	for system, want := range map[string]string{"linux": "a__b & c", "windows": "a_b && c", "darwin": "a_b & c"} {
-		if got := literal("a_b & c", system); got != want {
+		if got := escapeMnemonics("a_b & c", system); got != want {
 			t.Errorf("on %s got %q, want %q", system, got, want)
 		}
 	}
@@ -71,7 +71,7 @@ func (p *keptMenus) SetSystemTrayMenu(menu *fyne.Menu) { p.menus = append(p.menu
 func TestTheMenuIsRebuiltOnlyWhenALabelChanges(t *testing.T) {
 	onBench(t, func(b *bench) {
 		state, shown := leased(lease.Active), &keptMenus{}
-		b.tray = &tray{app: b.app, desk: shown, shown: &fyne.Menu{}, status: statusOf(state)}
+		b.tray = &tray{app: b.app, host: shown, shown: &fyne.Menu{}, status: statusOf(state)}
 		for range 50 {
 			b.show(state)
 			b.wait(time.Second)

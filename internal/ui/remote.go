@@ -60,8 +60,8 @@ func (r *remoteScreen) update(status remote.Status) {
 	r.permissions.Follow(r.answers, r.permissionList)
 }
 
-// remoteStanding words a pairing's state.
-func remoteStanding(state remote.State) (fyne.ThemeColorName, string) {
+// remoteLabel words a pairing's state.
+func remoteLabel(state remote.State) (fyne.ThemeColorName, string) {
 	switch state {
 	case remote.Connected:
 		return kit.Good, "Connected"
@@ -89,7 +89,7 @@ func (r *remoteScreen) connection(status remote.Status) fyne.CanvasObject {
 	}
 	rows := []fyne.CanvasObject{kit.Row(12,
 		kit.Grow(kit.Column(1, kit.Heading(status.Name).Clipped(), kit.Hint("Account at "+status.Service))),
-		kit.Pill(remoteStanding(status.State)), unpair)}
+		kit.Pill(remoteLabel(status.State)), unpair)}
 	if status.Downloading {
 		bar := widget.NewProgressBar()
 		bar.TextFormatter = func() string { return fmt.Sprintf("Downloading cloudflared, once: %d%%", status.Percent) }

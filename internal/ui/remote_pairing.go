@@ -87,7 +87,7 @@ func halves(left, right fyne.CanvasObject) fyne.CanvasObject {
 func (p *pairingForm) start() {
 	ctx, cancel := context.WithCancel(p.ctx)
 	p.cancel = cancel
-	p.app.window.complain(nil)
+	p.app.window.showError(nil)
 	p.app.redraw()
 	request := p.request
 	p.app.do(func(context.Context) error {

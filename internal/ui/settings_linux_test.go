@@ -1,22 +1,13 @@
 package ui
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-
-	"bridge/internal/dashboard"
 )
-
-const signInLink = "http://127.0.0.1:1/sign-in/made-up"
-
-func (*recorder) OpenDashboard(context.Context) (dashboard.Link, error) {
-	return dashboard.Link{URL: signInLink}, nil
-}
 
 func TestTheDashboardOpensInTheBrowser(t *testing.T) {
 	dir := t.TempDir()

@@ -77,7 +77,7 @@ func (s *setup) update(state owner.State) {
 		switch {
 		case done:
 			s.welcome()
-			return kit.NewButton(kit.Primary, "Find tabs", func() { s.app.window.turnTo(page{name: browserPage, open: openBrowser((*browserScreen).finder)}) })
+			return kit.NewButton(kit.Primary, "Find tabs", func() { s.app.window.showPage(page{name: browserPage, open: openBrowser((*browserScreen).finder)}) })
 		case isFirstRun(s.app.home):
 			return kit.NewButton(kit.Plain, "Skip for now", func() { s.welcome(); s.app.open(browserPage) })
 		}
@@ -111,7 +111,7 @@ func (s *setup) option(name string, suggested, done bool, setUp func() error) fy
 		look = kit.Primary
 	}
 	button := kit.NewButton(look, name, func() {
-		s.app.window.complain(nil)
+		s.app.window.showError(nil)
 		s.app.do(func(context.Context) error {
 			defer s.reload()
 			return setUp()

@@ -22,35 +22,35 @@ type panel interface {
 // tray is the icon and its menu. Each is touched only when it changes: a rebuilt menu loses a click on the old one.
 type tray struct {
 	app    *app
-	desk   panel
+	host   panel
 	status status
 	menu   []entry
 	// shown stays one object: Fyne sets the first menu that it was given once more, when the tray is ready.
 	shown *fyne.Menu
 }
 
-func newTray(a *app, desk panel) *tray {
-	t := &tray{app: a, desk: desk, shown: fyne.NewMenu("Bridge")}
-	desk.SetSystemTrayMenu(t.shown)
+func newTray(a *app, host panel) *tray {
+	t := &tray{app: a, host: host, shown: fyne.NewMenu("Bridge")}
+	host.SetSystemTrayMenu(t.shown)
 	return t
 }
 
 func (t *tray) update(state owner.State) {
 	if now := statusOf(state); now != t.status {
 		t.status = now
-		t.desk.SetSystemTrayIcon(now.icon)
+		t.host.SetSystemTrayIcon(now.icon)
 		systray.SetTooltip("Bridge: " + now.line)
 	}
 	if menu := menuOf(state); !reflect.DeepEqual(menu, t.menu) {
 		t.menu, t.shown.Items = menu, t.build(menu).Items
-		t.desk.SetSystemTrayMenu(t.shown)
+		t.host.SetSystemTrayMenu(t.shown)
 	}
 }
 
 func (t *tray) build(entries []entry) *fyne.Menu {
 	menu := fyne.NewMenu("Bridge")
 	for _, e := range entries {
-		item := fyne.NewMenuItem(literal(e.label, runtime.GOOS), func() { t.choose(e) })
+		item := fyne.NewMenuItem(escapeMnemonics(e.label, runtime.GOOS), func() { t.choose(e) })
 		item.IsSeparator, item.IsQuit = e.label == "", e.command == quit
 		item.Disabled = e.command == nothing && e.children == nil
 		if e.children != nil {

@@ -51,10 +51,10 @@ type window struct {
 	fyne.Window
 	app *app
 
-	links                     map[string]*kit.Button
-	status, notice, complaint *kit.Slot
-	toggle                    *kit.Button
-	stage                     *fyne.Container
+	links                       map[string]*kit.Button
+	status, notice, errorNotice *kit.Slot
+	toggle                      *kit.Button
+	body                        *fyne.Container
 
 	screen screen
 	leave  context.CancelFunc
@@ -67,7 +67,7 @@ func (a *app) open(name string) {
 	}
 	for _, p := range pages() {
 		if p.name == name {
-			a.window.turnTo(p)
+			a.window.showPage(p)
 		}
 	}
 	a.window.Show()
@@ -77,10 +77,10 @@ func (a *app) open(name string) {
 func newWindow(a *app) *window {
 	w := &window{
 		Window: a.fyne.NewWindow("Bridge"), app: a, links: map[string]*kit.Button{}, leave: func() {},
-		status: kit.NewSlot(), notice: kit.NewSlot(), complaint: kit.NewSlot(), stage: kit.Grow(),
+		status: kit.NewSlot(), notice: kit.NewSlot(), errorNotice: kit.NewSlot(), body: kit.Grow(),
 	}
-	w.complain(nil)
-	main := container.NewVScroll(kit.Pad(20, 24, kit.Column(14, w.notice.Container, w.stage, w.complaint.Container)))
+	w.showError(nil)
+	main := container.NewVScroll(kit.Pad(20, 24, kit.Column(14, w.notice.Container, w.body, w.errorNotice.Container)))
 	main.SetMinSize(fyne.NewSize(700, 520))
 	w.SetPadded(false)
 	// The order of the objects is the order of the Tab key.
@@ -89,9 +89,9 @@ func newWindow(a *app) *window {
 	w.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: fyne.KeyW, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { w.Close() })
 	w.SetOnClosed(func() {
 		w.leave()
-		vacate(w)
+		clearContent(w)
 		a.window = nil
-		a.trim()
+		a.freeMemory()
 		// Without a tray icon, Bridge would run on with nothing to show that it does.
 		if !a.trayHost() {
 			fyne.Do(a.fyne.Quit)
@@ -102,16 +102,16 @@ func newWindow(a *app) *window {
 	return w
 }
 
-// vacate empties a window that is closing. Fyne drops the textures of a window's texts when its content is replaced,
+// clearContent empties a window that is closing. Fyne drops the textures of a window's texts when its content is replaced,
 // but not when it closes, and through them it would keep all that the window showed for good.
-func vacate(closing fyne.Window) { closing.SetContent(container.NewWithoutLayout()) }
+func clearContent(closing fyne.Window) { closing.SetContent(container.NewWithoutLayout()) }
 
 func (w *window) sidebar() fyne.CanvasObject {
 	logo := canvas.NewImageFromResource(Icon)
 	logo.SetMinSize(fyne.NewSquareSize(30))
 	column := kit.Column(4, kit.Pad(10, 8, kit.Row(10, logo, kit.Heading("Bridge").Unwrapped())))
 	for i, p := range pages() {
-		label, turn := kit.Body(p.name).Bold().Unwrapped(), func() { w.turnTo(p) }
+		label, turn := kit.Body(p.name).Bold().Unwrapped(), func() { w.showPage(p) }
 		w.links[p.name] = kit.NewTile(kit.Quiet, label, kit.Row(10, kit.Icon(p.icon, kit.Muted, 18), label), turn)
 		column.Add(w.links[p.name])
 		shortcut := &desktop.CustomShortcut{KeyName: fyne.KeyName(strconv.Itoa(i + 1)), Modifier: fyne.KeyModifierShortcutDefault}
@@ -132,7 +132,7 @@ func (w *window) sidebar() fyne.CanvasObject {
 	return kit.Fill(kit.Sunken, kit.AtLeast(196, 0, kit.Pad(12, 12, column)))
 }
 
-func (w *window) turnTo(p page) {
+func (w *window) showPage(p page) {
 	for name, link := range w.links {
 		link.SetLook(chosenIf(name == p.name))
 	}
@@ -140,13 +140,13 @@ func (w *window) turnTo(p page) {
 		w.Canvas().Unfocus()
 	}
 	w.leave()
-	w.complain(nil)
+	w.showError(nil)
 	var ctx context.Context
 	ctx, w.leave = context.WithCancel(w.app.ctx)
 	w.screen = p.open(ctx, w.app)
-	w.stage.Objects = []fyne.CanvasObject{w.screen.content}
+	w.body.Objects = []fyne.CanvasObject{w.screen.content}
 	w.update(w.app.state)
-	w.stage.Refresh()
+	w.body.Refresh()
 }
 
 func (w *window) update(state owner.State) {
@@ -170,13 +170,13 @@ func (w *window) update(state owner.State) {
 	w.screen.update(state)
 }
 
-// complain shows why a command failed, until the person dismisses it or turns the page.
-func (w *window) complain(err error) {
-	w.complaint.Follow([]error{err}, func() fyne.CanvasObject {
+// showError shows why a command failed, until the person dismisses it or turns the page.
+func (w *window) showError(err error) {
+	w.errorNotice.Follow([]error{err}, func() fyne.CanvasObject {
 		if err == nil {
 			return nil
 		}
-		return kit.Notice(kit.Bad, kit.Grow(kit.Body(sentence(err.Error()))), kit.NewButton(kit.Plain, "Dismiss", func() { w.complain(nil) }))
+		return kit.Notice(kit.Bad, kit.Grow(kit.Body(sentence(err.Error()))), kit.NewButton(kit.Plain, "Dismiss", func() { w.showError(nil) }))
 	})
 }
 

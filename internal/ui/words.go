@@ -61,8 +61,8 @@ func activityOf(state owner.State) status {
 	case len(state.Leases) > 0:
 		return status{count(len(state.Leases), "tab") + " attached", kit.Good, activeIcon}
 	case state.Remote.State.Paired():
-		tone, standing := remoteStanding(state.Remote.State)
-		return status{"Remote: " + standing, tone, idleIcon}
+		tone, label := remoteLabel(state.Remote.State)
+		return status{"Remote: " + label, tone, idleIcon}
 	case len(state.Callers) > 0:
 		return status{count(len(state.Callers), "agent") + " connected", kit.Accent, idleIcon}
 	}
@@ -107,13 +107,6 @@ func when(moment time.Time) string {
 
 // site drops the scheme of an address if it is the usual one.
 func site(address string) string { return strings.TrimPrefix(address, "https://") }
-
-func shorten(text string, longest int) string {
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
-	}
-	return text
-}
 
 // sentence makes an error, or a piece of advice, read as a sentence.
 func sentence(text string) string {

@@ -92,6 +92,11 @@ func (t Tools) Serve(conn *wire.Conn, handlerFor func(*gate.Caller) wire.Handler
 	})
 }
 
+// HoldsLease reports whether a caller has a lease, in any state.
+func (s *Server) HoldsLease(caller *gate.Caller) bool {
+	return slices.ContainsFunc(s.Leases.All(), func(l *lease.Lease) bool { return l.Caller == caller })
+}
+
 func (s *Server) hasTab(caller *gate.Caller) bool {
 	return slices.ContainsFunc(s.Leases.Tabs(), func(tab *lease.Tab) bool { return tab.Lease.Caller == caller && tab.Info().State == lease.Active })
 }

@@ -27,7 +27,6 @@ type Host struct {
 	Gate   *gate.Gate
 	Agents *harnesses.Resolver
 	Runs   *runs.Server
-	HasTab func(*gate.Caller) bool
 	// Surface returns the owner API as a chat offers it.
 	Surface func(from gate.CallerInfo, place string) chat.Controls
 	// NextChange and NextSave return a channel that closes when the state, or the saved settings, next change.
@@ -172,7 +171,7 @@ func (m *Manager) open(channel chat.Channel, ch *active) (err error) {
 	agents := backend{m, channel.Owner(), m.Runs.Admit("Your " + channel.Name + " chat")}
 	ch.conversation = chat.New(channel, ch.transport, chat.Backend{
 		Agents: agents, Controls: m.Surface(channel.Owner(), channel.Place()),
-		DB: m.DB, Sessions: m.sessions, Gate: m.Gate, Caller: agents.caller, HasTab: m.HasTab, NextChange: m.NextChange,
+		DB: m.DB, Sessions: m.sessions, Gate: m.Gate, Caller: agents.caller, HasTab: m.Runs.HoldsLease, NextChange: m.NextChange,
 	})
 	ch.conversation.SendPrompts(ch.sendPrompts)
 	ctx, stop := context.WithCancel(m.ctx)
