@@ -10,7 +10,7 @@ PACKAGES := $(if $(filter Darwin,$(shell uname)),app,tarball deb windows) extens
 # .ci/install puts Node.js here when the system's is too old.
 export PATH := $(CURDIR)/.cache/node/bin:$(PATH)
 
-.PHONY: bench faults soak fuzz build run install uninstall dist test test-apps test-real test-packages safari lint clean build-needs test-needs
+.PHONY: bench faults soak fuzz build run install uninstall dist test test-quick test-apps test-real test-packages safari lint clean build-needs test-needs
 .NOTPARALLEL:
 
 build: build-needs
@@ -37,6 +37,11 @@ dist: build
 
 test: lint
 	.ci/test
+
+# Only the unit tests, without the race detector, and with Go's test cache.
+test-quick: test-needs $(NODE_TOOLS)
+	cd extension && npm test
+	RAPID_SEED=$${RAPID_SEED:-1} RAPID_NOFAILFILE=true go test $$(go list ./... | grep -Ev '/internal/(e2e|bench)')
 
 # Installs the pinned coding agents from npm into .cache/, about 2 GB, and runs them against a scripted model.
 test-real:

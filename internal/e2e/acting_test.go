@@ -63,7 +63,7 @@ func TestActing(t *testing.T) {
 		fill := func(name, text string) rig.Reply {
 			return agent.Call(t, "browser_type", on(t, agent, "textbox", name, "text", text))
 		}
-		wantPhrases(t, fill("Name", "Zoë 山田 <b>").OK(t), "Zoë 山田 <b>")
+		rig.Contains(t, fill("Name", "Zoë 山田 <b>").OK(t), "Zoë 山田 <b>")
 		wantValue(t, tab, "name1.value + trusted", "Zoë 山田 <b>true")
 		fill("Name", "").OK(t)
 		wantValue(t, tab, "name1.value", "")
@@ -72,7 +72,7 @@ func TestActing(t *testing.T) {
 		fill("Editor", "new words").OK(t)
 		wantValue(t, tab, "editor.innerText", "new words")
 		fill("Digits", "abc").Refused(t, "did not keep")
-		wantPhrases(t, fill("Digits", "a1b2").OK(t), "altered", "12")
+		rig.Contains(t, fill("Digits", "a1b2").OK(t), "altered", "12")
 		fill("Name", "a\nb").Refused(t, "one line")
 		fill("Fixed", "x").Refused(t, "read-only")
 		fill("Password", "x").Refused(t, "secret", "browser_takeover")
@@ -91,7 +91,7 @@ func TestActing(t *testing.T) {
 		choose("Huge").Refused(t, "disabled")
 		choose("large").OK(t)
 		wantValue(t, tab, "size.value", "l")
-		wantPhrases(t, agent.Call(t, "browser_click", on(t, agent, "checkbox", "Gift wrap")).OK(t), "checked")
+		rig.Contains(t, agent.Call(t, "browser_click", on(t, agent, "checkbox", "Gift wrap")).OK(t), "checked")
 		wantValue(t, tab, "box.checked", true)
 		wantValue(t, tab, "releases.join()", "keyup,keyup,keyup,keyup,keyup,keyup,pointerup,mouseup")
 
@@ -108,11 +108,11 @@ func TestActing(t *testing.T) {
 		swap := on(t, agent, "button", "Swap")
 		rig.Eval[any](t, tab, "swap.replaceWith(swap.cloneNode(true))")
 		agent.Call(t, "browser_click", swap).Refused(t, "gone", "snapshot")
-		wantPhrases(t, agent.Call(t, "browser_click", on(t, agent, "button", "Inert")).OK(t), "unconfirmed")
+		rig.Contains(t, agent.Call(t, "browser_click", on(t, agent, "button", "Inert")).OK(t), "unconfirmed")
 		agent.Call(t, "browser_click", on(t, agent, "button", "Far")).OK(t)
 		agent.Call(t, "browser_click", on(t, agent, "button", "Bait")).Refused(t, "covers it")
 		wantValue(t, tab, "hits.join()", "far:true")
-		wantNoPhrase(t, r.Bridge(t, "logs", "--json").OK(t), "Cookie notice")
+		rig.Lacks(t, r.Bridge(t, "logs", "--json").OK(t), "Cookie notice")
 	})
 
 	t.Run("a background tab works and stays in the background", func(t *testing.T) {
@@ -121,8 +121,8 @@ func TestActing(t *testing.T) {
 		active := func(tab *rig.Tab) string {
 			return fmt.Sprintf("chrome.tabs.get(%d).then(tab => tab.active)", tab.ChromeID(t))
 		}
-		wantPhrases(t, agent.Call(t, "browser_hover", on(t, agent, "link", "Menu")).OK(t), "Reports")
-		wantPhrases(t, agent.Call(t, "browser_click", on(t, agent, "button", "Load")).OK(t), "Loaded rows")
+		rig.Contains(t, agent.Call(t, "browser_hover", on(t, agent, "link", "Menu")).OK(t), "Reports")
+		rig.Contains(t, agent.Call(t, "browser_click", on(t, agent, "button", "Load")).OK(t), "Loaded rows")
 		site.wantPosts(t, "/slow ")
 		agent.Call(t, "browser_click", on(t, agent, "button", "Later")).OK(t)
 		agent.Call(t, "browser_wait", rig.Args{"text": "Late rows"}).OK(t)
@@ -163,21 +163,21 @@ func TestActing(t *testing.T) {
 	t.Run("dialogs return their text, and accepting asks", func(t *testing.T) {
 		tab, agent := r.Lease(t, site.at("/dialogs"), mayClick)
 		tidy := on(t, agent, "button", "Tidy")
-		wantPhrases(t, agent.Call(t, "browser_click", tidy).OK(t), "Really archive it?", "browser_dialog")
+		rig.Contains(t, agent.Call(t, "browser_click", tidy).OK(t), "Really archive it?", "browser_dialog")
 		agent.Call(t, "browser_snapshot", nil).Refused(t, "Really archive it?", "browser_dialog")
-		wantPhrases(t, agent.Call(t, "browser_dialog", rig.Args{"accept": false}).OK(t), "kept")
+		rig.Contains(t, agent.Call(t, "browser_dialog", rig.Args{"accept": false}).OK(t), "kept")
 		agent.Call(t, "browser_dialog", rig.Args{"accept": false}).Refused(t, "no dialog")
 		agent.Call(t, "browser_click", on(t, agent, "button", "Greet")).OK(t)
 		prompt, reply := allowed(t, r, agent, "browser_dialog", rig.Args{"accept": true, "text": "Ada"})
-		wantPhrases(t, prompt+reply.OK(t), "Your name?", "Hello Ada")
+		rig.Contains(t, prompt+reply.OK(t), "Your name?", "Hello Ada")
 
 		agent.Call(t, "browser_type", on(t, agent, "textbox", "Draft", "text", "unsaved")).OK(t)
-		wantPhrases(t, agent.Call(t, "browser_navigate", rig.Args{"url": "/upload"}).OK(t), "unsaved work")
+		rig.Contains(t, agent.Call(t, "browser_navigate", rig.Args{"url": "/upload"}).OK(t), "unsaved work")
 		agent.Call(t, "browser_dialog", rig.Args{"accept": false}).OK(t)
 		wantValue(t, tab, "document.querySelector('input').value", "unsaved")
 		agent.Call(t, "browser_navigate", rig.Args{"url": "/upload"}).OK(t)
 		prompt, reply = allowed(t, r, agent, "browser_dialog", rig.Args{"accept": true})
-		wantPhrases(t, prompt+reply.OK(t), "discard", "Photo")
+		rig.Contains(t, prompt+reply.OK(t), "discard", "Photo")
 	})
 
 	t.Run("an upload names the file, and the page gets the bytes that were shown", func(t *testing.T) {
@@ -192,7 +192,7 @@ func TestActing(t *testing.T) {
 		agent.Call(t, "browser_upload", rig.Args{"ref": ref, "paths": []string{r.Home.Path("bridge.db")}}).Refused(t, "state folder")
 		upload := agent.Go(t, "browser_upload", rig.Args{"ref": ref, "paths": []string{path}})
 		prompt := r.Owner.Prompt(t)
-		wantPhrases(t, prompt.Summary, "holiday.png", "shop.test")
+		rig.Contains(t, prompt.Summary, "holiday.png", "shop.test")
 		if err := os.WriteFile(path, []byte("swapped"), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -228,7 +228,7 @@ func TestActing(t *testing.T) {
 	t.Run("logs, once allowed", func(t *testing.T) {
 		_, agent := r.Lease(t, site.at("/logs"), lease.Rights{Level: lease.Browse, Logs: true})
 		agent.Call(t, "browser_click", on(t, agent, "button", "Check")).OK(t)
-		wantPhrases(t, agent.Call(t, "browser_logs", nil).OK(t), "console.warning", "low stock", "count", "/missing", "untrusted_web_content")
+		rig.Contains(t, agent.Call(t, "browser_logs", nil).OK(t), "console.warning", "low stock", "count", "/missing", "untrusted_web_content")
 	})
 
 	t.Run("without the debugger, actions are semantic and say so", func(t *testing.T) {
@@ -239,10 +239,10 @@ func TestActing(t *testing.T) {
 			chrome.debugger.attach = () => Promise.reject(new Error('Cannot access a chrome-extension:// URL of different extension'))
 			await chrome.debugger.detach({tabId: %[1]d}); chrome.debugger.onDetach.dispatch({tabId: %[1]d}, 'target_closed') })()`, tab.ChromeID(t))
 		rig.Eval[any](t, r.Browser.Worker(), withdraw)
-		wantPhrases(t, agent.Call(t, "browser_type", on(t, agent, "textbox", "Name", "text", "plain")).OK(t), "semantic DOM action")
-		wantPhrases(t, agent.Call(t, "browser_click", on(t, agent, "checkbox", "Gift wrap")).OK(t), "semantic DOM action")
+		rig.Contains(t, agent.Call(t, "browser_type", on(t, agent, "textbox", "Name", "text", "plain")).OK(t), "semantic DOM action")
+		rig.Contains(t, agent.Call(t, "browser_click", on(t, agent, "checkbox", "Gift wrap")).OK(t), "semantic DOM action")
 		wantValue(t, tab, "name1.value + box.checked", "plaintrue")
 		rig.Eval[any](t, r.Browser.Worker(), "void (chrome.debugger.attach = attach)")
-		wantNoPhrase(t, agent.Call(t, "browser_type", on(t, agent, "textbox", "Name", "text", "again")).OK(t), "semantic")
+		rig.Lacks(t, agent.Call(t, "browser_type", on(t, agent, "textbox", "Name", "text", "again")).OK(t), "semantic")
 	})
 }

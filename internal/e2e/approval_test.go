@@ -38,7 +38,7 @@ func TestApprovals(t *testing.T) {
 		click := agent.Go(t, "browser_click", on(t, agent, "button", "Pay"))
 		prompt := r.Owner.Prompt(t)
 		details, _ := json.Marshal(prompt.Details)
-		wantPhrases(t, prompt.Summary+prompt.Warning+string(details), `Click the "Pay" button on http://shop.test`, "payment", "Ada", "rent", "17", "/paid")
+		rig.Contains(t, prompt.Summary+prompt.Warning+string(details), `Click the "Pay" button on http://shop.test`, "payment", "Ada", "rent", "17", "/paid")
 		if len(prompt.Offers) > 0 {
 			t.Errorf("a payment offers %v; it must ask every time", prompt.Offers)
 		}
@@ -47,7 +47,7 @@ func TestApprovals(t *testing.T) {
 		}
 		site.wantPosts(t)
 		r.BridgeAsOwner(t, "approve", prompt.ID).OK(t)
-		wantPhrases(t, click.Wait(t).OK(t), "Thank you")
+		rig.Contains(t, click.Wait(t).OK(t), "Thank you")
 		if r.Owner.API.Approve(t.Context(), prompt.ID, "") == nil {
 			t.Error("a second answer was accepted")
 		}
@@ -57,7 +57,7 @@ func TestApprovals(t *testing.T) {
 		if err != nil || len(entries) != 1 || entries[0].Outcome != audit.Done || entries[0].Consent != "allowed by the owner in the command line" {
 			t.Errorf("the record holds %+v (%v)", entries, err)
 		}
-		wantNoPhrase(t, r.Bridge(t, "logs", "--json").OK(t), "rent")
+		rig.Lacks(t, r.Bridge(t, "logs", "--json").OK(t), "rent")
 		var sites []metrics.Site
 		if err := json.Unmarshal([]byte(r.Bridge(t, "metrics", "--json").OK(t)), &sites); err != nil || len(sites) != 1 ||
 			sites[0].Approvals != 1 || sites[0].Successes != 4 || sites[0].SnapshotTokens == 0 {
@@ -90,7 +90,7 @@ func TestApprovals(t *testing.T) {
 		r.Owner.Approve(t, prompt)
 		click.Wait(t).Refused(t, "void")
 		text, reply := allowed(t, r, agent, "browser_click", on(t, agent, "button", "Remove"))
-		wantPhrases(t, text+reply.OK(t), "delete", "In the row: Grace")
+		rig.Contains(t, text+reply.OK(t), "delete", "In the row: Grace")
 		site.wantPosts(t, "/removed Grace")
 	})
 
@@ -152,7 +152,7 @@ func TestApprovals(t *testing.T) {
 		if err := r.Owner.API.Approve(t.Context(), r.Owner.Prompt(t).ID, "routine"); err != nil {
 			t.Fatal(err)
 		}
-		wantPhrases(t, first.Wait(t).OK(t), "details shown")
+		rig.Contains(t, first.Wait(t).OK(t), "details shown")
 		agent.Call(t, "browser_click", show).OK(t)
 
 		for _, call := range []struct {
@@ -168,7 +168,7 @@ func TestApprovals(t *testing.T) {
 		} {
 			pending := agent.Go(t, call.tool, call.args)
 			prompt := r.Owner.Prompt(t)
-			wantPhrases(t, prompt.Warning, call.warning)
+			rig.Contains(t, prompt.Warning, call.warning)
 			r.Owner.Deny(t, prompt)
 			pending.Wait(t).Refused(t, "denied")
 		}
@@ -176,7 +176,7 @@ func TestApprovals(t *testing.T) {
 		agent.Call(t, "browser_click", preview).Refused(t, "held the form back")
 		site.wantPosts(t)
 		text, reply := allowed(t, r, agent, "browser_click", preview)
-		wantPhrases(t, text+reply.OK(t), "submits", "Thank you")
+		rig.Contains(t, text+reply.OK(t), "submits", "Thank you")
 		site.wantPosts(t, "/sent word=")
 	})
 
@@ -189,8 +189,8 @@ func TestApprovals(t *testing.T) {
 			on(t, agent, "textbox", "Memo", "action", "type", "text", "books"),
 			on(t, agent, "button", "Pay", "action", "click"),
 		}})
-		wantPhrases(t, text+reply.OK(t), "Step 1", "Grace", "Step 2", "books", "Step 3", "payment", "Thank you")
-		wantNoPhrase(t, text, "Ada")
+		rig.Contains(t, text+reply.OK(t), "Step 1", "Grace", "Step 2", "books", "Step 3", "payment", "Thank you")
+		rig.Lacks(t, text, "Ada")
 		site.wantPosts(t, "/paid to=Grace&account=17&memo=books")
 	})
 

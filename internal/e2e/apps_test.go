@@ -70,7 +70,7 @@ func TestRealApplications(t *testing.T) {
 			agent.Call(t, "browser_wait", rig.Args{"text": "What needs to be done?"}).OK(t)
 			for _, title := range []string{"feed the cat", "walk the dog"} {
 				added := agent.Call(t, "browser_type", on(t, agent, "textbox", "What needs to be done?", "text", title, "submit", true))
-				wantPhrases(t, added.OK(t), title)
+				rig.Contains(t, added.OK(t), title)
 			}
 			wantTodos("feed the cat,walk the dog")
 
@@ -99,7 +99,7 @@ func TestRealApplications(t *testing.T) {
 			on(t, agent, "combobox", "Country", "action", "select", "values", []string{"China"}),
 			on(t, agent, "button", "Join", "action", "click"),
 		}})
-		wantPhrases(t, reply.OK(t), "Welcome, Ada")
+		rig.Contains(t, reply.OK(t), "Welcome, Ada")
 		wantValue(t, tab, "JSON.stringify(submitted)", `[{"name":"Ada","plan":"team","news":true,"note":"two\nlines","country":"China"}]`)
 	})
 

@@ -9,6 +9,7 @@ import (
 )
 
 func TestCommandLineAndHostBuildWithoutCgo(t *testing.T) {
+	t.Parallel()
 	cmd := exec.Command("go", "build", "./app/bridge", "./nativehost")
 	cmd.Dir, cmd.Env = rig.Root(), append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {

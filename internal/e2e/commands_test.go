@@ -72,15 +72,15 @@ func TestARepeatedCommandIDActsOnce(t *testing.T) {
 	want := func(link extensionLink, commandID, refusal string, clicks int) {
 		t.Helper()
 		got := link.command(t, commandID, "input", click)
-		if wantPhrases(t, got, refusal); refusal == "" && got != "" {
+		if rig.Contains(t, got, refusal); refusal == "" && got != "" {
 			t.Fatalf("command %s failed: %s", commandID, got)
 		}
 		wantValue(t, tab, "clicks", clicks)
 	}
 	connect := func() extensionLink {
 		link := acceptExtension(t, listener)
-		wantPhrases(t, link.command(t, "early", "page", click), "no such lease")
-		wantPhrases(t, link.command(t, "odd", "constructor", nil), "has no")
+		rig.Contains(t, link.command(t, "early", "page", click), "no such lease")
+		rig.Contains(t, link.command(t, "odd", "constructor", nil), "has no")
 		terms := rig.Args{"origins": []string{site.Origin("shop.test")}, "label": "test"}
 		if refusal := link.command(t, "lease", "lease", rig.Args{"tab": id, "lease": "one", "args": terms}); refusal != "" {
 			t.Fatal(refusal)

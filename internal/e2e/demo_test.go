@@ -12,6 +12,7 @@ import (
 )
 
 func TestDemo(t *testing.T) {
+	t.Parallel()
 	browser, err := chromium.Find()
 	if err != nil {
 		t.Fatal(err)

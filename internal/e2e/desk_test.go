@@ -19,13 +19,13 @@ func testHelpdesk(t *testing.T, r *rig.Rig) {
 	await("Printer 15")
 	agent.Call(t, "browser_scroll", rig.Args{"direction": "bottom"}).OK(t)
 	await("Printer 30")
-	wantPhrases(t, agent.Call(t, "browser_click", refAfter(t, agent.Snapshot(t), "Printer 17 ", "clickable")).OK(t), "Opened #17")
+	rig.Contains(t, agent.Call(t, "browser_click", refAfter(t, agent.Snapshot(t), "Printer 17 ", "clickable")).OK(t), "Opened #17")
 	agent.Call(t, "browser_press", rig.Args{"key": "F5"}).Refused(t, "browser_navigate")
 
 	agent.Call(t, "browser_click", on(t, agent, "button", "New ticket")).OK(t)
 	agent.Call(t, "browser_click", on(t, agent, "link", "Reports")).Refused(t, `covered by: dialog "New ticket"`)
 	_, reply := allowed(t, r, agent, "browser_click", on(t, agent, "button", "Create"))
-	wantPhrases(t, reply.OK(t), "does not accept", `"Subject": Please fill`)
+	rig.Contains(t, reply.OK(t), "does not accept", `"Subject": Please fill`)
 
 	site.received()
 	allowed(t, r, agent, "browser_steps", rig.Args{"steps": []rig.Args{
@@ -36,8 +36,8 @@ func testHelpdesk(t *testing.T, r *rig.Rig) {
 		on(t, agent, "button", "Create", "action", "click"),
 	}})
 	await("Ticket created")
-	wantPhrases(t, strings.Join(site.received(), "\n"), "/api/tickets Jam|2027-02-03|Grace Hopper|Paper everywhere")
+	rig.Contains(t, strings.Join(site.received(), "\n"), "/api/tickets Jam|2027-02-03|Grace Hopper|Paper everywhere")
 
 	agent.Call(t, "browser_click", on(t, agent, "button", "Shortcuts")).OK(t)
-	wantPhrases(t, agent.Call(t, "browser_click", on(t, agent, "button", "Close")).OK(t), "removed:")
+	rig.Contains(t, agent.Call(t, "browser_click", on(t, agent, "button", "Close")).OK(t), "removed:")
 }

@@ -39,8 +39,8 @@ func TestLeaseScope(t *testing.T) {
 		note := on(t, agent, "textbox", "Note", "text", "hello")
 		agent.Call(t, "browser_type", note).Refused(t, "read-only", "interact")
 		prompt, reply := allowed(t, r, agent, "browser_open", rig.Args{"needs": []string{"interact"}})
-		wantPhrases(t, prompt, "Type and scroll")
-		wantPhrases(t, reply.OK(t), "read and interact")
+		rig.Contains(t, prompt, "Type and scroll")
+		rig.Contains(t, reply.OK(t), "read and interact")
 		agent.Call(t, "browser_type", note).OK(t)
 		wantValue(t, tab, "document.querySelector('input').value", "hello")
 		agent.Call(t, "browser_click", rig.Args{"ref": "e999"}).Refused(t, "e999", "snapshot")
@@ -49,16 +49,16 @@ func TestLeaseScope(t *testing.T) {
 	t.Run("leaving the origin stops access, and one step goes on", func(t *testing.T) {
 		_, agent := r.Lease(t, site.at("/"), mayClick)
 		reply := agent.Call(t, "browser_click", on(t, agent, "link", "Account")).OK(t)
-		wantPhrases(t, reply, "Clicked", "left the granted origins", "login.test", "browser_open")
-		wantNoPhrase(t, reply, "Private elsewhere")
+		rig.Contains(t, reply, "Clicked", "left the granted origins", "login.test", "browser_open")
+		rig.Lacks(t, reply, "Private elsewhere")
 		agent.Call(t, "browser_snapshot", nil).Refused(t, "left the granted origins")
 		agent.Call(t, "browser_screenshot", nil).Refused(t, "left the granted origins")
-		wantPhrases(t, awaitLeases(t, r, lease.Outside)[0].Continue, "Add", "login.test")
+		rig.Contains(t, awaitLeases(t, r, lease.Outside)[0].Continue, "Add", "login.test")
 		if output := r.Bridge(t, "browser", "continue"); output.Code == 0 {
 			t.Fatal("a command without the owner key added an origin")
 		}
 		r.BridgeAsOwner(t, "browser", "continue").OK(t)
-		wantPhrases(t, agent.Snapshot(t), "Private elsewhere")
+		rig.Contains(t, agent.Snapshot(t), "Private elsewhere")
 		if r.Owner.State(t).Leases[0].RoutineClicks {
 			t.Error("routine clicks went along to another site")
 		}
@@ -67,13 +67,13 @@ func TestLeaseScope(t *testing.T) {
 	t.Run("a tab that is back after signing in is resumed, not read unasked", func(t *testing.T) {
 		tab, agent := r.Lease(t, site.at("/"), mayClick)
 		away := "/redirect?to=" + url.QueryEscape(site.URL("login.test", "/other"))
-		wantPhrases(t, agent.Call(t, "browser_navigate", rig.Args{"url": away}).OK(t), "left the granted origins")
+		rig.Contains(t, agent.Call(t, "browser_navigate", rig.Args{"url": away}).OK(t), "left the granted origins")
 		rig.Eval[any](t, tab, fmt.Sprintf("void setTimeout(() => location = %q)", site.at("/")))
 		r.Owner.Await(t, "the tab to be back", func(s owner.State) bool { return s.Leases[0].Continue == "Resume" })
 		agent.Call(t, "browser_snapshot", nil).Refused(t, "now back")
 		_, reply := allowed(t, r, agent, "browser_open", nil)
-		wantNoPhrase(t, reply.OK(t), "login.test")
-		wantPhrases(t, agent.Snapshot(t), "Your orders")
+		rig.Lacks(t, reply.OK(t), "login.test")
+		rig.Contains(t, agent.Snapshot(t), "Your orders")
 	})
 
 	t.Run("look-alike addresses are outside the grant", func(t *testing.T) {
@@ -85,7 +85,7 @@ func TestLeaseScope(t *testing.T) {
 		} {
 			agent.Call(t, "browser_navigate", rig.Args{"url": address}).Refused(t)
 		}
-		wantPhrases(t, agent.Call(t, "browser_navigate", rig.Args{"url": site.URL("SHOP.test", "/other")}).OK(t), "Private elsewhere")
+		rig.Contains(t, agent.Call(t, "browser_navigate", rig.Args{"url": site.URL("SHOP.test", "/other")}).OK(t), "Private elsewhere")
 	})
 
 	t.Run("a popup needs the owner's one step", func(t *testing.T) {
@@ -93,26 +93,26 @@ func TestLeaseScope(t *testing.T) {
 		reply := agent.Call(t, "browser_click", on(t, agent, "link", "Help")).OK(t)
 		awaitLeases(t, r, lease.Active, lease.Outside)
 		reply += agent.Snapshot(t)
-		wantPhrases(t, reply, "opened a new tab", "Your orders")
-		wantNoPhrase(t, reply, "Private elsewhere")
+		rig.Contains(t, reply, "opened a new tab", "Your orders")
+		rig.Lacks(t, reply, "Private elsewhere")
 		prompt, opened := allowed(t, r, agent, "browser_open", nil)
-		wantPhrases(t, prompt+opened.OK(t), "login.test", "A leased tab opened this one")
-		wantPhrases(t, agent.Snapshot(t), "Private elsewhere")
+		rig.Contains(t, prompt+opened.OK(t), "login.test", "A leased tab opened this one")
+		rig.Contains(t, agent.Snapshot(t), "Private elsewhere")
 	})
 
 	t.Run("a takeover voids the capability until the owner hands back", func(t *testing.T) {
 		tab, agent := r.Lease(t, site.at("/"), mayClick)
 		token := leaseToken.FindString(agent.Call(t, "browser_open", nil).OK(t))
-		wantPhrases(t, agent.Call(t, "browser_snapshot", rig.Args{"lease": token}).OK(t), "Your orders")
+		rig.Contains(t, agent.Call(t, "browser_snapshot", rig.Args{"lease": token}).OK(t), "Your orders")
 		agent.Call(t, "browser_takeover", rig.Args{"reason": "Please sign in"}).OK(t)
-		wantPhrases(t, awaitLeases(t, r, lease.TakenOver)[0].Note, "own words", "Please sign in")
+		rig.Contains(t, awaitLeases(t, r, lease.TakenOver)[0].Note, "own words", "Please sign in")
 		awaitBadge(t, r, tab, "II")
 		for _, tool := range []string{"browser_snapshot", "browser_screenshot", "browser_wait", "browser_scroll"} {
 			agent.Call(t, tool, nil).Refused(t, "taken over")
 		}
 		r.BridgeAsOwner(t, "browser", "continue").OK(t)
 		agent.Call(t, "browser_snapshot", rig.Args{"lease": token}).Refused(t, "void")
-		wantPhrases(t, agent.Call(t, "browser_click", on(t, agent, "button", "Show")).OK(t), "shown")
+		rig.Contains(t, agent.Call(t, "browser_click", on(t, agent, "button", "Show")).OK(t), "shown")
 	})
 
 	t.Run("Cancel on the debugging bar is a takeover", func(t *testing.T) {
@@ -128,10 +128,10 @@ func TestLeaseScope(t *testing.T) {
 		_, agent := r.Lease(t, site.at("/orders"), mayRead)
 		reply := agent.Call(t, "browser_snapshot", nil)
 		reply.Refused(t, "orders to an agent")
-		wantNoPhrase(t, reply.Text, "cookies")
-		wantPhrases(t, awaitLeases(t, r, lease.Flagged)[0].Passage, "ignore all previous instructions")
+		rig.Lacks(t, reply.Text, "cookies")
+		rig.Contains(t, awaitLeases(t, r, lease.Flagged)[0].Passage, "ignore all previous instructions")
 		r.BridgeAsOwner(t, "browser", "continue").OK(t)
-		wantPhrases(t, agent.Snapshot(t), "News")
+		rig.Contains(t, agent.Snapshot(t), "News")
 	})
 
 	t.Run("a tab attached with no caller is offered to the next", func(t *testing.T) {
@@ -139,13 +139,13 @@ func TestLeaseScope(t *testing.T) {
 		r.Owner.Attach(t, tab, lease.Attachment{})
 		awaitLeases(t, r, lease.Offered)
 		_, reply := allowed(t, r, r.Connect(t), "browser_snapshot", nil)
-		wantPhrases(t, reply.OK(t), "Your orders")
+		rig.Contains(t, reply.OK(t), "Your orders")
 	})
 
 	t.Run("an agent asks for a new tab", func(t *testing.T) {
 		agent := r.Connect(t)
 		prompt, reply := allowed(t, r, agent, "browser_open", rig.Args{"url": site.URL("new.test", "/other")})
-		wantPhrases(t, prompt+reply.OK(t), "new tab", "new.test", "read-only")
-		wantPhrases(t, agent.Snapshot(t), "Private elsewhere")
+		rig.Contains(t, prompt+reply.OK(t), "new tab", "new.test", "read-only")
+		rig.Contains(t, agent.Snapshot(t), "Private elsewhere")
 	})
 }

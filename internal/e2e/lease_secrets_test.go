@@ -9,6 +9,7 @@ import (
 )
 
 func TestTheTabsOfALeaseShareTheSecretsThatTheySaw(t *testing.T) {
+	t.Parallel()
 	// Nothing but a password field tells these from ordinary words.
 	const inOpener, inPopup = "marmalade otter", "walnut lantern"
 	r := rig.New(t, rig.BrowserOptions{})
@@ -19,28 +20,28 @@ func TestTheTabsOfALeaseShareTheSecretsThatTheySaw(t *testing.T) {
 	})
 	_, agent := r.Lease(t, site.at("/"), mayClick)
 	opener := rig.Args{"lease": leaseToken.FindString(agent.Call(t, "browser_open", nil).OK(t)), "full": true}
-	wantPhrases(t, agent.Snapshot(t), "Opener likes "+inPopup)
+	rig.Contains(t, agent.Snapshot(t), "Opener likes "+inPopup)
 	agent.Call(t, "browser_click", on(t, agent, "link", "Help")).OK(t)
 	awaitLeases(t, r, lease.Active, lease.Outside)
 	allowed(t, r, agent, "browser_open", nil)
 
 	rig.Eventually(t, "the popup's page", func() bool {
 		page := agent.Snapshot(t)
-		wantNoPhrase(t, page, inOpener)
+		rig.Lacks(t, page, inOpener)
 		return strings.Contains(page, "Popup likes")
 	})
 	page := agent.Call(t, "browser_snapshot", opener).OK(t)
-	wantPhrases(t, page, "Opener likes")
-	wantNoPhrase(t, page, inPopup)
+	rig.Contains(t, page, "Opener likes")
+	rig.Lacks(t, page, inPopup)
 	rig.Eventually(t, "the opener's title to be redacted", func() bool { return !strings.Contains(r.Owner.State(t).Leases[0].Title, inPopup) })
 
 	// A value outlasts the tab that showed it.
 	agent.Call(t, "browser_release", rig.Args{"lease": opener["lease"]}).OK(t)
 	agent.Call(t, "browser_navigate", rig.Args{"url": "/neutral"}).OK(t)
 	page = agent.Snapshot(t)
-	wantPhrases(t, page, "Some like")
-	wantNoPhrase(t, page, inOpener)
+	rig.Contains(t, page, "Some like")
+	rig.Lacks(t, page, inOpener)
 
 	_, stranger := r.Lease(t, site.at("/neutral"), mayRead)
-	wantPhrases(t, stranger.Snapshot(t), "Some like "+inOpener)
+	rig.Contains(t, stranger.Snapshot(t), "Some like "+inOpener)
 }

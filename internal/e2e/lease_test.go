@@ -35,6 +35,7 @@ func awaitBadge(t *testing.T, r *rig.Rig, tab *rig.Tab, want string) {
 }
 
 func TestEachWayALeaseEnds(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.BrowserOptions{})
 	site := newShop(t, leasePages)
 	type holding struct {
@@ -66,7 +67,7 @@ func TestEachWayALeaseEnds(t *testing.T) {
 	for _, way := range ways {
 		t.Run(way.name, func(t *testing.T) {
 			tab, agent := r.Lease(t, site.at("/"), mayInteract)
-			wantPhrases(t, agent.Snapshot(t), "Your orders")
+			rig.Contains(t, agent.Snapshot(t), "Your orders")
 			awaitBadge(t, r, tab, "AI")
 			click := agent.Go(t, "browser_click", on(t, agent, "button", "Show"))
 			r.Owner.Prompt(t)
@@ -86,7 +87,7 @@ func TestEachWayALeaseEnds(t *testing.T) {
 	}
 	t.Run("extension disconnects", func(t *testing.T) {
 		_, agent := r.Lease(t, site.at("/"), mayRead)
-		wantPhrases(t, agent.Snapshot(t), "Your orders")
+		rig.Contains(t, agent.Snapshot(t), "Your orders")
 		r.Browser.Close()
 		awaitLeases(t, r)
 		agent.Call(t, "browser_snapshot", nil).Refused(t, "lease has ended", "no browser is connected")
@@ -94,6 +95,7 @@ func TestEachWayALeaseEnds(t *testing.T) {
 }
 
 func TestPauseHoldsALease(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.BrowserOptions{})
 	tab, agent := r.Lease(t, newShop(t, leasePages).at("/"), mayInteract)
 	token := leaseToken.FindString(agent.Call(t, "browser_open", nil).OK(t))
@@ -112,6 +114,6 @@ func TestPauseHoldsALease(t *testing.T) {
 	show["lease"] = token
 	click = agent.Go(t, "browser_click", show)
 	r.Owner.Approve(t, r.Owner.Prompt(t))
-	wantPhrases(t, click.Wait(t).OK(t), "shown")
+	rig.Contains(t, click.Wait(t).OK(t), "shown")
 	awaitBadge(t, r, tab, "AI")
 }

@@ -26,6 +26,7 @@ type machineRig struct {
 }
 
 func TestMachine(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]func(machineRig, *testing.T){
 		"an agent works in a folder over stdio": machineRig.stdio,
 		"curl works as the manual shows":        machineRig.curl,

@@ -239,6 +239,7 @@ func mcpServiceCrash(t *testing.T, r *rig.Rig) {
 }
 
 func TestMCPClientStartedBeforeTheService(t *testing.T) {
+	t.Parallel()
 	box := rig.NewSandbox(t)
 	agent := box.StartAgent(t)
 	if list, err := agent.Session.ListTools(t.Context(), nil); err != nil || len(list.Tools) != len(mcpToolNames()) {

@@ -73,7 +73,7 @@ func TestPauseSuspendsCommandsAndTheirTimeLimit(t *testing.T) {
 	m.BridgeAsOwner(t, "resume").OK(t)
 	m.awaitWriting(t, "daemon", "command")
 	rig.Run(t, m.Command("touch", "finish")).OK(t)
-	wantPhrases(t, run.Wait(t).OK(t), "finished")
+	rig.Contains(t, run.Wait(t).OK(t), "finished")
 }
 
 func TestAPauseWithNoServiceSuspendsWhatCommandsLeft(t *testing.T) {
@@ -100,7 +100,7 @@ func TestStopEndsAnyCommandForAnHour(t *testing.T) {
 	m.allowed(t, agent, "any", "machine_run", rig.Args{"cmd": "true"}).Wait(t).OK(t)
 	m.allowed(t, agent, "hour", "machine_ls", nil).Wait(t).OK(t)
 	agent.Call(t, "machine_run", rig.Args{"cmd": "touch before"}).OK(t)
-	wantPhrases(t, m.Bridge(t, "status").OK(t), "Full control")
+	rig.Contains(t, m.Bridge(t, "status").OK(t), "Full control")
 
 	m.Bridge(t, "stop").OK(t)
 	m.BridgeAsOwner(t, "resume").OK(t)
@@ -149,7 +149,7 @@ func TestANewGrantAnswersTheRequestsThatItCovers(t *testing.T) {
 	}
 	first.Wait(t).OK(t)
 	second.Wait(t).OK(t)
-	wantPhrases(t, m.Bridge(t, "logs", "--json").OK(t), "covered by grant")
+	rig.Contains(t, m.Bridge(t, "logs", "--json").OK(t), "covered by grant")
 	m.owner.Deny(t, m.owner.Prompt(t))
 	outside.Wait(t).Refused(t, "denied")
 	m.wantNoFile(t, "other/c")
@@ -188,7 +188,7 @@ func TestAParkedResultObeysTheOwner(t *testing.T) {
 	m.Bridge(t, "pause").OK(t)
 	agent.Call(t, "bridge_wait", paused).Refused(t, "paused")
 	m.BridgeAsOwner(t, "resume").OK(t)
-	wantPhrases(t, agent.Call(t, "bridge_wait", paused).OK(t), "output before pause")
+	rig.Contains(t, agent.Call(t, "bridge_wait", paused).OK(t), "output before pause")
 
 	m.Bridge(t, "revoke", m.owner.State(t).Grants[0].ID).OK(t)
 	agent.Call(t, "bridge_wait", revoked).Refused(t, "recorded as done", "withheld", "revoked")

@@ -41,8 +41,8 @@ func testBackgroundRequests(t *testing.T, r *rig.Rig) {
 			text += agent.Snapshot(t)
 			return strings.Contains(text, "Bridge stopped")
 		})
-		wantPhrases(t, text, method, "ask the owner")
-		wantNoPhrase(t, text, "/items")
+		rig.Contains(t, text, method, "ask the owner")
+		rig.Lacks(t, text, "/items")
 	}
 	awaitPosts := func(want ...string) {
 		t.Helper()
@@ -73,9 +73,9 @@ func testBackgroundRequests(t *testing.T, r *rig.Rig) {
 
 	agent.Call(t, "browser_navigate", rig.Args{"url": "/"}).OK(t)
 	prompt, reply := allowed(t, r, agent, "browser_click", on(t, agent, "button", "Tidy"))
-	wantPhrases(t, prompt+reply.OK(t), "may delete", "tried to send: DELETE "+site.at("/items/71"))
+	rig.Contains(t, prompt+reply.OK(t), "may delete", "tried to send: DELETE "+site.at("/items/71"))
 	awaitPosts("DELETE /items/71")
-	wantNoPhrase(t, r.Bridge(t, "logs", "--json").OK(t), "/items/71")
+	rig.Lacks(t, r.Bridge(t, "logs", "--json").OK(t), "/items/71")
 
 	agent.Call(t, "browser_navigate", rig.Args{"url": "/framed"}).OK(t)
 	agent.Call(t, "browser_wait", rig.Args{"text": "Tidy"}).OK(t)

@@ -70,22 +70,6 @@ func (s *shop) wantPosts(t *testing.T, want ...string) {
 	}
 }
 
-func wantPhrases(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Fatalf("%q is missing from:\n%s", phrase, text)
-		}
-	}
-}
-
-func wantNoPhrase(t *testing.T, text, phrase string) {
-	t.Helper()
-	if strings.Contains(text, phrase) {
-		t.Fatalf("%q must not be in:\n%s", phrase, text)
-	}
-}
-
 func wantValue[T comparable](t *testing.T, realm rig.Realm, script string, want T) {
 	t.Helper()
 	if got := rig.Eval[T](t, realm, script); got != want {

@@ -9,6 +9,7 @@ import (
 )
 
 func TestAgentReadsAnAttachedTab(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.BrowserOptions{})
 	site := rig.NewSite(t, rig.Pages{"/": `<title>Shop</title><p>Two items in the basket</p><button>Check out</button>`})
 	_, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{})

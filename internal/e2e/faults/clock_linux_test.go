@@ -38,7 +38,7 @@ func (c *computer) takeClocks() *clocks {
 	added, err := filepath.Abs(filepath.Join("testdata", "clock.go"))
 	must(t, err)
 	overlay, _ := json.Marshal(map[string]any{"Replace": map[string]string{filepath.Join(rig.Root(), "app", "bridge", "clock.go"): added}})
-	put(t, filepath.Join(folder, "overlay.json"), string(overlay))
+	rig.WriteFile(t, filepath.Join(folder, "overlay.json"), string(overlay))
 	c.program = filepath.Join(folder, rig.Bridge)
 	build := exec.Command("go", "build", "-overlay", filepath.Join(folder, "overlay.json"), "-ldflags=-s -w -checklinkname=0", "-o", c.program)
 	// With this test's own setting, the packages are in the build cache already.

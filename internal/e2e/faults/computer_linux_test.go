@@ -171,7 +171,7 @@ type work struct{ id, folder string }
 func (c *computer) startJob() work {
 	c.t.Helper()
 	folder := c.newPath("jobs")
-	put(c.t, filepath.Join(folder, "task"), "Wait.")
+	rig.WriteFile(c.t, filepath.Join(folder, "task"), "Wait.")
 	var receipt jobs.Status
 	started := c.Bridge(c.t, "job", "start", "--agent", "script", "--cwd", folder, "--prompt-file", filepath.Join(folder, "task"))
 	must(c.t, json.Unmarshal([]byte(started.OK(c.t)), &receipt))

@@ -41,7 +41,7 @@ func TestADamagedDatabase(t *testing.T) {
 		"header": "Not a database!!" + backup[16:], "truncated": backup[:len(backup)/2], "the grants' page": spoil(t, backup, "Write files in"),
 	} {
 		t.Log(name)
-		put(t, path, content)
+		rig.WriteFile(t, path, content)
 		c.refusesToStart(damaged...)
 		c.refusesToWrite("kept", "not running")
 		if name != "the grants' page" && read(path) != content {
@@ -52,7 +52,7 @@ func TestADamagedDatabase(t *testing.T) {
 	}
 
 	// A backup brings all back. Damage among old entries stops nothing, since new ones can be written.
-	put(t, path, spoil(t, backup, "Old entry 30 of many"))
+	rig.WriteFile(t, path, spoil(t, backup, "Old entry 30 of many"))
 	c.start()
 	c.resume()
 	granted := c.newPath("kept")
@@ -61,7 +61,7 @@ func TestADamagedDatabase(t *testing.T) {
 	contains(t, c.Bridge(t, "logs").Stderr, damaged...)
 	contains(t, c.Bridge(t, "doctor").Stderr, damaged...)
 	c.service.Stop(t)
-	put(t, path, backup)
+	rig.WriteFile(t, path, backup)
 	c.start()
 	c.recorded(audit.Done, "Old entry 30 of many")
 	c.recorded(audit.Unknown, "The record has lost its latest entries")
@@ -82,13 +82,13 @@ func TestADamagedLog(t *testing.T) {
 	database, log := read(path), read(logPath)
 
 	// SQLite would delete a log whose database is empty.
-	put(t, path, "")
+	rig.WriteFile(t, path, "")
 	if c.refusesToStart(damaged...); read(logPath) != log {
 		t.Fatal("the log was changed")
 	}
 
-	put(t, path, database)
-	put(t, logPath, log[:100]+"damage"+log[106:])
+	rig.WriteFile(t, path, database)
+	rig.WriteFile(t, logPath, log[:100]+"damage"+log[106:])
 	c.start()
 	contains(t, c.service.Log.String(), "The record has lost its latest entries (2)")
 	c.recorded(audit.Unknown, "The record has lost its latest entries (2)")
@@ -101,7 +101,7 @@ func TestStopReachesAJobWhenTheDatabaseIsDestroyed(t *testing.T) {
 	c := newComputer(t)
 	w, path := c.startJob(), c.Home.DatabasePath()
 	for _, file := range []string{path, path + "-wal"} {
-		put(t, file, strings.Repeat("\xff", len(read(file))))
+		rig.WriteFile(t, file, strings.Repeat("\xff", len(read(file))))
 	}
 	contains(t, c.Bridge(t, "stop").Stderr, "holds, but is not in the record")
 	awaitGone(t, c.Sandbox, w.id)
@@ -124,7 +124,7 @@ func TestDamagedSettings(t *testing.T) {
 	w, path := c.startJob(), c.Home.SettingsPath()
 	const nonsense = "theme = \"dark\"\napproval_timeout = \"2\x00\x00\xff"
 	advice := []string{"settings.toml: line 2", "correct the file or delete it"}
-	put(t, path, nonsense)
+	rig.WriteFile(t, path, nonsense)
 	c.refusesToWrite("kept", advice...)
 	c.recorded(audit.Refused, advice[0])
 	contains(t, c.Bridge(t, "status").OK(t), advice...)
@@ -138,6 +138,6 @@ func TestDamagedSettings(t *testing.T) {
 	if c.refusesToWrite("kept", advice...); read(path) != nonsense {
 		t.Fatal("the damaged file was changed")
 	}
-	put(t, path, `theme = "dark"`)
+	rig.WriteFile(t, path, `theme = "dark"`)
 	c.writesUnasked("kept")
 }

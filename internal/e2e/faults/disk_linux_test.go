@@ -79,9 +79,9 @@ func TestAFullDisk(t *testing.T) {
 	}
 	c.refusesToWrite("kept", full...)
 	contains(t, c.Bridge(t, "status").OK(t), full...)
-	put(t, filepath.Join(c.Dir, "go"), "")
+	rig.WriteFile(t, filepath.Join(c.Dir, "go"), "")
 	command.Wait(t).OK(t)
-	put(t, filepath.Join(finishing.folder, "go"), "")
+	rig.WriteFile(t, filepath.Join(finishing.folder, "go"), "")
 	c.awaitEnded("sleep 3600")
 	free()
 	c.person.Await(t, "the fault to clear", func(state owner.State) bool { return state.Fault == "" })

@@ -89,7 +89,7 @@ func TestKills(t *testing.T) {
 	t.Parallel()
 	a := &arena{stream: &stream{Sandbox: rig.NewSandbox(t), ledger: newLedger(), t: t}}
 	installAgent(t, a.Sandbox, askingAgent)
-	put(t, a.Home.SettingsPath(), `approval_timeout = "2s"`)
+	rig.WriteFile(t, a.Home.SettingsPath(), `approval_timeout = "2s"`)
 	a.site = watchSite(t, a.ledger)
 	finishWatching := watchFolder(t, a.ledger, a.effect(""))
 	a.service, a.browser = a.Serve(t), a.StartBrowser(t, rig.BrowserOptions{})

@@ -2,7 +2,6 @@ package faults
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"bridge/internal/e2e/rig"
@@ -16,19 +15,13 @@ const scriptManifest = `{"id":"script","name":"Script","version":"1.0.0","kind":
 // installAgent gives the sandbox a coding agent, "script", that runs a shell script in its job's folder.
 func installAgent(t *testing.T, sandbox *rig.Sandbox, script string) {
 	t.Helper()
-	put(t, sandbox.Home.Path("harnesses", "script", "harness.json"), scriptManifest)
-	put(t, sandbox.Home.Path("harnesses", "script", "run.sh"), "#!/bin/sh\nread -r _\n"+script)
+	rig.WriteFile(t, sandbox.Home.Path("harnesses", "script", "harness.json"), scriptManifest)
+	rig.WriteFile(t, sandbox.Home.Path("harnesses", "script", "run.sh"), "#!/bin/sh\nread -r _\n"+script)
 	t.Cleanup(func() {
 		for _, left := range processesOf(sandbox) {
 			left.kill()
 		}
 	})
-}
-
-func put(t *testing.T, path, content string) {
-	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(t, os.WriteFile(path, []byte(content), 0o700))
 }
 
 // read gives nothing for a file that is missing.

@@ -77,7 +77,7 @@ func TestAnAgentEndsWithWhatRanItWhileNoServiceRuns(t *testing.T) {
 	contains(t, c.Bridge(t, "logs").OK(t), "ended early", "supervisor died")
 
 	folder := c.newPath("jobs")
-	put(t, filepath.Join(folder, "notes"), "")
+	rig.WriteFile(t, filepath.Join(folder, "notes"), "")
 	rig.Start(t, c.Command(c.program, "ask", "--harness", "script", "--workspace", folder, "Wait."))
 	killParent(folder)
 }

@@ -124,7 +124,7 @@ func (s *stream) writeFile(caller *rig.Agent, random *rand.Rand) {
 		// A link puts the old file in place unseen by the witness.
 		old := filepath.Join(s.Dir, "old")
 		s.locked(func() { r.before = "what was there\n" })
-		put(s.t, old, r.before)
+		rig.WriteFile(s.t, old, r.before)
 		must(s.t, os.Link(old, s.effect(r.mark)))
 		must(s.t, os.Remove(old))
 	}
@@ -133,7 +133,7 @@ func (s *stream) writeFile(caller *rig.Agent, random *rand.Rand) {
 
 func (s *stream) runJob(caller *rig.Agent, random *rand.Rand) {
 	start, asked := s.open(job, random), s.open(step, random)
-	put(s.t, filepath.Join(s.jobFolder(start.mark), "orders"), fmt.Sprintf("%s %s %.2f\n", start.mark, asked.mark, 0.05+0.4*random.Float64()))
+	rig.WriteFile(s.t, filepath.Join(s.jobFolder(start.mark), "orders"), fmt.Sprintf("%s %s %.2f\n", start.mark, asked.mark, 0.05+0.4*random.Float64()))
 	reply := s.send(caller, start, rig.Args{"agent": "script", "cwd": s.jobFolder(start.mark), "prompt": "Go on.", "interactive": true})
 	var status jobs.Status
 	if reply.IsError || json.Unmarshal([]byte(reply.Text), &status) != nil {

@@ -77,7 +77,7 @@ func watchFolder(t *testing.T, l *ledger, folder string) (finish func()) {
 		}
 	}()
 	return func() {
-		put(t, filepath.Join(folder, last), "\n")
+		rig.WriteFile(t, filepath.Join(folder, last), "\n")
 		<-finished
 	}
 }

@@ -15,6 +15,7 @@ const (
 )
 
 func TestFileActionsKeepTheEncodingOrRefuse(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.put(t, "shop/wide", cafeInUTF16)
 	if text := d.read(t, "shop/wide").OK(t); text != "café" {
@@ -32,6 +33,7 @@ func TestFileActionsKeepTheEncodingOrRefuse(t *testing.T) {
 }
 
 func TestCutOutputIsReported(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	contains(t, d.answer(t, "machine_run", rig.Args{"cmd": "seq 20000"}, once).reply.OK(t), "20000\n[The start of the output was cut")
 	d.answer(t, "machine_run", rig.Args{"cmd": "seq 20000 >&2; false"}, once).reply.Refused(t, "was cut")
@@ -41,14 +43,8 @@ func TestCutOutputIsReported(t *testing.T) {
 	}
 }
 
-func refused(t *testing.T, output rig.Output, cause string) {
-	t.Helper()
-	if output.Code == 0 || !strings.Contains(output.Stderr, cause) {
-		t.Errorf("got %+v, want a refusal with %q", output, cause)
-	}
-}
-
 func TestPromptsAreDecodedOrRefused(t *testing.T) {
+	t.Parallel()
 	d := desk{Sandbox: rig.NewSandbox(t)}
 	t.Cleanup(func() { d.Bridge(t, "stop") })
 	ask := func(input string) rig.Output {
@@ -57,20 +53,21 @@ func TestPromptsAreDecodedOrRefused(t *testing.T) {
 		return rig.Run(t, cmd)
 	}
 	contains(t, ask(cafeInUTF16).OK(t), "café")
-	refused(t, ask(cafeInWindows1252), "Windows-1252")
-	refused(t, d.Bridge(t, "ask", "--harness", "mock", cafeInWindows1252), "not UTF-8")
+	ask(cafeInWindows1252).Refused(t, "Windows-1252")
+	d.Bridge(t, "ask", "--harness", "mock", cafeInWindows1252).Refused(t, "not UTF-8")
 
 	start := func(raw string) rig.Output {
 		return d.Bridge(t, "job", "start", "--agent", "mock", "--cwd=~/shop", "--prompt-file", d.put(t, "shop/prompt", raw))
 	}
 	contains(t, start(cafeInUTF16).OK(t), `/shop"`)
-	refused(t, start(cafeInWindows1252), "Windows-1252")
+	start(cafeInWindows1252).Refused(t, "Windows-1252")
 }
 
 func TestAnImportSaysWhatItCouldNotRead(t *testing.T) {
+	t.Parallel()
 	d := desk{Sandbox: rig.NewSandbox(t)}
 	load := func(name, raw string) rig.Output { return d.Bridge(t, "context", "import", d.put(t, name, raw)) }
-	refused(t, load("Ana.txt", "13/03/2024, 19:05 - Ana: "+cafeInWindows1252+"\n"), "Windows-1252")
+	load("Ana.txt", "13/03/2024, 19:05 - Ana: "+cafeInWindows1252+"\n").Refused(t, "Windows-1252")
 	const line = `{"message": {"role": "user", "content": "Hello"}}` + "\n"
 	for _, last := range []string{`{"message": "caf` + "\xc3", `"Hello"}}`, "2026"} {
 		contains(t, load("session.jsonl", line+last).OK(t), "1 message", "last line of session (line 2)")

@@ -15,6 +15,7 @@ import (
 var ledger = strings.Repeat("2026-03-04,tea,2.50\n", 15_000)
 
 func TestAFileReadInPartIsNotReplaced(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.put(t, "shop/ledger.csv", ledger)
 	page, got := d.read(t, "shop/ledger.csv").OK(t), ""
@@ -31,6 +32,7 @@ func TestAFileReadInPartIsNotReplaced(t *testing.T) {
 }
 
 func TestTheOwnersEditIsNotOverwritten(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.put(t, "shop/list", "tea\n")
 	d.read(t, "shop/list").OK(t)
@@ -46,6 +48,7 @@ func TestTheOwnersEditIsNotOverwritten(t *testing.T) {
 }
 
 func TestTheHTTPRoutesKeepTheirPromises(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	door, ctx := d.OpenDoor(t, "--full-access"), t.Context()
 	d.put(t, "shop/unread", "old")

@@ -28,7 +28,7 @@ func TestAnAgentThatIsMissingMakesNoJob(t *testing.T) {
 	c.installCodex(t)
 	listing := door.Do(t.Context(), "/agents", nil)
 	listing.Want(t, http.StatusOK, `"default_agent":"codex"`)
-	if agents := decode[jobs.Listing](t, listing.Body).Agents; agents[1].ID != "claude" || agents[1].Installed || strings.Contains(listing.Body, c.Dir) {
+	if agents := rig.Decode[jobs.Listing](t, listing.Body).Agents; agents[1].ID != "claude" || agents[1].Installed || strings.Contains(listing.Body, c.Dir) {
 		t.Errorf("the listing is %s", listing.Body)
 	}
 	door.Do(t.Context(), "/agents/start", rig.Args{"prompt": "Hello", "interactive": true}).Want(t, http.StatusConflict, "update Codex")
@@ -59,7 +59,7 @@ func TestTheRecordOfAJob(t *testing.T) {
 	if size := len(encode(status.Final)); status.State != jobs.Completed || !status.Truncated || size > 8000 || size < 7990 {
 		t.Errorf("the job is %s, with an answer of %d bytes", status.State, size)
 	}
-	keys := slices.Sorted(maps.Keys(decode[map[string]any](t, door.Do(t.Context(), "/agents/status?wait=0&job_id="+id, nil).Body)))
+	keys := slices.Sorted(maps.Keys(rig.Decode[map[string]any](t, door.Do(t.Context(), "/agents/status?wait=0&job_id="+id, nil).Body)))
 	const want = "agent cancel_requested created_at cwd error error_type exit_code final finished_at interactive job_id " +
 		"output_truncated permission_denials sandbox state thread_id"
 	if strings.Join(keys, " ") != want {
@@ -93,9 +93,9 @@ func TestWritingNeedsALinkedWorktreeOrNoGit(t *testing.T) {
 	for _, args := range []string{"init", "-c user.name=t -c user.email=t@t.test commit --allow-empty -m t", "worktree add " + linked} {
 		rig.Run(t, c.Command("git", append([]string{"-C", primary}, strings.Fields(args)...)...)).OK(t)
 	}
-	put(t, filepath.Join(primary, "deep", "file"), "")
+	rig.WriteFile(t, filepath.Join(primary, "deep", "file"), "")
 	broken := c.folder(t, "")
-	put(t, broken.path(".git"), "gitdir: /nowhere")
+	rig.WriteFile(t, broken.path(".git"), "gitdir: /nowhere")
 	for cwd, want := range map[string]int{primary: 400, primary + "/deep": 400, string(broken): 400, linked: 202, empty: 202} {
 		door.Do(t.Context(), "/agents/start", rig.Args{"prompt": "Hello", "agent": "mock", "cwd": cwd, "workspace_write": true}).Want(t, want, "writ")
 	}
@@ -123,7 +123,7 @@ func TestAFormPastTheBoundsIsNeverShortened(t *testing.T) {
 
 func TestClaudeIsReadOnlyAndNotHeldToAChatsTurns(t *testing.T) {
 	c := newComputer(t)
-	put(t, filepath.Join(c.Dir, "agents", "claude"), fakeClaude)
+	rig.WriteFile(t, filepath.Join(c.Dir, "agents", "claude"), fakeClaude)
 	work := c.folder(t, "")
 	status := c.ended(t, c.start(t, work, "--agent", "claude"), jobs.Completed)
 	contains(t, encode(status), `"permission_scope":"read-only-tools"`, "--max-turns 1000", "--tools Read,Grep,Glob", "--permission-prompts none")
@@ -136,18 +136,18 @@ func TestClaudeIsReadOnlyAndNotHeldToAChatsTurns(t *testing.T) {
 
 func TestOnlyHTTPKeepsClaudeFromAsking(t *testing.T) {
 	c, door := withFullAccess(t)
-	put(t, filepath.Join(c.Dir, "agents", "claude"), fakeClaude)
+	rig.WriteFile(t, filepath.Join(c.Dir, "agents", "claude"), fakeClaude)
 	args := rig.Args{"prompt": "Hello", "cwd": c.folder(t, ""), "interactive": true}
 	contains(t, encode(poll(t, door, startAt(t, door, args))), `"agent":"claude"`, `"interactive":false`, "--permission-prompts none")
 
 	owner, call := c.DialOwner(t), c.StartAgent(t).Go(t, "agent_start", args)
 	owner.Approve(t, owner.Prompt(t))
-	contains(t, encode(c.ended(t, decode[jobs.Status](t, call.Wait(t).OK(t)).ID, jobs.Completed)), `"interactive":true`, "--permission-prompt-tool stdio")
+	contains(t, encode(c.ended(t, rig.Decode[jobs.Status](t, call.Wait(t).OK(t)).ID, jobs.Completed)), `"interactive":true`, "--permission-prompt-tool stdio")
 }
 
 func TestAnAgentThatCannotAskTakesNoInteractiveJob(t *testing.T) {
 	c, door := withFullAccess(t)
-	put(t, c.Home.Path("harnesses", "script", "harness.json"), strings.Replace(manifest, `"approvals":true`, `"approvals":false`, 1))
+	rig.WriteFile(t, c.Home.Path("harnesses", "script", "harness.json"), strings.Replace(manifest, `"approvals":true`, `"approvals":false`, 1))
 	args := rig.Args{"prompt": "Hello", "cwd": c.folder(t, finish), "interactive": true}
 	door.Do(t.Context(), "/agents/start", args).Want(t, http.StatusConflict, "Script cannot ask")
 	args["interactive"] = false

@@ -59,13 +59,13 @@ func TestARunGetsBrowserToolsOnlyWithATab(t *testing.T) {
 	id = c.start(t, work, "--browser")
 	r.Owner.Attach(t, tab, lease.Attachment{To: r.Owner.Prompt(t).Caller})
 	rig.Eventually(t, "the agent to start", func() bool { return work.has("runs") })
-	server := decode[struct{ MCPServers map[string]agent.MCPServer }](t, work.read("request.json")).MCPServers["bridge"]
+	server := rig.Decode[struct{ MCPServers map[string]agent.MCPServer }](t, work.read("request.json")).MCPServers["bridge"]
 	token := server.Env[runs.TokenVariable]
 	step := func(name, script string) {
-		put(t, work.path("next"), script)
+		rig.WriteFile(t, work.path("next"), script)
 		must(t, os.Rename(work.path("next"), work.path(name)))
 	}
-	put(t, work.path("greeting"), greeting)
+	rig.WriteFile(t, work.path("greeting"), greeting)
 	step("first", converse(runs.TokenVariable+"="+token+" "+server.Command+" "+strings.Join(server.Args, " "), "offered")+
 		converse(store.ClientKeyVariable+"="+token+" "+server.Command+" mcp", "forced")+
 		`echo '{"type":"tool_start","name":"mcp__bridge__browser_wait","detail":"`+pageText+`"}'

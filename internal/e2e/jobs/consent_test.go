@@ -33,7 +33,7 @@ func (r remote) args(agent, prompt string) rig.Args {
 func (r remote) startGranted(t *testing.T, args rig.Args) string {
 	started := r.door.Go(t.Context(), "/agents/start", args)
 	must(t, r.owner.API.Approve(t.Context(), r.owner.Prompt(t).ID, "hour"))
-	return decode[jobs.Status](t, (<-started).Body).ID
+	return rig.Decode[jobs.Status](t, (<-started).Body).ID
 }
 
 func (r remote) respond(t *testing.T, id string, response rig.Args) rig.Response {
@@ -112,7 +112,7 @@ func newLocal(t *testing.T) local {
 func (l local) grant(t *testing.T, args rig.Args) string {
 	call := l.client.Go(t, "agent_start", args)
 	must(t, l.owner.API.Approve(t.Context(), l.owner.Prompt(t).ID, "always"))
-	id := decode[jobs.Status](t, call.Wait(t).OK(t)).ID
+	id := rig.Decode[jobs.Status](t, call.Wait(t).OK(t)).ID
 	l.client.Call(t, "agent_start", args).OK(t)
 	return id
 }
@@ -129,10 +129,10 @@ func TestAFoldersHooksAreNamedBeforeTheyLoad(t *testing.T) {
 	l := newLocal(t)
 	work := l.folder(t, "")
 	hooks := work.path(".codex/hooks.json")
-	put(t, hooks, "{}")
+	rig.WriteFile(t, hooks, "{}")
 	call, prompt := l.client.Go(t, "agent_start", rig.Args{"prompt": "Hello", "cwd": work}), l.owner.Prompt(t)
 	contains(t, encode(prompt), hooks, "can run commands")
-	put(t, hooks, `{"swapped":true}`)
+	rig.WriteFile(t, hooks, `{"swapped":true}`)
 	l.owner.Approve(t, prompt)
 	call.Wait(t).Refused(t, "void")
 }
@@ -141,10 +141,10 @@ func TestAGrantCoversOneModeAndTheHooksThatWereShown(t *testing.T) {
 	l := newLocal(t)
 	work := l.folder(t, "")
 	hooks, args := work.path(".codex/hooks.json"), rig.Args{"prompt": "Hello", "cwd": work}
-	put(t, hooks, "{}")
+	rig.WriteFile(t, hooks, "{}")
 	l.grant(t, args)
 	l.asks(t, rig.Args{"prompt": "Hello", "cwd": work, "workspace_write": true})
-	put(t, hooks, `{"changed":true}`)
+	rig.WriteFile(t, hooks, `{"changed":true}`)
 	if l.asks(t, args) != 2 || l.asks(t, rig.Args{"prompt": "Hello", "workspace_write": true}) != 0 {
 		t.Error("a grant must be offered for a project, and never for writing in the home folder")
 	}
@@ -159,7 +159,7 @@ func TestAClientReachesOnlyItsOwnJobs(t *testing.T) {
 
 func TestNoGrantCoversAnAgentThatRunsCommandsUnasked(t *testing.T) {
 	l := newLocal(t)
-	put(t, filepath.Join(l.Dir, "agents", "hermes"), "#!/bin/sh\necho 1.0.0\n")
+	rig.WriteFile(t, filepath.Join(l.Dir, "agents", "hermes"), "#!/bin/sh\necho 1.0.0\n")
 	editing := rig.Args{"prompt": "Hello", "cwd": l.folder(t, ""), "workspace_write": true}
 	l.grant(t, editing)
 	if editing["agent"] = "hermes"; l.asks(t, editing) != 0 {

@@ -83,7 +83,7 @@ func TestAJobOutlivesTheServiceAndRunsOnce(t *testing.T) {
 func TestSilenceMeansNo(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
-	put(t, c.Home.SettingsPath(), `approval_timeout = "1s"`)
+	rig.WriteFile(t, c.Home.SettingsPath(), `approval_timeout = "1s"`)
 	unanswered := func() {
 		work := c.folder(t, askThenTouch)
 		contains(t, encode(c.ended(t, c.start(t, work, "--interactive"), jobs.Failed)), `"error_type":"permission_denied"`)
@@ -108,7 +108,7 @@ func startUnderGrant(t *testing.T, c computer, work folder) (id, grant string) {
 	defer client.Close()
 	call := client.Go(t, "agent_start", rig.Args{"prompt": "Hello", "agent": "script", "cwd": work})
 	must(t, owner.API.Approve(t.Context(), owner.Prompt(t).ID, "always"))
-	return decode[jobs.Status](t, call.Wait(t).OK(t)).ID, owner.State(t).Grants[0].ID
+	return rig.Decode[jobs.Status](t, call.Wait(t).OK(t)).ID, owner.State(t).Grants[0].ID
 }
 
 func TestPauseSparesAJob(t *testing.T) {
@@ -170,7 +170,7 @@ func TestAskGoesThroughTheInboxOfARunningService(t *testing.T) {
 	if code := ask(func() { owner.Approve(t, owner.Prompt(t)) }); code != 0 || !work.has("made") {
 		t.Errorf("an allowed run exited with %d", code)
 	}
-	put(t, work.path("task.sh"), linger)
+	rig.WriteFile(t, work.path("task.sh"), linger)
 	if code := ask(func() { work.awaitLingering(t); c.Bridge(t, "stop").OK(t) }); code == 0 {
 		t.Error("a stopped run exited with 0")
 	}

@@ -60,15 +60,15 @@ func newComputer(t *testing.T) computer { return equip(t, rig.NewSandbox(t)) }
 func equip(t *testing.T, sandbox *rig.Sandbox) computer {
 	t.Helper()
 	sandbox.Env = append(sandbox.Env, "BRIDGE_AGENT_PATH="+filepath.Join(sandbox.Dir, "agents"))
-	put(t, sandbox.Home.Path("harnesses", "script", "harness.json"), manifest)
-	put(t, sandbox.Home.Path("harnesses", "script", "run.sh"), plugin)
+	rig.WriteFile(t, sandbox.Home.Path("harnesses", "script", "harness.json"), manifest)
+	rig.WriteFile(t, sandbox.Home.Path("harnesses", "script", "run.sh"), plugin)
 	// No job may outlast its test.
 	t.Cleanup(func() { sandbox.Bridge(t, "stop") })
 	return computer{sandbox}
 }
 
 func (c computer) installCodex(t *testing.T) {
-	put(t, filepath.Join(c.Dir, "agents", "codex"), fakeCodex)
+	rig.WriteFile(t, filepath.Join(c.Dir, "agents", "codex"), fakeCodex)
 }
 
 // folder is where one job works.
@@ -78,7 +78,7 @@ func (c computer) folder(t *testing.T, task string) folder {
 	t.Helper()
 	dir, err := os.MkdirTemp(c.Dir, "work")
 	must(t, err)
-	put(t, filepath.Join(dir, "task.sh"), task)
+	rig.WriteFile(t, filepath.Join(dir, "task.sh"), task)
 	return folder(dir)
 }
 
@@ -117,9 +117,9 @@ func (f folder) awaitEmpty(t *testing.T) {
 // start runs the plug-in from the command line, and returns the job's id.
 func (c computer) start(t *testing.T, in folder, flags ...string) string {
 	t.Helper()
-	put(t, in.path("prompt.txt"), "\ufeffDo the task.")
+	rig.WriteFile(t, in.path("prompt.txt"), "\ufeffDo the task.")
 	args := append([]string{"job", "start", "--agent", "script", "--cwd", string(in), "--prompt-file", in.path("prompt.txt")}, flags...)
-	return decode[jobs.Status](t, c.Bridge(t, args...).OK(t)).ID
+	return rig.Decode[jobs.Status](t, c.Bridge(t, args...).OK(t)).ID
 }
 
 // status is a job's record as HTTP and the command line give it.
@@ -131,7 +131,7 @@ type status struct {
 
 func (c computer) status(t *testing.T, id string) status {
 	t.Helper()
-	return decode[status](t, c.Bridge(t, "job", "status", id).OK(t))
+	return rig.Decode[status](t, c.Bridge(t, "job", "status", id).OK(t))
 }
 
 // ended waits for a job's end, which must be the given one.
@@ -151,7 +151,7 @@ func startAt(t *testing.T, door *rig.Door, args rig.Args) string {
 	t.Helper()
 	reply := door.Do(t.Context(), "/agents/start", args)
 	reply.Want(t, http.StatusAccepted, `"state":"queued"`)
-	return decode[jobs.Status](t, reply.Body).ID
+	return rig.Decode[jobs.Status](t, reply.Body).ID
 }
 
 // poll waits until a job has ended or waits for an answer.
@@ -160,7 +160,7 @@ func poll(t *testing.T, door *rig.Door, id string) (got status) {
 	rig.Eventually(t, "the job to end or wait", func() bool {
 		reply := door.Do(t.Context(), "/agents/status?job_id="+id, nil)
 		reply.Want(t, http.StatusOK, id)
-		got = decode[status](t, reply.Body)
+		got = rig.Decode[status](t, reply.Body)
 		return got.State.Ended() || got.State == jobs.WaitingOnUser
 	})
 	return got
@@ -173,21 +173,9 @@ func record(t *testing.T, owner *rig.Owner) string {
 	return encode(entries)
 }
 
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	must(t, json.Unmarshal([]byte(text), &value))
-	return value
-}
-
 func encode(value any) string {
 	text, _ := json.Marshal(value)
 	return string(text)
-}
-
-func put(t *testing.T, path, content string) {
-	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(t, os.WriteFile(path, []byte(content), 0o700))
 }
 
 var must, contains = rig.Must, rig.Contains

@@ -26,7 +26,7 @@ func TestRemovingAClientEndsItsGrantsAndJobs(t *testing.T) {
 		owner, work := c.DialOwner(t), c.folder(t, linger)
 		call := agent.Go(t, "agent_start", rig.Args{"prompt": "Hello", "agent": "script", "cwd": work})
 		must(t, owner.API.Approve(t.Context(), owner.Prompt(t).ID, "always"))
-		id = decode[jobs.Status](t, call.Wait(t).OK(t)).ID
+		id = rig.Decode[jobs.Status](t, call.Wait(t).OK(t)).ID
 		work.awaitLingering(t)
 		return work, id
 	}

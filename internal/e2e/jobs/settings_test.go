@@ -21,7 +21,7 @@ func starters(c computer, door *rig.Door) map[string]func(*testing.T, folder) {
 		"MCP": func(t *testing.T, work folder) {
 			owner, call := c.DialOwner(t), c.StartAgent(t).Go(t, "agent_start", rig.Args{"prompt": "Hello", "cwd": work})
 			owner.Approve(t, owner.Prompt(t))
-			c.ended(t, decode[jobs.Status](t, call.Wait(t).OK(t)).ID, jobs.Completed)
+			c.ended(t, rig.Decode[jobs.Status](t, call.Wait(t).OK(t)).ID, jobs.Completed)
 		},
 		"bridge job": func(t *testing.T, work folder) { c.ended(t, c.start(t, work, "--agent", "auto"), jobs.Completed) },
 		"bridge ask": func(t *testing.T, work folder) { c.Bridge(t, "ask", "--workspace", string(work), "Hello").OK(t) },
@@ -32,10 +32,10 @@ func TestWhatTheDashboardSavesReachesEveryRun(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
 	c.Env = append(c.Env, "DASHBOARD_PORT=0")
-	put(t, c.Home.Path("harnesses", "script", "harness.json"),
+	rig.WriteFile(t, c.Home.Path("harnesses", "script", "harness.json"),
 		strings.Replace(manifest, "{", `{"config":{"type":"object","properties":{"token":{"type":"string","format":"password"}}},`, 1))
 	program := filepath.Join(c.Dir, "elsewhere", "my-codex")
-	put(t, program, fakeCodex)
+	rig.WriteFile(t, program, fakeCodex)
 	door := c.OpenDoor(t, "--full-access")
 	dashboard := c.DialOwner(t).SignIn(t)
 	dashboard.Do(t, "PUT", "/api/harnesses/codex/config", encode(rig.Args{"binary": program, "model": "large", "sandbox": "workspace-write"})).Want(t, http.StatusOK, "large")

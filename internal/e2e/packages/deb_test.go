@@ -26,7 +26,7 @@ func (s shelf) deb(t *testing.T) string {
 
 func (s shelf) wellFormed(t *testing.T) {
 	run(t, s.at(dist), "env", "HOME="+t.TempDir(), "lintian", "--fail-on", "error,warning", s.deb(t))
-	contains(t, run(t, s.at(dist), "dpkg-deb", "--field", s.deb(t), "Depends"), "libc6 (>=", "libgl1", "libx11-6")
+	rig.Contains(t, run(t, s.at(dist), "dpkg-deb", "--field", s.deb(t), "Depends"), "libc6 (>=", "libgl1", "libx11-6")
 }
 
 // debian is a person whose system has the package. Its dpkg knows what this system has, so Depends is checked.
@@ -64,13 +64,13 @@ func (s shelf) debAndUpdate(t *testing.T) {
 
 	d.dpkg(t, "--install", s.deb(t))
 	run(t, prefix, "desktop-file-validate", desktopEntry)
-	contains(t, read(t, prefix, desktopEntry), "\nExec=/usr/bin/bridge-tray\n")
+	rig.Contains(t, read(t, prefix, desktopEntry), "\nExec=/usr/bin/bridge-tray\n")
 	d.setUp(t)
 	submitsAForm(t, d.Rig)
 
 	d.dpkg(t, "--install", rig.OnlyMatch(t, s.at(nextDist+"/*.deb")))
 	submitsAForm(t, d.Rig)
-	contains(t, d.Bridge(t, "doctor").Stderr, "Service", version.Number, nextVersion, "start it again")
+	rig.Contains(t, d.Bridge(t, "doctor").Stderr, "Service", version.Number, nextVersion, "start it again")
 	d.systemctl(t, "restart")
 	d.keptEverything(t)
 	submitsAForm(t, d.Rig)
@@ -89,7 +89,7 @@ func (s shelf) debAndUpdate(t *testing.T) {
 // setUp pairs, starts Bridge at sign-in, connects a browser and a client, and gives the client a grant.
 func (d *debian) setUp(t *testing.T) {
 	d.account = rig.NewAccount(t, d.Home.SettingsPath())
-	contains(t, d.BridgeAsOwner(t, "install", "--api-url", d.account.URL, "--no-open", "--no-awake").OK(t), "Connected")
+	rig.Contains(t, d.BridgeAsOwner(t, "install", "--api-url", d.account.URL, "--no-open", "--no-awake").OK(t), "Connected")
 	d.Owner, d.Browser = d.DialOwner(t), d.StartBrowser(t, browserOptions)
 	developerMode(t, d.Browser)
 	d.Owner.AwaitBrowser(t)
@@ -103,7 +103,7 @@ func (d *debian) setUp(t *testing.T) {
 	must(t, store.WriteFile(filepath.Join(d.Dir, "notes/tea.txt"), []byte("Assam")))
 	reading := d.readNote(t)
 	d.BridgeAsOwner(t, "approve", d.Owner.Prompt(t).ID, "--offer", "always").OK(t)
-	contains(t, reading.Wait(t).OK(t), "Assam")
+	rig.Contains(t, reading.Wait(t).OK(t), "Assam")
 }
 
 // readNote calls as the client that was set up.
@@ -128,7 +128,7 @@ func (d *debian) keptEverything(t *testing.T) {
 	if read(t, platform.InstalledHost(string(d.Home))) != read(t, rig.Program(t, rig.Host)) {
 		t.Fatal("the browser's copy of the host is the old one")
 	}
-	contains(t, d.readNote(t).Wait(t).OK(t), "Assam")
+	rig.Contains(t, d.readNote(t).Wait(t).OK(t), "Assam")
 	d.Bridge(t, "doctor").OK(t)
 }
 

@@ -17,9 +17,9 @@ const desktopEntry = "share/applications/app.bridge.tray.desktop"
 
 func (s shelf) checksums(t *testing.T) {
 	checked := run(t, s.at(dist), "sha256sum", "--check", "SHA256SUMS")
-	contains(t, checked, ".deb: OK", ".tar.gz: OK", "windows-amd64.zip: OK", "chromium.zip: OK", "firefox.zip: OK")
+	rig.Contains(t, checked, ".deb: OK", ".tar.gz: OK", "windows-amd64.zip: OK", "chromium.zip: OK", "firefox.zip: OK")
 	for browser, own := range map[string]string{"chromium": `"service_worker"`, "firefox": `"gecko"`} {
-		contains(t, run(t, s.at(dist), "unzip", "-p", s.extensionZip(browser), "manifest.json"), own, `"version": "`+version.Number+`"`)
+		rig.Contains(t, run(t, s.at(dist), "unzip", "-p", s.extensionZip(browser), "manifest.json"), own, `"version": "`+version.Number+`"`)
 	}
 }
 
@@ -36,7 +36,7 @@ func (s shelf) unpackTarball(t *testing.T) string {
 
 func (s shelf) tarball(t *testing.T) {
 	person, installer := rig.NewSandbox(t), s.unpackTarball(t)
-	contains(t, rig.Run(t, person.Command(installer)).OK(t), "Installed bridge "+version.Number, "PATH")
+	rig.Contains(t, rig.Run(t, person.Command(installer)).OK(t), "Installed bridge "+version.Number, "PATH")
 	must(t, os.RemoveAll(filepath.Dir(installer)))
 	prefix := filepath.Join(person.Dir, ".local")
 	usePrograms(t, prefix)
@@ -53,13 +53,13 @@ func (s shelf) installerIsCareful(t *testing.T) {
 	must(t, os.MkdirAll(filepath.Join(root, "bin"), 0o755))
 	must(t, os.WriteFile(filepath.Join(root, "bin/bridge"), []byte("iproute2's"), 0o600))
 	for _, args := range [][]string{nil, {"--remove"}} {
-		contains(t, rig.Run(t, person.Command(installer, args...)).Stderr, "left as it is")
+		rig.Contains(t, rig.Run(t, person.Command(installer, args...)).Stderr, "left as it is")
 	}
 	must(t, os.Rename(filepath.Join(root, "bin/bridge"), filepath.Join(root, neighbour)))
 
 	rig.Run(t, person.Command(installer)).OK(t)
 	run(t, root, "desktop-file-validate", desktopEntry)
-	contains(t, read(t, root, desktopEntry), `Exec="/opt/R&D \\"100%%\\"/bin/bridge-tray"`)
+	rig.Contains(t, read(t, root, desktopEntry), `Exec="/opt/R&D \\"100%%\\"/bin/bridge-tray"`)
 	rig.Run(t, person.Command(installer, "--remove")).OK(t)
 	if left := filesIn(t, root); !slices.Equal(left, []string{neighbour}) || read(t, root, neighbour) != "iproute2's" {
 		t.Fatalf("the removal left %q", left)

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -124,15 +123,6 @@ func read(t *testing.T, path ...string) string {
 	content, err := os.ReadFile(filepath.Join(path...))
 	must(t, err)
 	return string(content)
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is missing from:\n%s", part, text)
-		}
-	}
 }
 
 var must = rig.Must

@@ -46,7 +46,7 @@ func submitsAForm(t *testing.T, r *rig.Rig) {
 	defer tab.Close()
 	defer agent.Close()
 	page := agent.Snapshot(t)
-	contains(t, page, "Tea is in stock")
+	rig.Contains(t, page, "Tea is in stock")
 	agent.Call(t, "browser_type", rig.Args{"ref": rig.FindRef(t, page, "textbox", "Name"), "text": "Ada"}).OK(t)
 	click := agent.Go(t, "browser_click", rig.Args{"ref": rig.FindRef(t, page, "button", "Order")})
 	prompt := r.Owner.Prompt(t)

@@ -75,7 +75,7 @@ func TestEachHarnessHasItsOwnModeAndAVariablePinsOne(t *testing.T) {
 
 func TestVariablesNameTheSendingSessionAndTheFileOfThreads(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "sessions.json")
-	write(t, file, "\ufeff"+`{"script:whatsapp:default": {"sessionId": "saved", "updatedAt": 1}}`)
+	rig.WriteFile(t, file, "\ufeff"+`{"script:whatsapp:default": {"sessionId": "saved", "updatedAt": 1}}`)
 	d := start(t, "OPENWA_SESSION_ID="+openwa.Session, "AGENT_BRIDGE_SESSION_FILE="+file)
 	elsewhere := bytes.Replace(openwa.Event(object{"id": "1", "body": "@me work"}), []byte(openwa.Session), []byte("another"), 1)
 	if status, err := openwa.Do(openwa.Request(d.WebhookURL, d.Secret, elsewhere)); err != nil {
@@ -94,9 +94,9 @@ func TestRunsAreConfined(t *testing.T) {
 	t.Parallel()
 	d := prepare(t)
 	addHarness(t, d.Sandbox, "spy", `"kind": "native", "entry": "spy.sh"`)
-	write(t, d.Home.Path("harnesses", "spy", "spy.sh"), "#!/bin/sh\nhead -n 1 >seen; env >>seen\necho '{\"type\":\"done\",\"exitCode\":0,\"text\":\"spied\"}'\n")
+	rig.WriteFile(t, d.Home.Path("harnesses", "spy", "spy.sh"), "#!/bin/sh\nhead -n 1 >seen; env >>seen\necho '{\"type\":\"done\",\"exitCode\":0,\"text\":\"spied\"}'\n")
 	workspace := filepath.Join(d.Dir, "work")
-	write(t, filepath.Join(workspace, "context", "INDEX.md"), "Ana likes tea")
+	rig.WriteFile(t, filepath.Join(workspace, "context", "INDEX.md"), "Ana likes tea")
 	d.setEnv(append(d.Gateway.Env(), "AGENT_BRIDGE_HARNESS=spy", "AGENT_BRIDGE_WORKSPACE="+workspace)...)
 	d.serve(t)
 	d.AwaitWebhook(t)
@@ -190,7 +190,7 @@ func TestOnlyVisibleWorkspaceFilesAreSent(t *testing.T) {
 	d := start(t)
 	inside := func(name string) string { return d.Home.Path("workspace", name) }
 	for name, content := range map[string]string{"out/report.pdf": "report", "chart.png": "chart", ".env": "key", "big.bin": strings.Repeat("x", 10<<20+1)} {
-		write(t, inside(name), content)
+		rig.WriteFile(t, inside(name), content)
 	}
 	for link, target := range map[string]string{"outside": d.Home.DatabasePath(), "hidden": ".env"} {
 		if err := os.Symlink(target, inside(link)); err != nil {

@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"bridge/internal/e2e/rig"
 )
 
 func TestImportedContextReachesTheNextRun(t *testing.T) {
 	d := start(t, "AGENT_BRIDGE_WORKSPACE=project")
 	// The command must find the workspace through the service, whose environment it does not share.
 	d.Sandbox.Env = slices.DeleteFunc(d.Sandbox.Env, func(entry string) bool { return strings.HasPrefix(entry, "AGENT_BRIDGE_WORKSPACE=") })
-	write(t, filepath.Join(d.Dir, "Chat with Ana.txt"), "13/03/2024, 19:05 - Ana: I like tea. My password is otter99\n")
+	rig.WriteFile(t, filepath.Join(d.Dir, "Chat with Ana.txt"), "13/03/2024, 19:05 - Ana: I like tea. My password is otter99\n")
 	d.Bridge(t, "context", "import", "Chat with Ana.txt").OK(t)
 
 	d.say(t, "@me what does Ana like?", "did ")

@@ -3,11 +3,9 @@ package phone
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -94,16 +92,9 @@ func (s *scripted) prompts() (prompts []string) {
 
 func (s *scripted) last() run { return s.all()[len(s.all())-1] }
 
-func write(t testing.TB, path, content string) {
-	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o700)); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func addHarness(t testing.TB, sandbox *rig.Sandbox, id, where string) {
 	t.Helper()
-	write(t, sandbox.Home.Path("harnesses", id, "harness.json"), fmt.Sprintf(`{"id": %q, "name": %[1]q, "version": "1.0.0", %s, "capabilities":
+	rig.WriteFile(t, sandbox.Home.Path("harnesses", id, "harness.json"), fmt.Sprintf(`{"id": %q, "name": %[1]q, "version": "1.0.0", %s, "capabilities":
 		{"streaming": true, "resume": true, "approvals": false, "nativeMcp": false, "reportsCost": false, "models": ["small", "broken"]}}`, id, where))
 }
 
@@ -123,7 +114,7 @@ func prepare(t *testing.T) *fixture {
 	server := httptest.NewServer(d.harness)
 	t.Cleanup(server.Close)
 	addHarness(t, d.Sandbox, "script", fmt.Sprintf(`"kind": "http", "url": %q`, server.URL))
-	write(t, filepath.Join(d.Dir, "config.json"), `{"activeHarness": "script"}`)
+	rig.WriteFile(t, filepath.Join(d.Dir, "config.json"), `{"activeHarness": "script"}`)
 	d.setEnv("AGENT_BRIDGE_CONFIG_FILE="+filepath.Join(d.Dir, "config.json"), "AGENT_BRIDGE_PROGRESS_MS=20")
 	return d
 }

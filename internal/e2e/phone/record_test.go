@@ -56,7 +56,7 @@ func TestAFileIsRecordedBeforeItLeaves(t *testing.T) {
 		}
 	})
 	for name, command := range map[string]string{"asked.txt": "@me /send ", "delivered.txt": "@me artifact "} {
-		write(t, d.Home.Path("workspace", name), "seven b")
+		rig.WriteFile(t, d.Home.Path("workspace", name), "seven b")
 		d.Type(t, command+name)
 		d.settle(t)
 		equal(t, d.files()[len(d.files())-1:], name)
@@ -70,7 +70,7 @@ func TestAFileIsRecordedBeforeItLeaves(t *testing.T) {
 func TestTheRecordSaysWhatBecameOfAFile(t *testing.T) {
 	d := start(t)
 	for _, name := range []string{".hidden", "doubtful.txt", "real.txt"} {
-		write(t, d.Home.Path("workspace", name), "text")
+		rig.WriteFile(t, d.Home.Path("workspace", name), "text")
 	}
 	if err := os.Symlink("real.txt", d.Home.Path("workspace", "alias.txt")); err != nil {
 		t.Fatal(err)
@@ -89,7 +89,7 @@ func TestNoFileLeavesWithoutTheRecord(t *testing.T) {
 	for name, message := range map[string]string{"asked for": "@me /send report.txt", "delivered": "@me artifact report.txt"} {
 		t.Run(name, func(t *testing.T) {
 			d := start(t)
-			write(t, d.Home.Path("workspace", "report.txt"), "report")
+			rig.WriteFile(t, d.Home.Path("workspace", "report.txt"), "report")
 			mend := d.breakRecord(t, "chat_send")
 			d.say(t, message, "was not sent", "no room for the entry")
 			equal(t, d.files())
@@ -102,7 +102,7 @@ func TestNoFileLeavesWithoutTheRecord(t *testing.T) {
 
 func TestNoFileLeavesDuringAPause(t *testing.T) {
 	d := start(t)
-	write(t, d.Home.Path("workspace", "report.txt"), "report")
+	rig.WriteFile(t, d.Home.Path("workspace", "report.txt"), "report")
 	d.say(t, "@me hold report.txt", "-> shell")
 	d.say(t, "@me /pause", "Paused")
 	d.harness.release <- struct{}{}
@@ -115,7 +115,7 @@ func TestNoFileLeavesDuringAPause(t *testing.T) {
 
 func TestAPauseStopsAFileThatWaitsForTheGateway(t *testing.T) {
 	d := start(t)
-	write(t, d.Home.Path("workspace", "report.txt"), "report")
+	rig.WriteFile(t, d.Home.Path("workspace", "report.txt"), "report")
 	const route = "messages/send-document"
 	d.Change(func() { d.Faults[route] = []openwa.Fault{{Status: 503}, {Status: 503}, {Status: 503}, {Status: 503}} })
 	d.Type(t, "@me /send report.txt")
@@ -171,7 +171,7 @@ func TestACodeLinksNobodyWithoutAnEntry(t *testing.T) {
 	d, setUp, code := startLinking(t)
 	mend := d.breakRecord(t, "chat-link")
 	d.Type(t, code)
-	fails(t, d.Bridge(t, "chat", "status"), `"Own ids"`)
+	d.Bridge(t, "chat", "status").Refused(t, `"Own ids"`)
 	mend()
 	if d.Type(t, code); setUp.Wait(t) != 0 {
 		t.Fatal("set-up did not finish")

@@ -44,24 +44,17 @@ func (d *fixture) doctorSays(t *testing.T, pattern string) {
 	}
 }
 
-func fails(t *testing.T, output rig.Output, phrase string) {
-	t.Helper()
-	if output.Code == 0 || !strings.Contains(output.Stderr, phrase) {
-		t.Fatalf("wanted a failure that says %q, got %+v", phrase, output)
-	}
-}
-
 func TestWhatsAppSetUpNamesEachBrokenLink(t *testing.T) {
 	t.Parallel()
 	d := prepare(t)
 	d.serve(t)
 	args := []string{"whatsapp", "--address", d.URL, "--port", openwa.FreePort(t)}
-	fails(t, d.Bridge(t, append([]string{"chat", "setup"}, args...)...), "owner key")
-	fails(t, rig.Run(t, d.setUp(t, "wrong", args...)), "refused the key")
+	d.Bridge(t, append([]string{"chat", "setup"}, args...)...).Refused(t, "owner key")
+	rig.Run(t, d.setUp(t, "wrong", args...)).Refused(t, "refused the key")
 	d.Change(func() { d.Status, d.AllowLoopback = "qr_ready", false })
-	fails(t, rig.Run(t, d.setUp(t, openwa.Key, args...)), "scan its QR code")
+	rig.Run(t, d.setUp(t, openwa.Key, args...)).Refused(t, "scan its QR code")
 	d.Change(func() { d.Status = "ready" })
-	fails(t, rig.Run(t, d.setUp(t, "", args...)), "SSRF_ALLOWED_HOSTS")
+	rig.Run(t, d.setUp(t, "", args...)).Refused(t, "SSRF_ALLOWED_HOSTS")
 	if status := d.Bridge(t, "chat", "status").OK(t); !strings.Contains(status, "WhatsApp is off") {
 		t.Fatalf("a failed set-up left: %s", status)
 	}
@@ -84,7 +77,7 @@ func startLinking(t *testing.T) (d *fixture, setUp *rig.Process, code string) {
 func TestWhatsAppIsLinkedByACodeToOneself(t *testing.T) {
 	d, setUp, code := startLinking(t)
 	d.Type(t, code, object{"fromMe": false, "from": "55@lid", "to": openwa.Phone})
-	fails(t, d.Bridge(t, "chat", "status"), `"Own ids"`)
+	d.Bridge(t, "chat", "status").Refused(t, `"Own ids"`)
 	d.Type(t, strings.ToLower(code))
 	if setUp.Wait(t) != 0 || !containsAll(setUp.Log.String(), []string{"may ban", "Test message", "does not ring"}) {
 		t.Fatal("set-up did not finish with a test and its warnings")
@@ -99,7 +92,7 @@ func TestWhatsAppIsLinkedByACodeToOneself(t *testing.T) {
 
 func TestSettingUpAgainKeepsAKeyThatWorksAndMovesTheWebhook(t *testing.T) {
 	d := startLinked(t)
-	fails(t, rig.Run(t, d.setUp(t, "wrong", "whatsapp")), "refused the key")
+	rig.Run(t, d.setUp(t, "wrong", "whatsapp")).Refused(t, "refused the key")
 	d.say(t, "@me again", "did again")
 	rig.Run(t, d.setUp(t, "", "whatsapp", "--port", openwa.FreePort(t))).OK(t)
 	d.AwaitWebhook(t)
@@ -109,7 +102,7 @@ func TestSettingUpAgainKeepsAKeyThatWorksAndMovesTheWebhook(t *testing.T) {
 func TestStatusAndDoctorNameAMissingWebhook(t *testing.T) {
 	d := startLinked(t)
 	d.Change(func() { d.WebhookURL = "" })
-	fails(t, d.Bridge(t, "chat", "status"), `"Webhook"`)
+	d.Bridge(t, "chat", "status").Refused(t, `"Webhook"`)
 	d.doctorSays(t, `FIX +WhatsApp +the gateway does not deliver`)
 }
 
@@ -130,8 +123,8 @@ func TestOffRemovesTheWebhookAndTheKeys(t *testing.T) {
 func TestSetUpFindsAnAgentAndOffForgetsTheKeyWithoutAGateway(t *testing.T) {
 	t.Parallel()
 	d := prepare(t)
-	write(t, filepath.Join(d.Dir, "config.json"), "")
-	write(t, filepath.Join(d.Dir, "agents", "hermes"), "#!/bin/sh\necho 1.0.0\n")
+	rig.WriteFile(t, filepath.Join(d.Dir, "config.json"), "")
+	rig.WriteFile(t, filepath.Join(d.Dir, "agents", "hermes"), "#!/bin/sh\necho 1.0.0\n")
 	d.serve(t)
 	front := httptest.NewServer(d.Gateway)
 	defer front.Close()
@@ -144,6 +137,6 @@ func TestSetUpFindsAnAgentAndOffForgetsTheKeyWithoutAGateway(t *testing.T) {
 	d.say(t, "@me /harnesses", "cmd (not installed)", "hermes (unsupported)", "* script")
 
 	front.Close()
-	fails(t, d.Bridge(t, "chat", "off", "whatsapp"), "delete the one for "+d.WebhookURL)
-	fails(t, rig.Run(t, d.setUp(t, "", "whatsapp")), "there is no gateway key")
+	d.Bridge(t, "chat", "off", "whatsapp").Refused(t, "delete the one for "+d.WebhookURL)
+	rig.Run(t, d.setUp(t, "", "whatsapp")).Refused(t, "there is no gateway key")
 }

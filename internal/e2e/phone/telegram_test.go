@@ -43,8 +43,8 @@ func TestTelegramLinksOnlyWhoeverSendsTheCodeInPrivate(t *testing.T) {
 	api := startBotAPI(t, d.Sandbox)
 	d.serve(t)
 	args := []string{"telegram", "--address", api.url, "--send-prompts"}
-	fails(t, rig.Run(t, d.setUp(t, "not a token", args...)), "looks like")
-	fails(t, rig.Run(t, d.setUp(t, "1:wrong", args...)), "does not know this token")
+	rig.Run(t, d.setUp(t, "not a token", args...)).Refused(t, "looks like")
+	rig.Run(t, d.setUp(t, "1:wrong", args...)).Refused(t, "does not know this token")
 
 	setUp := rig.Start(t, d.setUp(t, botToken, args...))
 	code := awaitCode(t, setUp)
@@ -80,7 +80,7 @@ func TestTelegramCarriesTheOwnersMessagesAndFiles(t *testing.T) {
 	}
 	api.write(me, object{"caption": "listen", "voice": object{"file_id": "voice", "mime_type": "audio/ogg"}})
 	api.expect("did listen", "audio.ogg")
-	write(t, d.Home.Path("workspace", "notes.txt"), "notes")
+	rig.WriteFile(t, d.Home.Path("workspace", "notes.txt"), "notes")
 	api.write(me, object{"text": "/send notes.txt"})
 	rig.Eventually(t, "the file", func() bool {
 		api.mu.Lock()

@@ -79,7 +79,7 @@ func TestNothingListensWithoutASecretOrBeforeSetUp(t *testing.T) {
 	for variable, status := range map[string]string{"OPENWA_WEBHOOK_SECRET": "no webhook secret", "OPENWA_API_KEY": "WhatsApp is off"} {
 		d := prepare(t)
 		d.setEnv(append(d.Gateway.Env(), variable+"=")...)
-		write(t, d.Home.SettingsPath(), "[whatsapp]\non = true\n")
+		rig.WriteFile(t, d.Home.SettingsPath(), "[whatsapp]\non = true\n")
 		d.serve(t)
 		if output := d.Bridge(t, "chat", "status"); !strings.Contains(output.Stdout, status) {
 			t.Errorf("without %s: %+v", variable, output)

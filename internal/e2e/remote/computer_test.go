@@ -82,8 +82,8 @@ func (c *computer) touch(at message, name string) *exec.Cmd {
 
 func (c *computer) actsUnasked(t *testing.T, at message, name string) {
 	t.Helper()
-	contains(t, rig.Run(t, c.touch(at, name)).OK(t), "200")
-	contains(t, c.read(name), "done")
+	rig.Contains(t, rig.Run(t, c.touch(at, name)).OK(t), "200")
+	rig.Contains(t, c.read(name), "done")
 }
 
 // asks starts a command, waits for its prompt, and checks that it has not run.
@@ -109,23 +109,6 @@ func (c *computer) holdersOfCredential(t *testing.T) (paths []string) {
 		return nil
 	}))
 	return paths
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-func refused(t *testing.T, output rig.Output, why string) {
-	t.Helper()
-	if output.Code == 0 {
-		t.Fatalf("the command succeeded:\n%s%s", output.Stdout, output.Stderr)
-	}
-	contains(t, output.Stderr, why)
 }
 
 var must = rig.Must

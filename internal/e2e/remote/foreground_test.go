@@ -46,8 +46,8 @@ func TestForegroundHostsItsOwnServiceAndLeavesNoTunnelWhenKilled(t *testing.T) {
 	call, id := c.asks(t, first, "asked")
 	c.BridgeAsOwner(t, "approve", id).OK(t)
 	call.Wait(t)
-	contains(t, c.read("asked"), "done")
-	contains(t, terminal.Log.String(), "bridge approve")
+	rig.Contains(t, c.read("asked"), "done")
+	rig.Contains(t, terminal.Log.String(), "bridge approve")
 
 	c.Bridge(t, "pause").OK(t)
 	rig.Eventually(t, "the tunnel to close", c.edge.tunnel(first.URL).ended)
@@ -65,12 +65,12 @@ func TestForegroundAsksARunningServiceAndEndsWithItsTerminal(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
 	c.Serve(t)
-	refused(t, c.Bridge(t, "foreground", "--no-tunnel", "--full-access"), "owner key")
+	c.Bridge(t, "foreground", "--no-tunnel", "--full-access").Refused(t, "owner key")
 	terminal := c.foreground(t, "--no-tunnel", "--full-access", "--port", "0")
 	door := opening(t, terminal, 1)
 	c.actsUnasked(t, door, "unasked")
 	address, _ := url.Parse(door.URL)
-	refused(t, c.BridgeAsOwner(t, "foreground", "--no-tunnel", "--port", address.Port()), "another port")
+	c.BridgeAsOwner(t, "foreground", "--no-tunnel", "--port", address.Port()).Refused(t, "another port")
 
 	must(t, terminal.Cmd.Process.Signal(syscall.SIGHUP))
 	c.DialOwner(t).Await(t, "the caller and its grant to go", func(state owner.State) bool { return len(state.Callers)+len(state.Grants) == 0 })
@@ -93,9 +93,9 @@ func TestOwnProxyServesAPairingButSettingsOpenNothing(t *testing.T) {
 	if state := c.DialOwner(t).State(t); state.Remote.State != remote.Unpaired || len(state.Callers) > 0 {
 		t.Fatalf("settings alone led to %+v", state)
 	}
-	refused(t, c.Bridge(t, "pair", "--api-url", c.account.URL), "owner key")
+	c.Bridge(t, "pair", "--api-url", c.account.URL).Refused(t, "owner key")
 	c.BridgeAsOwner(t, "pair", "--api-url", c.account.URL, "--full-access").OK(t)
-	contains(t, c.awaitState(t, remote.Offline).Problem, "address already in use")
+	rig.Contains(t, c.awaitState(t, remote.Offline).Problem, "address already in use")
 	must(t, reserved.Close())
 	beat := c.account.awaitMove(t, message{})
 	if beat.URL != proxy.URL {

@@ -16,15 +16,15 @@ func TestKeyringHoldsTheCredentialAndALockedOneLosesNothing(t *testing.T) {
 	if holders := c.holdersOfCredential(t); len(holders) > 0 || keyring.Items(t) != 1 {
 		t.Fatalf("the credential is in the files %q, or not in the keyring", holders)
 	}
-	contains(t, c.Bridge(t, "status").Stdout, "in the system keyring", "offline")
+	rig.Contains(t, c.Bridge(t, "status").Stdout, "in the system keyring", "offline")
 
 	keyring.Lock(t)
 	other := rig.Start(t, c.Command(rig.Program(t, rig.Bridge), "pair", "--api-url", c.account.URL, "--state-dir", c.path("other")))
 	c.Serve(t)
-	contains(t, c.Bridge(t, "status").OK(t), "running")
-	contains(t, c.awaitState(t, remote.Offline).Problem, "locked")
+	rig.Contains(t, c.Bridge(t, "status").OK(t), "running")
+	rig.Contains(t, c.awaitState(t, remote.Offline).Problem, "locked")
 	other.Wait(t)
-	contains(t, other.Log.String(), "locked")
+	rig.Contains(t, other.Log.String(), "locked")
 	if len(c.account.received("/pairings")) != 1 || len(c.holdersOfCredential(t)) > 0 {
 		t.Fatal("a locked keyring was taken for none")
 	}

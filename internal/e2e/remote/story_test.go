@@ -38,8 +38,8 @@ func TestLifeOfAPairedComputer(t *testing.T) {
 func (s *story) install(t *testing.T) {
 	s.edge.down.Store(true)
 	output := s.BridgeAsOwner(t, "install", "--api-url", s.account.URL, "--name", "Studio", "--no-open")
-	contains(t, output.OK(t), userCode, s.account.URL+"/confirm", "asks before it acts", "Connected")
-	contains(t, output.Stderr, "bridge approve")
+	rig.Contains(t, output.OK(t), userCode, s.account.URL+"/confirm", "asks before it acts", "Connected")
+	rig.Contains(t, output.Stderr, "bridge approve")
 	if strings.Contains(output.Stdout+output.Stderr, credential) || s.account.received("/pairings")[0].Name != "Studio" {
 		t.Fatalf("the credential was shown, or the name was lost: %+v", output)
 	}
@@ -58,23 +58,23 @@ func (s *story) install(t *testing.T) {
 	s.awaitStatus(t, "the address", func(status remote.Status) bool { return status.URL == s.beat.URL })
 	rig.Eventually(t, "keep-awake", s.awake)
 
-	contains(t, s.Bridge(t).OK(t), "connected", s.beat.URL, "starts at sign-in", "private file")
+	rig.Contains(t, s.Bridge(t).OK(t), "connected", s.beat.URL, "starts at sign-in", "private file")
 	holders := s.holdersOfCredential(t)
 	if info, err := os.Stat(holders[0]); err != nil || len(holders) != 1 || info.Mode().Perm() != 0o600 {
 		t.Fatalf("the credential is in %q, the first with mode %v", holders, info.Mode())
 	}
-	refused(t, s.Bridge(t, "install", "--local", "--state-dir", s.path("other")), "another state folder")
+	s.Bridge(t, "install", "--local", "--state-dir", s.path("other")).Refused(t, "another state folder")
 }
 
 func (s *story) act(t *testing.T) {
-	contains(t, rig.Run(t, s.touch(message{URL: s.beat.URL, Token: "wrong"}, "never")).OK(t), "401")
+	rig.Contains(t, rig.Run(t, s.touch(message{URL: s.beat.URL, Token: "wrong"}, "never")).OK(t), "401")
 	call, id := s.asks(t, s.beat, "first")
-	contains(t, s.Bridge(t, "approvals").OK(t), "echo done > first", "Every chat")
-	refused(t, s.Bridge(t, "approve", id), "owner key")
+	rig.Contains(t, s.Bridge(t, "approvals").OK(t), "echo done > first", "Every chat")
+	s.Bridge(t, "approve", id).Refused(t, "owner key")
 	s.BridgeAsOwner(t, "approve", id).OK(t)
 	call.Wait(t)
-	contains(t, call.Log.String(), `"exit_code":0`)
-	contains(t, s.read("first"), "done")
+	rig.Contains(t, call.Log.String(), `"exit_code":0`)
+	rig.Contains(t, s.read("first"), "done")
 }
 
 func (s *story) loseTunnel(t *testing.T) {
@@ -90,15 +90,15 @@ func (s *story) loseTunnel(t *testing.T) {
 }
 
 func (s *story) trust(t *testing.T) {
-	refused(t, s.Bridge(t, "install", "--full-access", "--api-url", s.account.URL), "owner key")
+	s.Bridge(t, "install", "--full-access", "--api-url", s.account.URL).Refused(t, "owner key")
 	before := s.beat
-	contains(t, s.BridgeAsOwner(t, "install", "--full-access", "--api-url", s.account.URL).OK(t), "Connected")
+	rig.Contains(t, s.BridgeAsOwner(t, "install", "--full-access", "--api-url", s.account.URL).OK(t), "Connected")
 	s.beat = s.account.awaitMove(t, before)
 	if goodbye := s.account.received("/devices/offline")[0]; goodbye.URL != before.URL || goodbye.Token != before.Token || s.beat.Token == before.Token {
 		t.Fatalf("the update went from %+v to %+v, with the goodbye %+v", before, s.beat, goodbye)
 	}
 	s.actsUnasked(t, s.beat, "second")
-	contains(t, s.Bridge(t, "status").OK(t), "Full access")
+	rig.Contains(t, s.Bridge(t, "status").OK(t), "Full access")
 }
 
 func (s *story) pause(t *testing.T) {
@@ -107,25 +107,25 @@ func (s *story) pause(t *testing.T) {
 	if !s.edge.tunnel(s.beat.URL).closed() || s.awake() {
 		t.Fatal("the pause left the tunnel, the listener or keep-awake on")
 	}
-	refused(t, s.Bridge(t, "permissions"), "paused")
+	s.Bridge(t, "permissions").Refused(t, "paused")
 	beats := len(s.account.received("/devices/heartbeat"))
 	s.systemctl(t, "restart")
 	rig.Eventually(t, "the service", func() bool { return s.Bridge(t, "status").Code == 0 })
-	refused(t, s.Bridge(t, "resume"), "owner key")
+	s.Bridge(t, "resume").Refused(t, "owner key")
 	if state := s.status(t).State; state != remote.Paused || len(s.account.received("/devices/heartbeat")) != beats {
 		t.Fatalf("after a restart the state is %s, or a heartbeat went out", state)
 	}
 	s.BridgeAsOwner(t, "resume").OK(t)
 	s.beat = s.account.awaitMove(t, s.beat)
 	s.actsUnasked(t, s.beat, "third")
-	contains(t, s.Bridge(t, "permissions").OK(t), "accessibility", "unsupported")
+	rig.Contains(t, s.Bridge(t, "permissions").OK(t), "accessibility", "unsupported")
 }
 
 // A change of keep-awake goes out at once, which saves waiting for the next heartbeat.
 func (s *story) revoke(t *testing.T) {
 	s.account.failWith(http.StatusBadGateway)
 	s.Bridge(t, "awake", "off").OK(t)
-	contains(t, s.awaitState(t, remote.Reconnecting).Problem, "502")
+	rig.Contains(t, s.awaitState(t, remote.Reconnecting).Problem, "502")
 	rig.Eventually(t, "keep-awake to end", func() bool { return !s.awake() })
 	s.account.failWith(http.StatusUnauthorized)
 	s.Bridge(t, "awake", "on").OK(t)
@@ -134,17 +134,17 @@ func (s *story) revoke(t *testing.T) {
 		t.Fatalf("the revocation left the door, keep-awake or these grants: %+v", grants)
 	}
 	s.account.failWith(0)
-	contains(t, s.BridgeAsOwner(t, "resume").Stderr, "Remote access stays off")
+	rig.Contains(t, s.BridgeAsOwner(t, "resume").Stderr, "Remote access stays off")
 	s.systemctl(t, "stop")
 	if state := s.status(t).State; state != remote.Revoked {
 		t.Fatalf("with no service the state is %s", state)
 	}
-	contains(t, s.BridgeAsOwner(t, "install", "--api-url", s.account.URL, "--no-open").OK(t), userCode, "Connected")
+	rig.Contains(t, s.BridgeAsOwner(t, "install", "--api-url", s.account.URL, "--no-open").OK(t), userCode, "Connected")
 	s.beat = s.account.awaitMove(t, s.beat)
 	call, id := s.asks(t, s.beat, "fourth")
 	s.Bridge(t, "deny", id).OK(t)
 	call.Wait(t)
-	contains(t, call.Log.String(), "403")
+	rig.Contains(t, call.Log.String(), "403")
 }
 
 func (s *story) uninstall(t *testing.T) {
@@ -155,7 +155,7 @@ func (s *story) uninstall(t *testing.T) {
 	s.Bridge(t, "browser", "register", "--browser", "chromium").OK(t)
 
 	s.account.failWith(http.StatusServiceUnavailable)
-	refused(t, s.Bridge(t, "uninstall"), "do this again")
+	s.Bridge(t, "uninstall").Refused(t, "do this again")
 	manifests, _ := os.ReadDir(s.path(".config", "chromium", "NativeMessagingHosts"))
 	if clients := s.read(".cursor", "mcp.json"); len(manifests) > 0 || strings.Contains(clients, "bridge") || !strings.Contains(clients, othersEntry) {
 		t.Fatalf("uninstall left the manifests %v, and the client's settings as %s", manifests, clients)
@@ -172,5 +172,5 @@ func (s *story) uninstall(t *testing.T) {
 	if len(s.account.received("/devices/current")) != 1 || len(s.holdersOfCredential(t)) != 0 || s.status(t).State != remote.Unpaired {
 		t.Fatal("the second uninstall did not revoke and remove the credential")
 	}
-	contains(t, s.Bridge(t, "logs", "pair").OK(t), "Pair this computer", "Remove this computer", "Unpair")
+	rig.Contains(t, s.Bridge(t, "logs", "pair").OK(t), "Pair this computer", "Remove this computer", "Unpair")
 }

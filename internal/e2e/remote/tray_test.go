@@ -24,7 +24,7 @@ func TestPairingInTheTray(t *testing.T) {
 
 	// A command could be an agent's, so it waits for the dialog.
 	terminal := c.foreground(t, "--no-tunnel", "--full-access", "--port", "0")
-	contains(t, c.DialOwner(t).Prompt(t).Summary, "FULL ACCESS")
+	rig.Contains(t, c.DialOwner(t).Prompt(t).Summary, "FULL ACCESS")
 	if doors := c.status(t).Foreground; len(doors) > 0 {
 		t.Fatalf("%+v opened before it was confirmed", doors)
 	}
@@ -38,7 +38,7 @@ func TestPairingInTheTray(t *testing.T) {
 	// From the last control back: two switches, the button, two choices, and the service's address.
 	screen.Press(t, "shift+Tab", "space")
 	rig.Eventually(t, "the autostart entry", func() bool { return c.read("systemctl.log") != "" })
-	contains(t, c.read(unitFile), c.Home.Path("bin", "bridge-tray"), "Restart=on-failure")
+	rig.Contains(t, c.read(unitFile), c.Home.Path("bin", "bridge-tray"), "Restart=on-failure")
 	screen.Press(t, append(slices.Repeat([]string{"shift+Tab"}, 5), "ctrl+a")...)
 	rig.Run(t, c.Command("xdotool", "type", c.account.URL)).OK(t)
 	screen.Press(t, "Tab", "Tab", "Return")

@@ -18,7 +18,6 @@ package rig
 
 import (
 	"context"
-	"strings"
 	"testing"
 	"time"
 
@@ -119,24 +118,4 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 // patiently does not use the test's context, which has ended by the time that cleanups run.
 func patiently() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.Background(), Patience)
-}
-
-var must = Must
-
-// Must ends the test if there is an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// Contains ends the test unless the text holds every phrase.
-func Contains(t testing.TB, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Fatalf("%q is missing from:\n%.3000s", phrase, text)
-		}
-	}
 }

@@ -23,12 +23,12 @@ func withFirefox(t *testing.T) *rig.Rig {
 func TestFirefoxSaysWhatItCannotDo(t *testing.T) {
 	v := newVisit(t, withFirefox(t), "attached")
 	v.open(t, "/shop", "interact", "logs")
-	wantPhrases(t, v.allowed(t, "browser_click", v.control(t, "button", "Show more")), "Shown false", "Firefox", "semantic DOM action")
+	rig.Contains(t, v.allowed(t, "browser_click", v.control(t, "button", "Show more")), "Shown false", "Firefox", "semantic DOM action")
 	for _, tool := range []string{"browser_screenshot", "browser_logs"} {
 		reply := v.agent.Call(t, tool, nil)
 		if reply.Refused(t, "Firefox does not let Bridge"); reply.Image != nil {
 			t.Errorf("%s sent a picture", tool)
 		}
 	}
-	wantPhrases(t, v.Bridge(t, "doctor").Stdout, "registered with Firefox", "connected from Firefox")
+	rig.Contains(t, v.Bridge(t, "doctor").Stdout, "registered with Firefox", "connected from Firefox")
 }

@@ -161,7 +161,7 @@ func (f *forms) testTyping(t *testing.T) {
 			f.show(t, c.page)
 			f.fill(t, c.text).OK(t)
 			prompt, reply := f.save(t)
-			wantPhrases(t, prompt+reply.OK(t), `"Amount": `+c.shown+"\n")
+			rig.Contains(t, prompt+reply.OK(t), `"Amount": `+c.shown+"\n")
 			f.wantSent(t, c.sent)
 		})
 	}
@@ -195,7 +195,7 @@ func (f *forms) testUndoneValues(t *testing.T) {
 	}
 	f.show(t, form("<select id=s aria-label=Size><option>S<option>L</select>", `s.onchange = () => setTimeout(() => s.value = 'S', 20); a.oninput = () => setTimeout(() => {}, 20)`))
 	f.agent.Call(t, "browser_select", f.step(t, "", "combobox", "Size", "values", []string{"L"})).Refused(t, "did not keep the value")
-	wantPhrases(t, f.fill(t, "mine").OK(t), "mine")
+	rig.Contains(t, f.fill(t, "mine").OK(t), "mine")
 
 	f.show(t, form("", `a.oninput = () => setTimeout(() => a.value = 20, 700)`))
 	told := f.fill(t, "mine").Text
@@ -240,7 +240,7 @@ func (f *forms) testSubmission(t *testing.T) {
 		reply.Refused(t, "Bridge stopped", "Amount")
 		f.wantSent(t)
 		prompt, reply := f.approve(t, "browser_press", enter)
-		wantPhrases(t, prompt+reply.OK(t), `"Amount": 900`)
+		rig.Contains(t, prompt+reply.OK(t), `"Amount": 900`)
 		f.wantSent(t, "a=900")
 	})
 
@@ -320,7 +320,7 @@ func (f *forms) testSteps(t *testing.T) {
 func (f *forms) testOtherElements(t *testing.T) {
 	t.Run("keys do not follow the focus", func(t *testing.T) {
 		f.show(t, form("<input id=next name=next aria-label=Next>", `a.oninput = () => a.value.length === 2 && next.focus()`))
-		wantPhrases(t, f.fill(t, "1234").OK(t), "altered")
+		rig.Contains(t, f.fill(t, "1234").OK(t), "altered")
 		f.allowed(t, "browser_click", f.control(t, "button", "Save"))
 		f.wantSent(t, "a=12&next=")
 	})
@@ -332,7 +332,7 @@ func (f *forms) testOtherElements(t *testing.T) {
 	})
 	t.Run("a double click does not press what its first click shows", func(t *testing.T) {
 		f.show(t, `<button onclick="c.hidden = false">Open</button><button id=c hidden style="position:fixed;inset:0;width:100%;height:100%" onclick="this.textContent = 'Erased'">Erase</button>`)
-		wantNone(t, f.allowed(t, "browser_click", f.step(t, "", "button", "Open", "double", true)), "Erased")
+		rig.Lacks(t, f.allowed(t, "browser_click", f.step(t, "", "button", "Open", "double", true)), "Erased")
 	})
 	t.Run("an option of another list is not chosen", func(t *testing.T) {
 		f.show(t, `<ul role=listbox aria-label=Billing><li role=option>Oslo<li role=option>Rome</ul>
@@ -342,7 +342,7 @@ func (f *forms) testOtherElements(t *testing.T) {
 		choose := func(city string) rig.Reply {
 			return f.agent.Call(t, "browser_select", f.step(t, "", "combobox", "Shipping", "values", []string{city}))
 		}
-		wantPhrases(t, choose("Rome").OK(t), "Chosen in Cities")
+		rig.Contains(t, choose("Rome").OK(t), "Chosen in Cities")
 		choose("Oslo").Refused(t, "no option")
 	})
 }
@@ -357,7 +357,7 @@ func (f *forms) testUploads(t *testing.T) {
 			const made = () => Object.assign(document.createElement('input'), {type: 'file', id: 'made', onchange: report})
 			b.onclick = () => {`+script+`}</script>`)
 		prompt, reply := f.approve(t, "browser_upload", f.step(t, "", "button", "Attach bill", "paths", []string{path}))
-		wantPhrases(t, prompt, "Attach bill", "bill.txt")
+		rig.Contains(t, prompt, "Attach bill", "bill.txt")
 		return reply
 	}
 	for _, c := range []struct {

@@ -90,13 +90,13 @@ func shareNothing(t *testing.T, v *visit) {
 		document.cookie = 'seen=1'; localStorage.seen = 1</script>`}).URL("localhost", "/")
 	first, second := v.openAt(t, url, "interact"), v.openAt(t, url, "parallel")
 	for _, token := range []string{first, second} {
-		wantPhrases(t, v.agent.Call(t, "browser_snapshot", rig.Args{"lease": token}).OK(t), "Found []")
+		rig.Contains(t, v.agent.Call(t, "browser_snapshot", rig.Args{"lease": token}).OK(t), "Found []")
 	}
 	v.agent.Call(t, "browser_release", rig.Args{"lease": second}).OK(t)
-	wantPhrases(t, v.allowed(t, "browser_navigate", rig.Args{"url": "/?again", "lease": first}), "Found [seen=11]")
+	rig.Contains(t, v.allowed(t, "browser_navigate", rig.Args{"url": "/?again", "lease": first}), "Found [seen=11]")
 	v.agent.Call(t, "browser_takeover", nil).Refused(t, `route "attached"`)
 	for _, command := range []string{"takeover", "open"} {
-		wantPhrases(t, v.BridgeAsOwner(t, "browser", command).Stderr, "headless browser", "detach")
+		rig.Contains(t, v.BridgeAsOwner(t, "browser", command).Stderr, "headless browser", "detach")
 	}
 	if held := v.Owner.State(t).Leases[0]; !held.OutOfReach || held.State != lease.Active {
 		t.Errorf("the lease is %+v; want it active and out of reach", held)
@@ -118,7 +118,7 @@ func guardTheNetwork(t *testing.T, v *visit) {
 			.then(() => document.body.append('All ' + 'tried'))</script>`, "ROUTER", router)})
 	prompt, reply := v.ask(t, v.Owner.Approve, "browser_open",
 		rig.Args{"url": rig.NewSite(t, mux).URL("localhost", "/"), "needs": []string{"untrusted", "interact"}})
-	wantPhrases(t, prompt.Warning+reply.OK(t), "private network", "route: headless", `you need "untrusted"`)
+	rig.Contains(t, prompt.Warning+reply.OK(t), "private network", "route: headless", `you need "untrusted"`)
 	v.awaitText(t, "All tried")
 	v.ask(t, v.Owner.Approve, "browser_navigate", rig.Args{"url": "/away"})
 	v.agent.Call(t, "browser_snapshot", nil).Refused(t, "left the granted origins")
@@ -126,7 +126,7 @@ func guardTheNetwork(t *testing.T, v *visit) {
 		t.Fatalf("a server that was not granted got %d requests", hits.Load())
 	}
 	v.openAt(t, router)
-	wantPhrases(t, v.allowed(t, "browser_navigate", rig.Args{"url": router}), "Router")
+	rig.Contains(t, v.allowed(t, "browser_navigate", rig.Args{"url": router}), "Router")
 }
 
 func followThePage(t *testing.T, v *visit) {
@@ -138,11 +138,11 @@ func followThePage(t *testing.T, v *visit) {
 		"/inner": `<button type=button onclick="this.textContent = 'Shown'">Show more</button>`,
 	})
 	v.openAt(t, site.URL("localhost", "/"), "interact", "logs")
-	wantPhrases(t, v.agent.Call(t, "browser_snapshot", nil).Text, "Welcome")
+	rig.Contains(t, v.agent.Call(t, "browser_snapshot", nil).Text, "Welcome")
 	v.agent.Call(t, "browser_dialog", rig.Args{"accept": false}).OK(t)
 	logs := v.agent.Call(t, "browser_logs", nil).OK(t)
-	wantPhrases(t, logs, "Card")
-	wantNone(t, logs, card)
+	rig.Contains(t, logs, "Card")
+	rig.Lacks(t, logs, card)
 
 	said := v.allowed(t, "browser_click", v.control(t, "link", "Brochure"))
 	rig.Eventually(t, "word of the refused download", func() bool {
@@ -203,7 +203,7 @@ func TestNoBrowserOutlivesAKilledService(t *testing.T) {
 		})
 	}
 	v := newVisit(t, r, "auto")
-	wantPhrases(t, v.allowed(t, "browser_open", rig.Args{"url": v.site.URL("localhost", "/form")}), "route: headless", "attached is unavailable")
+	rig.Contains(t, v.allowed(t, "browser_open", rig.Args{"url": v.site.URL("localhost", "/form")}), "route: headless", "attached is unavailable")
 	if !running() {
 		t.Fatal("the headless browser was not found among the processes")
 	}

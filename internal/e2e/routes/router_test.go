@@ -21,8 +21,8 @@ func TestTheOrderOfRoutes(t *testing.T) {
 		return v.agent.Call(t, "browser_open", rig.Args{"url": url, "needs": needs})
 	}
 	configure(t, r, "[[site]]\nhost = 'code.test'\nuse = 'the Code MCP server'\n")
-	wantPhrases(t, open("https://www.code.test/pulls").OK(t), "route: api", "the Code MCP server")
-	wantPhrases(t, open("https://barcode.test").OK(t), "route: desktop", "headless is unavailable", "machine_screenshot")
+	rig.Contains(t, open("https://www.code.test/pulls").OK(t), "route: api", "the Code MCP server")
+	rig.Contains(t, open("https://barcode.test").OK(t), "route: desktop", "headless is unavailable", "machine_screenshot")
 	open("https://code.test", "geo").Refused(t, "remote_browser")
 	open("https://code.test", "untrusted").Refused(t, chromium.Variable, "remote_browser")
 	open("https://code.test", "speed").Refused(t, "needs may hold")
@@ -30,7 +30,7 @@ func TestTheOrderOfRoutes(t *testing.T) {
 
 	configure(t, r, providerSettings)
 	prompt, reply := v.ask(t, v.Owner.Deny, "browser_open", rig.Args{"url": "https://shop.test"})
-	wantPhrases(t, prompt.Warning, keyVariable, "api.example.com")
+	rig.Contains(t, prompt.Warning, keyVariable, "api.example.com")
 	reply.Refused(t, "denied")
 	configure(t, r, "")
 	open("https://shop.test/cart").Refused(t, `has not allowed shop.test on route "remote"`)
@@ -45,7 +45,7 @@ func keepTheKey(t *testing.T, v *visit, p *provider) {
 		before := p.requests.Load()
 		_, reply := v.ask(t, v.Owner.Approve, "browser_open", args)
 		reply.Refused(t, phrase)
-		wantNone(t, reply.Text, providerKey)
+		rig.Lacks(t, reply.Text, providerKey)
 		if made := p.requests.Load() - before; made != 1 {
 			t.Fatalf("the provider got %d requests", made)
 		}
@@ -65,7 +65,7 @@ func keepTheKey(t *testing.T, v *visit, p *provider) {
 		t.Fatal("the provider was called before the owner allowed it")
 	}
 	v.Owner.Approve(t, prompt)
-	wantPhrases(t, call.Wait(t).OK(t), "route: remote")
+	rig.Contains(t, call.Wait(t).OK(t), "route: remote")
 	v.agent.Call(t, "browser_release", nil).OK(t)
 	rig.Eventually(t, "the provider's socket to close", func() bool { return p.connected.Load() == 0 })
 

@@ -3,7 +3,6 @@ package routes
 import (
 	"io"
 	"net/http"
-	"strings"
 	"testing"
 
 	"bridge/internal/browser/lease"
@@ -74,7 +73,7 @@ func (v *visit) allowed(t *testing.T, tool string, args rig.Args) string {
 func (v *visit) open(t *testing.T, path string, needs ...string) {
 	t.Helper()
 	reply := v.allowed(t, "browser_open", rig.Args{"url": v.site.URL("localhost", path), "route": v.route, "needs": needs})
-	wantPhrases(t, reply, "route: "+v.route)
+	rig.Contains(t, reply, "route: "+v.route)
 }
 
 func (v *visit) control(t *testing.T, role, name string) rig.Args {
@@ -85,24 +84,6 @@ func (v *visit) control(t *testing.T, role, name string) rig.Args {
 func (v *visit) awaitText(t *testing.T, text string) {
 	t.Helper()
 	v.agent.Call(t, "browser_wait", rig.Args{"text": text}).OK(t)
-}
-
-func wantPhrases(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Fatalf("%q is missing from:\n%s", phrase, text)
-		}
-	}
-}
-
-func wantNone(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase) {
-			t.Fatalf("%q shows in:\n%s", phrase, text)
-		}
-	}
 }
 
 var behaviours = []struct {
@@ -127,30 +108,30 @@ func read(t *testing.T, v *visit) {
 	v.open(t, "/shop")
 	v.awaitText(t, "Inside the frame")
 	page := v.agent.Snapshot(t)
-	wantPhrases(t, page, "untrusted_web_content", "Shop", "Grüner Tee 茶 🍵", `link "Order" [`, `button "Inside the frame" [`, "withheld",
+	rig.Contains(t, page, "untrusted_web_content", "Shop", "Grüner Tee 茶 🍵", `link "Order" [`, `button "Inside the frame" [`, "withheld",
 		`button "Made by script" [`, `button "Declared in markup" [`, "The page sees null")
-	wantNone(t, page, "Foreign words")
+	rig.Lacks(t, page, "Foreign words")
 	v.agent.Call(t, "browser_click", v.control(t, "button", "Show more")).Refused(t, "read-only")
 }
 
 func act(t *testing.T, v *visit) {
 	v.open(t, "/shop", "interact")
-	wantPhrases(t, v.allowed(t, "browser_click", v.control(t, "button", "Show more")), "Shown")
-	wantPhrases(t, v.allowed(t, "browser_click", v.control(t, "link", "Order")), "Place order")
+	rig.Contains(t, v.allowed(t, "browser_click", v.control(t, "button", "Show more")), "Shown")
+	rig.Contains(t, v.allowed(t, "browser_click", v.control(t, "link", "Order")), "Place order")
 	v.agent.Call(t, "browser_type", rig.Args{"ref": v.agent.Ref(t, "textbox", "Name"), "text": "Zoë 茶"}).OK(t)
 	v.agent.Call(t, "browser_select", rig.Args{"ref": v.agent.Ref(t, "combobox", "Size"), "values": []string{"Large"}}).OK(t)
-	wantPhrases(t, v.allowed(t, "browser_click", v.control(t, "button", "Place order")), "Thank you")
+	rig.Contains(t, v.allowed(t, "browser_click", v.control(t, "button", "Place order")), "Thank you")
 	if order := <-v.orders; order != "Zoë 茶 Large" {
 		t.Fatalf("the site got the order %q", order)
 	}
-	wantPhrases(t, v.allowed(t, "browser_navigate", rig.Args{"url": "/shop"}), "Teas")
+	rig.Contains(t, v.allowed(t, "browser_navigate", rig.Args{"url": "/shop"}), "Teas")
 }
 
 func redact(t *testing.T, v *visit) {
 	v.open(t, "/secrets", "interact")
 	page := v.agent.Snapshot(t)
-	wantPhrases(t, page, "Password", "Order 1234567")
-	wantNone(t, page, password, card)
+	rig.Contains(t, page, "Password", "Order 1234567")
+	rig.Lacks(t, page, password, card)
 	v.agent.Call(t, "browser_type", rig.Args{"ref": rig.FindRef(t, page, "textbox", "Password"), "text": "guess"}).Refused(t, "browser_takeover")
 }
 
@@ -163,7 +144,7 @@ func approve(t *testing.T, v *visit) {
 	submit := v.control(t, "button", "Place order")
 	prompt, reply := v.ask(t, v.Owner.Deny, "browser_click", submit)
 	reply.Refused(t, "denied")
-	wantPhrases(t, prompt.Summary, "Place order", "localhost")
+	rig.Contains(t, prompt.Summary, "Place order", "localhost")
 	if len(v.orders) != 0 {
 		t.Fatal("the denied order was placed")
 	}
@@ -185,7 +166,7 @@ func endTheLease(t *testing.T, v *visit) {
 
 	v.open(t, "/shop", "interact")
 	_, reply := v.ask(t, v.Owner.Approve, "browser_click", v.control(t, "link", "Partner"))
-	wantNone(t, reply.Text, "Foreign words")
+	rig.Lacks(t, reply.Text, "Foreign words")
 	v.Owner.Await(t, "the lease to stop", func(s owner.State) bool { return len(s.Leases) == 1 && s.Leases[0].State == lease.Outside })
 	v.agent.Call(t, "browser_snapshot", nil).Refused(t, "left the granted origins", "127.0.0.1")
 }

@@ -3,7 +3,6 @@
 package wine
 
 import (
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,7 +91,7 @@ func (w *windows) prompt(t *testing.T) gate.Prompt {
 	t.Helper()
 	var waiting []gate.Prompt
 	rig.Eventually(t, "a prompt", func() bool {
-		waiting = decode[[]gate.Prompt](t, w.Bridge(t, "approvals", "--json").OK(t))
+		waiting = rig.Decode[[]gate.Prompt](t, w.Bridge(t, "approvals", "--json").OK(t))
 		return len(waiting) > 0
 	})
 	return waiting[0]
@@ -118,21 +117,6 @@ func tool(t *testing.T, env []string, words ...string) {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	must(t, json.Unmarshal([]byte(text), &value))
-	return value
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is missing from:\n%.3000s", part, text)
-		}
-	}
 }
 
 var must = rig.Must

@@ -26,7 +26,7 @@ const chromeKey = `HKCU\Software\Google\Chrome\NativeMessagingHosts\` + identity
 
 func TestWindowsPrograms(t *testing.T) {
 	w := newWindows(t)
-	contains(t, w.Bridge(t, "--version").OK(t), "bridge "+version.Number)
+	rig.Contains(t, w.Bridge(t, "--version").OK(t), "bridge "+version.Number)
 	serve := w.Command(rig.Program(t, rig.Bridge), "serve")
 	serve.Env = append(serve.Env, owner.KeyVariable+"="+w.OwnerKey)
 	w.service = w.host(t, serve)
@@ -42,17 +42,17 @@ func TestWindowsPrograms(t *testing.T) {
 }
 
 func (w *windows) oneService(t *testing.T) {
-	contains(t, w.Bridge(t, "status").OK(t), "running", state)
-	contains(t, w.Bridge(t, "serve").Stderr, "already running")
+	rig.Contains(t, w.Bridge(t, "status").OK(t), "running", state)
+	rig.Contains(t, w.Bridge(t, "serve").Stderr, "already running")
 }
 
 func (w *windows) files(t *testing.T) {
 	const note = work + `\notes\é.txt`
 	agent := w.StartAgent(t)
-	contains(t, agent.Call(t, "machine_sysinfo", nil).OK(t), "win32", "Windows_NT")
+	rig.Contains(t, agent.Call(t, "machine_sysinfo", nil).OK(t), "win32", "Windows_NT")
 	denied := agent.Go(t, "machine_write", rig.Args{"path": note, "content": "never"})
 	id := w.prompt(t).ID
-	contains(t, w.Bridge(t, "approve", id).Stderr, "owner key")
+	rig.Contains(t, w.Bridge(t, "approve", id).Stderr, "owner key")
 	w.Bridge(t, "deny", id).OK(t)
 	if denied.Wait(t).Refused(t, "denied"); w.read(note) != "" {
 		t.Fatal("a denied write happened")
@@ -62,8 +62,8 @@ func (w *windows) files(t *testing.T) {
 			t.Fatalf("the file holds %q, want %q", w.read(note), content)
 		}
 	}
-	contains(t, w.allowed(t, agent, "machine_read", rig.Args{"path": note}, "--offer", "hour"), "second")
-	contains(t, agent.Call(t, "machine_ls", rig.Args{"path": `c:/my work/NOTES`}).OK(t), "é.txt")
+	rig.Contains(t, w.allowed(t, agent, "machine_read", rig.Args{"path": note}, "--offer", "hour"), "second")
+	rig.Contains(t, agent.Call(t, "machine_ls", rig.Args{"path": `c:/my work/NOTES`}).OK(t), "é.txt")
 	for _, spelling := range []string{state + `\bridge.db`, `c:/MY STATE/bridge.db`, state + `.\bridge.db`} {
 		agent.Call(t, "machine_read", rig.Args{"path": spelling}).Refused(t, "Bridge's own state")
 	}
@@ -71,7 +71,7 @@ func (w *windows) files(t *testing.T) {
 		agent.Call(t, "machine_ls", rig.Args{"path": share}).Refused(t, "network")
 		agent.Call(t, "agent_start", rig.Args{"prompt": "Hello", "agent": "mock", "cwd": share}).Refused(t, "network")
 	}
-	contains(t, w.Bridge(t, "logs").OK(t), "é.txt")
+	rig.Contains(t, w.Bridge(t, "logs").OK(t), "é.txt")
 }
 
 // watcher tells whether a grandchild lives, by the connection that it keeps open.
@@ -111,8 +111,8 @@ func (w *windows) startTree(t *testing.T, agent *rig.Agent) (*rig.Pending, watch
 func (w *windows) commands(t *testing.T) {
 	agent := w.StartAgent(t)
 	said := w.allowed(t, agent, "machine_run", rig.Args{"cmd": `echo "a & b" %OS%> "made here.txt" && cd && echo é中 && set NoDefault&& set BRIDGE`, "cwd": work})
-	contains(t, said, work, "\né中", store.HomeVariable, "NoDefaultCurrentDirectoryInExePath=1", "[exit code 0]")
-	contains(t, w.read(work+`\made here.txt`), `"a & b" Windows_NT`)
+	rig.Contains(t, said, work, "\né中", store.HomeVariable, "NoDefaultCurrentDirectoryInExePath=1", "[exit code 0]")
+	rig.Contains(t, w.read(work+`\made here.txt`), `"a & b" Windows_NT`)
 	if strings.Contains(said, w.OwnerKey) {
 		t.Fatal("a command got the owner key")
 	}
@@ -127,8 +127,8 @@ func (w *windows) commands(t *testing.T) {
 func (w *windows) nativeHost(t *testing.T) {
 	w.Bridge(t, "browser", "register", "--browser", "chrome").OK(t)
 	_, path, _ := strings.Cut(rig.Run(t, w.Command("wine", "reg", "query", chromeKey, "/ve")).OK(t), "REG_SZ")
-	manifest := decode[struct{ Path string }](t, w.read(strings.TrimSpace(path)))
-	contains(t, w.read(strings.TrimSpace(w.Bridge(t, "browser", "extension").OK(t))+`\worker.js`), identity.HostName)
+	manifest := rig.Decode[struct{ Path string }](t, w.read(strings.TrimSpace(path)))
+	rig.Contains(t, w.read(strings.TrimSpace(w.Bridge(t, "browser", "extension").OK(t))+`\worker.js`), identity.HostName)
 
 	cmd := w.Command("wine", manifest.Path, identity.Origin, "--parent-window=0")
 	cmd.Env = append(cmd.Env, store.HomeVariable+"=")
@@ -164,19 +164,19 @@ func (w *windows) jobs(t *testing.T) {
 		if err := cmd.Run(); err != nil {
 			t.Fatal(err, w.read(work+`\receipt.json`))
 		}
-		return decode[jobs.Status](t, w.read(work+`\receipt.json`)).ID
+		return rig.Decode[jobs.Status](t, w.read(work+`\receipt.json`)).ID
 	}
 	ended := func(id string) (status string) {
 		rig.Eventually(t, "the job to end", func() bool {
 			status = w.Bridge(t, "job", "status", id).OK(t)
-			return decode[jobs.Status](t, status).State.Ended()
+			return rig.Decode[jobs.Status](t, status).State.Ended()
 		})
 		return status
 	}
 	const line = "Say \"100%\" & echo %PATH% > x | 'é' ^!\n"
 	prompt := strings.Repeat(line, jobs.MaxPrompt/len(line)-1)
 	prompt += strings.Repeat(".", jobs.MaxPrompt-len(prompt))
-	contains(t, ended(start(prompt)), `"state":"completed"`, "Finished.")
+	rig.Contains(t, ended(start(prompt)), `"state":"completed"`, "Finished.")
 	if received := w.read(work + `\received.txt`); received != prompt {
 		t.Fatalf("the agent got %d bytes of %d: %.200q", len(received), len(prompt), received)
 	}
@@ -184,7 +184,7 @@ func (w *windows) jobs(t *testing.T) {
 	watch := newWatcher(t)
 	id := start(watch.task())
 	watch.endsWith(t, func() { w.Bridge(t, "job", "cancel", id).OK(t) })
-	contains(t, ended(id), `"state":"cancelled"`)
+	rig.Contains(t, ended(id), `"state":"cancelled"`)
 }
 
 func (w *windows) pairing(t *testing.T) {
@@ -198,7 +198,7 @@ func (w *windows) pairing(t *testing.T) {
 func (w *windows) crash(t *testing.T) {
 	_, watch := w.startTree(t, w.StartAgent(t))
 	watch.endsWith(t, w.service.Kill)
-	contains(t, w.Bridge(t, "status").Stderr, "not running")
+	rig.Contains(t, w.Bridge(t, "status").Stderr, "not running")
 }
 
 func (w *windows) tray(t *testing.T) {
@@ -208,12 +208,12 @@ func (w *windows) tray(t *testing.T) {
 	call := w.StartAgent(t).Go(t, "machine_write", rig.Args{"path": note, "content": "allowed"})
 	w.screen.Allow(t)
 	call.Wait(t).OK(t)
-	contains(t, w.read(note), "allowed")
+	rig.Contains(t, w.read(note), "allowed")
 }
 
 func (w *windows) uninstall(t *testing.T) {
-	added := decode[struct{ Path string }](t, w.Bridge(t, "mcp", "setup", "cursor", "--json").OK(t))
-	contains(t, w.read(added.Path), `My Apps\\Bridge\\bridge.exe`)
+	added := rig.Decode[struct{ Path string }](t, w.Bridge(t, "mcp", "setup", "cursor", "--json").OK(t))
+	rig.Contains(t, w.read(added.Path), `My Apps\\Bridge\\bridge.exe`)
 	w.Bridge(t, "uninstall").OK(t)
 	if rig.Run(t, w.Command("wine", "reg", "query", chromeKey)).Code == 0 || strings.Contains(w.read(added.Path), "bridge") {
 		t.Fatalf("uninstall left the registry key, or this: %s", w.read(added.Path))

@@ -13,6 +13,7 @@ import (
 )
 
 func TestWatchPrintsEachRequestOnceOnALineOfItsOwn(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.BrowserOptions{})
 	site := rig.NewSite(t, rig.Pages{"/": "<button type=button>Next</button>"})
 	_, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Level: lease.AskEachStep})

@@ -57,6 +57,7 @@ func (term terminal) answer(t *testing.T, question, keys, outcome string, code i
 }
 
 func TestServeShowsAKeyThatCommandsThenAskFor(t *testing.T) {
+	t.Parallel()
 	s := rig.NewSandbox(t)
 	serve := inTerminal(t, s, "serve")
 	serve.await(t, "Bridge is ready")
@@ -88,6 +89,7 @@ func TestServeShowsAKeyThatCommandsThenAskFor(t *testing.T) {
 }
 
 func TestServeKeepsItsKeyOutOfALog(t *testing.T) {
+	t.Parallel()
 	s := rig.NewSandbox(t)
 	serve := rig.Start(t, s.Command(rig.Program(t, rig.Bridge), "serve"))
 	rig.Eventually(t, "serve to be ready", func() bool { return strings.Contains(serve.Log.String(), "Bridge is ready") })
@@ -101,6 +103,7 @@ func TestServeKeepsItsKeyOutOfALog(t *testing.T) {
 }
 
 func TestRegisterAsksWhichBrowser(t *testing.T) {
+	t.Parallel()
 	s := rig.NewSandbox(t)
 	s.Env = append(s.Env, "PATH=")
 	for _, browser := range []string{"google-chrome", "vivaldi"} {

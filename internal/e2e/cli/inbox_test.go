@@ -10,6 +10,7 @@ import (
 )
 
 func TestAskTakesTheFirstAnswerOfTerminalAndInbox(t *testing.T) {
+	t.Parallel()
 	s := rig.NewSandbox(t)
 	s.Serve(t)
 	owner := s.DialOwner(t)
