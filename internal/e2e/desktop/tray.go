@@ -52,10 +52,12 @@ func (tray Tray) Await(t testing.TB, text string) int32 {
 	return found
 }
 
-// Choose clicks the menu item whose label holds the text.
+// Choose clicks the menu item whose label holds the text. A menu that is rebuilt first refuses the old id.
 func (tray Tray) Choose(t testing.TB, text string) {
 	t.Helper()
-	must(t, tray.menu.Call("com.canonical.dbusmenu.Event", 0, tray.Await(t, text), "clicked", dbus.MakeVariant(""), uint32(0)).Err)
+	rig.Eventually(t, "a click on "+text, func() bool {
+		return tray.menu.Call("com.canonical.dbusmenu.Event", 0, tray.Await(t, text), "clicked", dbus.MakeVariant(""), uint32(0)).Err == nil
+	})
 }
 
 // Notifications plays the desktop's notification server, and returns a log of what it is asked to show.
