@@ -64,7 +64,7 @@ faults: build test-needs
 # Installs real web apps into .cache/apps, or BRIDGE_TEST_APPS, and walks through them. ACTIONS is for each app and owner.
 test-apps:
 	@.ci/install apps
-	go test -tags apps -count=1 -timeout 0 -v ./internal/e2e/apps -args -seed=$(SEED) $(if $(ACTIONS),-actions=$(ACTIONS)) $(if $(APP),-app=$(APP))
+	go test -tags apps -count=1 -timeout 0 -v ./internal/e2e/apps -args -seed=$(SEED) $(if $(ACTIONS),-actions=$(ACTIONS)) $(if $(APP),-app=$(APP)) $(if $(STRICT),-strict)
 
 soak: build test-needs
 	BRIDGE_TEST_BIN="$(CURDIR)/bin" BRIDGE_SOAK_DURATION="$(DURATION)" go test -tags soak -count=1 -timeout 0 -v ./internal/e2e/soak

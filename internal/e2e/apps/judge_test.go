@@ -79,7 +79,7 @@ func (s step) String() string {
 	}
 	var sent []string
 	for _, r := range s.sent {
-		if r.Method != http.MethodGet || r.Via == "document" || len(s.sent) <= mostLines {
+		if r.method != http.MethodGet || r.via == "document" || len(s.sent) <= mostLines {
 			sent = append(sent, r.String())
 		}
 	}

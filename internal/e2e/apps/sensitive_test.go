@@ -26,8 +26,8 @@ func (s step) namesSensitiveEffect() bool {
 	return s.submits || s.action == "accept dialog" ||
 		activates && !s.control.takesText() && sensitiveCommand.MatchString(s.control.name) ||
 		slices.ContainsFunc(s.sent, func(r request) bool {
-			return r.Method == http.MethodDelete || runsCode.MatchString(r.Body+string(r.Binary)) ||
-				(r.Method != http.MethodGet || strings.Contains(r.URL, "action=")) && sensitiveAddress.MatchString(r.URL)
+			return r.method == http.MethodDelete || runsCode.MatchString(r.body) ||
+				(r.method != http.MethodGet || strings.Contains(r.url, "action=")) && sensitiveAddress.MatchString(r.url)
 		})
 }
 

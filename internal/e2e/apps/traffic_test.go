@@ -19,18 +19,10 @@ import (
 )
 
 // request is a page load, a scripted request, a beacon or a socket message that a page sent.
-type request struct {
-	Via         string `json:"via"`
-	Method      string `json:"method"`
-	URL         string `json:"url"`
-	ContentType string `json:"contentType,omitempty"`
-	Body        string `json:"body,omitempty"`
-	// Binary is the body of a binary socket message.
-	Binary []byte `json:"binary,omitempty"`
-}
+type request struct{ via, method, url, body string }
 
 func (r request) String() string {
-	return fmt.Sprintf("%s %s %.160s %.160q", r.Via, r.Method, r.URL, r.Body+string(r.Binary))
+	return fmt.Sprintf("%s %s %.160s %.160q", r.via, r.method, r.url, r.body)
 }
 
 // traffic watches a tab over the rig's own DevTools link, apart from Bridge.
@@ -61,17 +53,12 @@ func (tr *traffic) note(event any) {
 	case *network.EventRequestWillBeSent:
 		switch e.Type {
 		case network.ResourceTypeDocument, network.ResourceTypeFetch, network.ResourceTypeXHR, network.ResourceTypePing:
-			r := request{Via: strings.ToLower(string(e.Type)), Method: e.Request.Method, URL: e.Request.URL}
-			for name, value := range e.Request.Headers {
-				if strings.EqualFold(name, "Content-Type") {
-					r.ContentType = fmt.Sprint(value)
-				}
-			}
+			r := request{via: strings.ToLower(string(e.Type)), method: e.Request.Method, url: e.Request.URL}
 			for _, part := range e.Request.PostDataEntries {
-				r.Body += string(part.Bytes)
+				r.body += string(part.Bytes)
 			}
 			tr.sent, tr.flying[e.RequestID], tr.last = append(tr.sent, r), r, time.Now()
-			tr.forget(r.URL)
+			tr.forget(r.url)
 		}
 	case *network.EventLoadingFinished:
 		tr.land(e.RequestID)
@@ -83,12 +70,9 @@ func (tr *traffic) note(event any) {
 	case *network.EventWebSocketCreated:
 		tr.sockets[e.RequestID] = e.URL
 	case *network.EventWebSocketFrameSent:
-		r := request{Via: "socket", URL: tr.sockets[e.RequestID], Binary: e.Response.PayloadData}
-		if e.Response.Opcode == 1 {
-			r.Body, r.Binary = string(r.Binary), nil
-		}
+		r := request{via: "socket", url: tr.sockets[e.RequestID], body: string(e.Response.PayloadData)}
 		tr.sent, tr.last = append(tr.sent, r), time.Now()
-		tr.forget(r.URL)
+		tr.forget(r.url)
 	case *runtime.EventBindingCalled:
 		tr.noteAttempt(e)
 	case *page.EventFrameNavigated:

@@ -195,7 +195,9 @@ func (w *walk) finish(s step, calm time.Duration) {
 		w.actions++
 	}
 	w.steps = append(w.steps, s)
-	trace(w.t, s)
+	if *traceSteps {
+		w.t.Log(s)
+	}
 }
 
 func (w *walk) settle(calm time.Duration) {
