@@ -11,7 +11,7 @@ import (
 
 // The groups of packages. A name stands for the packages below it too.
 const (
-	basics   = `clip|form|mask|platform|textfile|timing|version|wire`
+	basics   = `clip|form|lazy|mask|platform|textfile|timing|version|wire`
 	core     = `gate|audit|store|settings`
 	shared   = `fsguard|sandbox|undo`
 	powers   = `browser|machine|agent`

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bridge/internal/platform"
+	"bridge/internal/timing"
 	"bridge/internal/wire"
 )
 
@@ -81,10 +82,8 @@ func awaitService(ctx context.Context, home string) (net.Conn, error) {
 		if _, refused := errors.AsType[*wire.Error](err); refused {
 			return nil, fmt.Errorf("the service refused this host: %w", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !timing.Sleep(ctx, pause) {
 			return nil, context.Cause(ctx)
-		case <-time.After(pause):
 		}
 	}
 }

@@ -14,8 +14,6 @@ type Harness interface {
 	Manifest() Manifest
 	// Probe says whether the agent can be used. It sends no prompt and reveals no account.
 	Probe(ctx context.Context, config Config) Availability
-	// Models lists the agent's catalogue, which may be empty and does not prove access.
-	Models(ctx context.Context, config Config) ([]string, error)
 	// Run plays one turn, and is called only by the function Run. It returns nil only if the agent said
 	// that it finished, and returns soon after ctx ends, with all of its processes gone.
 	Run(ctx context.Context, turn *Turn) error

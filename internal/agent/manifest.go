@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"context"
+
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"bridge/internal/settings"
@@ -34,6 +36,8 @@ type Manifest struct {
 	CanSkipLoads bool `json:"-"`
 	// RunsUnasked marks an agent that runs commands with no sandbox and no approval, whatever it is told.
 	RunsUnasked bool `json:"-"`
+	// ListModels, if set, asks the agent for its models, in place of those in Capabilities.
+	ListModels func(context.Context, Config) ([]string, error) `json:"-"`
 }
 
 // Capabilities is what a harness can do.

@@ -55,13 +55,14 @@ func Probe(ctx context.Context, harness Harness, given Config) Availability {
 	return found
 }
 
-// Models lists one harness's catalogue with its settings, which may be nil.
+// Models lists one harness's catalogue, which may be empty and does not prove access. The settings may be nil.
 func Models(ctx context.Context, harness Harness, given Config) ([]string, error) {
-	config, err := harness.Manifest().Declared().Complete(given)
-	if err != nil {
-		return nil, err
+	manifest := harness.Manifest()
+	config, err := manifest.Declared().Complete(given)
+	if err != nil || manifest.ListModels == nil {
+		return manifest.Capabilities.Models, err
 	}
-	return harness.Models(ctx, config)
+	return manifest.ListModels(ctx, config)
 }
 
 // Registry is the known harnesses, in order of preference.

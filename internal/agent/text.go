@@ -55,9 +55,5 @@ func Plain(text string) string { return new(stripper).strip(text) }
 
 // OneLine makes a short line of plain text.
 func OneLine(text string) string {
-	line := strings.Join(strings.Fields(Plain(clip.Bytes(text, maxEscape))), " ")
-	if len(line) > maxLine {
-		return clip.Bytes(line, maxLine) + "…"
-	}
-	return line
+	return clip.EllipsisBytes(strings.Join(strings.Fields(Plain(clip.Bytes(text, maxEscape))), " "), maxLine)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bridge/internal/store"
+	"bridge/internal/timing"
 )
 
 const (
@@ -97,7 +98,7 @@ func (c *Conversation) receive(ctx context.Context, message Message) error {
 	case forQueue:
 		c.inbox.forgetLapse()
 		c.background.add(func(ctx context.Context) { c.transport.React(ctx, message) })
-		wake(c.queued)
+		timing.Wake(c.queued)
 	}
 	return nil
 }
@@ -146,12 +147,5 @@ func (l worker) serve(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-	}
-}
-
-func wake(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
 	}
 }

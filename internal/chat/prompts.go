@@ -25,7 +25,7 @@ const (
 // SendPrompts sets whether every waiting request comes to this chat, or only those of its own runs.
 func (c *Conversation) SendPrompts(all bool) {
 	c.inbox.forward.Store(all)
-	wake(c.rewatch)
+	timing.Wake(c.rewatch)
 }
 
 func (c *Conversation) watchPrompts(ctx context.Context) {

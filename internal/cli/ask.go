@@ -103,7 +103,8 @@ func (a *app) runAgent(cmd *cobra.Command, db *store.DB, f askFlags, args []stri
 	if runner.Terminal, runner.Offline = askersFor(request.Mode); runner.Offline != nil {
 		request.Ask = runner.Ask
 	}
-	if done := runner.Run(ctx, chosen, request, a.newProgress().show); done.Failed() {
+	shown := &progress{app: a, live: isTerminal(os.Stdout)}
+	if done := runner.Run(ctx, chosen, request, shown.show); done.Failed() {
 		return exitError{errors.New(strings.Join(strings.Fields(done.Message), " ")), *done.ExitCode}
 	}
 	return nil

@@ -16,8 +16,6 @@ type progress struct {
 	streamed, midLine bool
 }
 
-func (a *app) newProgress() *progress { return &progress{app: a, live: isTerminal(os.Stdout)} }
-
 func (p *progress) show(event agent.Event) {
 	if p.app.json {
 		_ = p.app.show(event, nil)

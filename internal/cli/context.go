@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/spf13/cobra"
 
 	"bridge/internal/history"
@@ -52,7 +54,7 @@ func (a *app) importHistory(cmd *cobra.Command, options history.Options, output 
 		history.Result
 		Folder string `json:"folder"`
 	}{result, path}, func(out *page) {
-		out.line("Imported %s (%s) into %s, and masked %s.", counted(result.Conversations, "conversation"), counted(result.Messages, "message"), path, counted(result.Masked, "secret"))
+		out.line("Imported %s (%s) into %s, and masked %s.", english.Plural(result.Conversations, "conversation", ""), english.Plural(result.Messages, "message", ""), path, english.Plural(result.Masked, "secret", ""))
 		for _, note := range result.Notes {
 			out.row(note)
 		}
@@ -61,13 +63,6 @@ func (a *app) importHistory(cmd *cobra.Command, options history.Options, output 
 			out.line("Chat runs read only the folder %q of their workspace.", history.Folder)
 		}
 	})
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 // tellProgress says nothing of an export that takes only a moment.

@@ -31,12 +31,11 @@ func (a *app) job() *cobra.Command {
 		a.jobList(),
 		a.onJob("status ID", "Print a job's state, and its answer once it has ended", func(table jobs.Table, id string) (any, error) {
 			job, err := table.Get(id)
-			_, missing := os.Stat(table.Diagnostics(job.ID))
 			return struct {
 				httpapi.Status
 				Folder    string `json:"diagnostics_directory"`
 				Available bool   `json:"diagnostics_available"`
-			}{httpapi.StatusOf(job.Status()), table.Diagnostics(job.ID), missing == nil}, err
+			}{httpapi.StatusOf(job.Status()), table.Diagnostics(job.ID), store.Exists(table.Diagnostics(job.ID))}, err
 		}),
 		a.onJob("cancel ID", "End a job and all of its processes", func(table jobs.Table, id string) (any, error) {
 			job, err := table.Cancel(id)
@@ -51,7 +50,7 @@ func (a *app) job() *cobra.Command {
 }
 
 func (a *app) jobList() *cobra.Command {
-	return &cobra.Command{Use: "list", Short: "Print the jobs under way, then the latest that have ended", Args: takes(0, 0), RunE: func(*cobra.Command, []string) error {
+	return newCommand("list", "Print the jobs under way, then the latest that have ended", func(*cobra.Command, []string) error {
 		return a.printFromJobs(func(table jobs.Table) (any, error) {
 			recent, err := table.Recent()
 			receipts := make([]httpapi.Receipt, len(recent))
@@ -60,7 +59,7 @@ func (a *app) jobList() *cobra.Command {
 			}
 			return receipts, err
 		})
-	}}
+	})
 }
 
 func (a *app) jobStart() *cobra.Command {
@@ -132,9 +131,9 @@ func readPromptFile(name string) (string, error) {
 }
 
 func (a *app) onJob(use, short string, do func(table jobs.Table, id string) (any, error)) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
+	return newCommand(use, short, func(_ *cobra.Command, args []string) error {
 		return a.printFromJobs(func(table jobs.Table) (any, error) { return do(table, table.WholeID(args[0])) })
-	}}
+	})
 }
 
 func (a *app) printFromJobs(do func(jobs.Table) (any, error)) error {

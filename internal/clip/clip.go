@@ -46,3 +46,11 @@ func UTF16(text string, count int) string {
 	}
 	return text
 }
+
+// EllipsisBytes is Ellipsis with a limit in bytes.
+func EllipsisBytes(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return Bytes(text, size) + "…"
+}

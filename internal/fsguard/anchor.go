@@ -17,7 +17,7 @@ import (
 // Why a file was not opened.
 var (
 	ErrMoved   = fmt.Errorf("%w: the path changed, or has a link that cannot be followed; call again", gate.ErrVoid)
-	ErrNotFile = badInput("path is not a file")
+	ErrNotFile = gate.BadInput("path is not a file")
 )
 
 // Anchor is the folder from which a path is opened.

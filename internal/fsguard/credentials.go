@@ -7,41 +7,37 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"bridge/internal/lazy"
 	"bridge/internal/textfile"
 )
 
 // mostExamined is how much of a file's start is searched for credentials.
 const mostExamined = 1 << 20
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // These match a folded file name.
 var (
-	copyMark     = lazily(`(\.(bak|backup|bk|old|orig|save|saved|copy|tmp|sw[op]|[\d_-]+)|~)$|( -)? copy( \d+)?| ?\(\d+\)`)
-	templateName = lazily(`(^|[._-])(example|sample|template|tmpl|dist)($|\.)`)
-	secretName   = lazily(`^\.env[._-]|\.(env|tfstate|p12|pfx|p8|ppk|jks|keystore|keytab|kdbx|ovpn|kubeconfig|htpasswd)$|\.tfstate\.` +
+	copyMark     = lazy.Regexp(`(\.(bak|backup|bk|old|orig|save|saved|copy|tmp|sw[op]|[\d_-]+)|~)$|( -)? copy( \d+)?| ?\(\d+\)`)
+	templateName = lazy.Regexp(`(^|[._-])(example|sample|template|tmpl|dist)($|\.)`)
+	secretName   = lazy.Regexp(`^\.env[._-]|\.(env|tfstate|p12|pfx|p8|ppk|jks|keystore|keytab|kdbx|ovpn|kubeconfig|htpasswd)$|\.tfstate\.` +
 		`|^id_(rsa|dsa|ecdsa|ed25519)[\w-]*(\.txt)?$|^ssh_host_\w+_key$|^(kubeconfig|htpasswd|wallet\.dat|credentials)$` +
 		`|(service[_-]?account|client[_-]secret|adminsdk).*\.json$|(^|[._-])(credentials|secrets|accesskeys)\.(json|ya?ml|toml|ini|csv)$`)
 	// Certificates and public keys share these endings with private keys.
-	keyName      = lazily(`\.(pem|key)$`)
-	settingsName = lazily(`^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|config|cnf|properties|tfvars|txt)$`)
+	keyName      = lazy.Regexp(`\.(pem|key)$`)
+	settingsName = lazy.Regexp(`^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|config|cnf|properties|tfvars|txt)$`)
 )
 
 const secretWords = `password passwd passphrase secret token apikey api_key api-key secret_key access_key private_key secretkey privatekey key-data "auth`
 
 // These match text.
 var (
-	publicBlocks = lazily(`^([A-Z0-9]+ )*(CERTIFICATE|CERTIFICATE REQUEST|PUBLIC KEY|PUBLIC KEY BLOCK|CRL|PARAMETERS)-----`)
-	variableLine = lazily(`^(?:export +)?([A-Z][A-Z0-9_]*)=["']?([^"'\s]*)`)
-	secretSuffix = lazily(`(PASSWORD|PASSWD|PASS|PASSPHRASE|SECRET|TOKEN|(API|SECRET|PRIVATE|ACCESS)_?KEY)$`)
-	passwordURL  = lazily(`^\w[\w+]*://[^/:@]*:([^/@]+)@`)
-	placeholder  = lazily(`(?i)^$|^[$<{%/]|^(true|false|[01])$|example|your|change|replace|placeholder|dummy|xxxx|\.\.\.|\*\*\*`)
-	assigned     = lazily(`^["']?[ \t]*[:=][ \t]*["']?([\w+/.~-]{20,})`)
-	hexadecimal  = lazily(`^[0-9a-f]{32,}$`)
+	publicBlocks = lazy.Regexp(`^([A-Z0-9]+ )*(CERTIFICATE|CERTIFICATE REQUEST|PUBLIC KEY|PUBLIC KEY BLOCK|CRL|PARAMETERS)-----`)
+	variableLine = lazy.Regexp(`^(?:export +)?([A-Z][A-Z0-9_]*)=["']?([^"'\s]*)`)
+	secretSuffix = lazy.Regexp(`(PASSWORD|PASSWD|PASS|PASSPHRASE|SECRET|TOKEN|(API|SECRET|PRIVATE|ACCESS)_?KEY)$`)
+	passwordURL  = lazy.Regexp(`^\w[\w+]*://[^/:@]*:([^/@]+)@`)
+	placeholder  = lazy.Regexp(`(?i)^$|^[$<{%/]|^(true|false|[01])$|example|your|change|replace|placeholder|dummy|xxxx|\.\.\.|\*\*\*`)
+	assigned     = lazy.Regexp(`^["']?[ \t]*[:=][ \t]*["']?([\w+/.~-]{20,})`)
+	hexadecimal  = lazy.Regexp(`^[0-9a-f]{32,}$`)
 )
 
 // A signature is how a credential starts, and what must follow. Code that only mentions the start does not match.
@@ -51,17 +47,17 @@ type signature struct {
 }
 
 var signatures = []signature{
-	{"PRIVATE KEY", lazily(`^(?: BLOCK)?[ -]----(?:\s|\\[rn]|[\w-]+: [^\n\\]*)*([A-Za-z0-9+/]{40})`)},
-	{"Private-Lines: ", lazily(`^\d+\s+([A-Za-z0-9+/]{40})`)},
-	{"AGE-SECRET-KEY-1", lazily(`^([A-Z0-9]{58})`)},
-	{"ghp_", lazily(`^([A-Za-z0-9]{36})`)},
-	{"gho_", lazily(`^([A-Za-z0-9]{36})`)},
-	{"github_pat_", lazily(`^(\w{60,})`)},
-	{"glpat-", lazily(`^([\w-]{20,})`)},
-	{"sk_live_", lazily(`^([A-Za-z0-9]{24,})`)},
-	{"sk-ant-", lazily(`^([\w-]{60,})`)},
-	{"sk-proj-", lazily(`^([\w-]{60,})`)},
-	{"xoxb-", lazily(`^\d+-\d+-([A-Za-z0-9]{24,})`)},
+	{"PRIVATE KEY", lazy.Regexp(`^(?: BLOCK)?[ -]----(?:\s|\\[rn]|[\w-]+: [^\n\\]*)*([A-Za-z0-9+/]{40})`)},
+	{"Private-Lines: ", lazy.Regexp(`^\d+\s+([A-Za-z0-9+/]{40})`)},
+	{"AGE-SECRET-KEY-1", lazy.Regexp(`^([A-Z0-9]{58})`)},
+	{"ghp_", lazy.Regexp(`^([A-Za-z0-9]{36})`)},
+	{"gho_", lazy.Regexp(`^([A-Za-z0-9]{36})`)},
+	{"github_pat_", lazy.Regexp(`^(\w{60,})`)},
+	{"glpat-", lazy.Regexp(`^([\w-]{20,})`)},
+	{"sk_live_", lazy.Regexp(`^([A-Za-z0-9]{24,})`)},
+	{"sk-ant-", lazy.Regexp(`^([\w-]{60,})`)},
+	{"sk-proj-", lazy.Regexp(`^([\w-]{60,})`)},
+	{"xoxb-", lazy.Regexp(`^\d+-\d+-([A-Za-z0-9]{24,})`)},
 }
 
 // isCredential reports whether a file holds keys or passwords, by its family of names or by its first bytes.

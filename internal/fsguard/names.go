@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"bridge/internal/lazy"
 	"bridge/internal/platform"
 	"bridge/internal/store"
 )
@@ -77,7 +78,7 @@ func RunLater() []string {
 	return patterns
 }
 
-var hookSettings = lazily(`^\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)$`)
+var hookSettings = lazy.Regexp(`^\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)$`)
 
 func reasonByName(folded string, access Access) Reason {
 	names := guardedNames()

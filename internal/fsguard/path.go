@@ -50,9 +50,9 @@ func Locate(state store.Home, path string) (Path, error) {
 func Check(path string) error {
 	switch {
 	case len(path) > longestPath || strings.ContainsRune(path, 0):
-		return badInput("a path has at most 4,096 bytes, and no NUL character")
+		return gate.BadInput("a path has at most 4,096 bytes, and no NUL character")
 	case isNetworkPath(path):
-		return badInput("network and device paths are not supported; use a drive letter")
+		return gate.BadInput("network and device paths are not supported; use a drive letter")
 	}
 	return nil
 }
@@ -61,8 +61,6 @@ func Check(path string) error {
 func isNetworkPath(path string) bool {
 	return runtime.GOOS == "windows" && len(filepath.VolumeName(path)) > len("C:")
 }
-
-func badInput(reason string) error { return gate.Mark(errors.New(reason), gate.ErrInput) }
 
 // Expand puts the home folder in place of a leading "~".
 func Expand(path string) string {

@@ -1,6 +1,9 @@
 package gate
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // Why the gate said no, or took back what it had allowed.
 var (
@@ -40,6 +43,9 @@ func (m classed) Unwrap() []error { return []error{m.error, m.class} }
 
 // Mark puts err in a class, and keeps its words.
 func Mark(err, class error) error { return classed{err, class} }
+
+// BadInput is an error that the caller must correct.
+func BadInput(format string, args ...any) error { return Mark(fmt.Errorf(format, args...), ErrInput) }
 
 // detailed is an error with a part that only the caller may see.
 type detailed struct {

@@ -30,7 +30,7 @@ func (im *importer) readConversations(text io.Reader) error {
 	if err != nil {
 		return err
 	}
-	defer spool.close()
+	defer spool.file.Close()
 	stream, number := newJSONStream(text), 0
 	err = stream.items("the start", func() error {
 		number++

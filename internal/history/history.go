@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -77,8 +78,8 @@ func Import(ctx context.Context, folder *os.Root, options Options) (Result, erro
 		return Result{}, err
 	}
 	defer closeSource()
-	im := &importer{Options: options, ctx: ctx, folder: folder, result: Result{Notes: []string{}}}
-	if err := im.stage(); err != nil {
+	im := &importer{Options: options, ctx: ctx, folder: folder, staging: ".import-" + rand.Text(), result: Result{Notes: []string{}}}
+	if err := folder.Mkdir(im.staging, 0o700); err != nil {
 		return Result{}, err
 	}
 	defer func() { _ = folder.RemoveAll(im.staging) }()

@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"bridge/internal/lazy"
 )
 
 // Folder is where in a workspace chat runs find their context.
@@ -28,9 +28,7 @@ const (
 // listing is a transcript's line in the index.
 type listing struct{ file, day, line string }
 
-var listingPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^- (?:(\d{4}-\d\d-\d\d) )?\[(?:\\.|[^\]])*\]\((conversation-[0-9a-f]{16}\.md)\)`)
-})
+var listingPattern = lazy.Regexp(`^- (?:(\d{4}-\d\d-\d\d) )?\[(?:\\.|[^\]])*\]\((conversation-[0-9a-f]{16}\.md)\)`)
 
 func newListing(file, title string, t *transcript) listing {
 	l := listing{file: file, line: fmt.Sprintf("[%s](%s)", title, file)}

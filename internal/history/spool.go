@@ -25,8 +25,6 @@ func (im *importer) newSpool() (*spool, error) {
 	return &spool{file: file, out: bufio.NewWriterSize(file, writeBuffer)}, err
 }
 
-func (s *spool) close() { _ = s.file.Close() }
-
 // hold leaves a failed write for copy to report.
 func (s *spool) hold(said message) passage {
 	held := passage{start: s.size}

@@ -3,7 +3,6 @@ package history
 import (
 	"bufio"
 	"cmp"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -95,11 +94,6 @@ func label(text string) string {
 	const longest = 100
 	line := strings.Join(strings.Fields(mask.Prose(strings.Map(printable, text))), " ")
 	return markup.Replace(fmt.Sprintf("%.*s", longest, line))
-}
-
-func (im *importer) stage() error {
-	im.staging = ".import-" + rand.Text()
-	return im.folder.Mkdir(im.staging, 0o700)
 }
 
 // transcribe stages the conversation that fill writes, unless it is empty.

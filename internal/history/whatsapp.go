@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"bridge/internal/lazy"
 )
 
 // header starts a message or a notice in a WhatsApp export.
@@ -20,10 +20,8 @@ type header struct {
 	rest      string
 }
 
-var headerPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\[)?((\d{1,4})[./-] ?(\d{1,2})[./-] ?(\d{1,4}))\.?,? +(\pL{1,3}\.? ?)?` +
-		`(\d{1,2})[:.](\d\d)(?:[:.](\d\d))? ?([AaPp]\.? ?[Mm]\.?|ÖÖ|ÖS)?(?:\]:?| [-–])(?: |$)`)
-})
+var headerPattern = lazy.Regexp(`^(\[)?((\d{1,4})[./-] ?(\d{1,2})[./-] ?(\d{1,4}))\.?,? +(\pL{1,3}\.? ?)?` +
+	`(\d{1,2})[:.](\d\d)(?:[:.](\d\d))? ?([AaPp]\.? ?[Mm]\.?|ÖÖ|ÖS)?(?:\]:?| [-–])(?: |$)`)
 
 var dotsAndSpaces = strings.NewReplacer(".", "", " ", "")
 

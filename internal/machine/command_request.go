@@ -37,8 +37,5 @@ func commandQuestion(caller *gate.Caller, label string, details []gate.Detail, i
 func forRecord(text string) (whole, short string) {
 	const longestHeading = 100
 	whole = mask.Text(text)
-	if len(whole) <= longestHeading {
-		return whole, whole
-	}
-	return whole, clip.Bytes(whole, longestHeading) + "…"
+	return whole, clip.EllipsisBytes(whole, longestHeading)
 }

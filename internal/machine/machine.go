@@ -2,7 +2,6 @@
 package machine
 
 import (
-	"errors"
 	"fmt"
 	"os"
 
@@ -47,5 +46,3 @@ func (p *Power) Actions() []gate.Action {
 		gate.Declare("machine_sysinfo", "Describe the computer: system, processors, memory, disk and home folder.", gate.Reads, p.planSysinfo),
 	}
 }
-
-func badInput(reason string) error { return gate.Mark(errors.New(reason), gate.ErrInput) }

@@ -20,10 +20,10 @@ type openInput struct {
 
 func (p *Power) planOpen(_ context.Context, caller *gate.Caller, in openInput) (*gate.Request, error) {
 	if in.Target == "" {
-		return nil, badInput("'target' is required")
+		return nil, gate.BadInput("'target' is required")
 	}
 	if len(in.Target) > longestCommand || strings.ContainsRune(in.Target, 0) {
-		return nil, badInput("a target has at most 100,000 bytes, and no NUL character")
+		return nil, gate.BadInput("a target has at most 100,000 bytes, and no NUL character")
 	}
 	target := fsguard.Expand(in.Target)
 	if strings.Contains(target, "..") && !strings.Contains(strings.TrimPrefix(target, filepath.VolumeName(target)), ":") {

@@ -44,10 +44,10 @@ type excerpt struct {
 
 func (p *Power) planRead(_ context.Context, caller *gate.Caller, in readInput) (*gate.Request, error) {
 	if in.Path == "" {
-		return nil, badInput("'path' is required")
+		return nil, gate.BadInput("'path' is required")
 	}
 	if in.Offset < 0 || in.Limit < 0 {
-		return nil, badInput("'offset' and 'limit' count lines, from 1")
+		return nil, gate.BadInput("'offset' and 'limit' count lines, from 1")
 	}
 	file, err := p.newFileRequest(in.Path, kindRead)
 	if err != nil {
@@ -66,7 +66,7 @@ func (p *Power) planRead(_ context.Context, caller *gate.Caller, in readInput) (
 			p.views.note(caller, file.Real, view{})
 		case errors.Is(err, textfile.ErrNotText):
 			p.views.note(caller, file.Real, view{version: read, unreadable: errUnreadText})
-			err = gate.Mark(fmt.Errorf("%s was not read, since %w", file.Named, err), gate.ErrInput)
+			err = gate.BadInput("%s was not read, since %w", file.Named, err)
 		}
 		return gate.Result{}, file.Describe("read", err)
 	}), nil

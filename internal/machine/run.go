@@ -72,11 +72,11 @@ func (p *Power) planRun(_ context.Context, caller *gate.Caller, in runInput) (*g
 func checkCommand(line string) error {
 	switch {
 	case strings.TrimSpace(line) == "":
-		return badInput("'cmd' is required")
+		return gate.BadInput("'cmd' is required")
 	case len(line) > longestCommand || strings.ContainsRune(line, 0):
-		return badInput("a command has at most 100,000 bytes, and no NUL character; write a script and run that")
+		return gate.BadInput("a command has at most 100,000 bytes, and no NUL character; write a script and run that")
 	case runtime.GOOS == "windows" && strings.Contains(strings.TrimSpace(line), "\n"):
-		return badInput("cmd.exe would run only the first line; join the lines with &&, or write a script and run that")
+		return gate.BadInput("cmd.exe would run only the first line; join the lines with &&, or write a script and run that")
 	}
 	return nil
 }

@@ -2,10 +2,10 @@ package machine
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"bridge/internal/lazy"
 )
 
 const (
@@ -14,19 +14,17 @@ const (
 	posixQuoted = `"(?:\\.|[^"\\])*"|'[^']*'|\\.`
 )
 
-var shellPatterns = sync.OnceValue(func() (patterns struct{ posix, piece, escape, windows, inner *regexp.Regexp }) {
-	patterns.posix = regexp.MustCompile(`(?s)(?:` + posixQuoted + `|` + inPlainWord + `)+` + operator)
-	patterns.piece = regexp.MustCompile(`(?s)` + posixQuoted + `|[^"'\\]+`)
-	patterns.escape = regexp.MustCompile("\\\\[\"$`\\\\\n]|[^\\\\]+")
-	patterns.windows = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|` + inPlainWord + `)+` + operator)
-	patterns.inner = regexp.MustCompile("[^\\s;&|()<>=\"'`]+" + operator)
-	return patterns
-})
+var (
+	posixPattern   = lazy.Regexp(`(?s)(?:` + posixQuoted + `|` + inPlainWord + `)+` + operator)
+	piecePattern   = lazy.Regexp(`(?s)` + posixQuoted + `|[^"'\\]+`)
+	escapePattern  = lazy.Regexp("\\\\[\"$`\\\\\n]|[^\\\\]+")
+	windowsPattern = lazy.Regexp(`(?:"[^"]*"|'[^']*'|` + inPlainWord + `)+` + operator)
+	innerPattern   = lazy.Regexp("[^\\s;&|()<>=\"'`]+" + operator)
+)
 
 // readings splits a command into words in three ways: as a POSIX shell does; with backslashes kept, as on Windows;
 // and with quotes ignored, for a command inside a command. Variables are expanded.
 func readings(command, cwd string) [][]string {
-	patterns := shellPatterns()
 	expand := func(text string) string {
 		return os.Expand(text, func(name string) string {
 			if name == "PWD" {
@@ -35,9 +33,9 @@ func readings(command, cwd string) [][]string {
 			return os.Getenv(name)
 		})
 	}
-	posix, windows, inner := patterns.posix.FindAllString(command, -1), patterns.windows.FindAllString(command, -1), patterns.inner.FindAllString(command, -1)
+	posix, windows, inner := posixPattern().FindAllString(command, -1), windowsPattern().FindAllString(command, -1), innerPattern().FindAllString(command, -1)
 	for i, word := range posix {
-		posix[i] = patterns.piece.ReplaceAllStringFunc(word, func(piece string) string { return unquote(piece, expand) })
+		posix[i] = piecePattern().ReplaceAllStringFunc(word, func(piece string) string { return unquote(piece, expand) })
 	}
 	for i, word := range windows {
 		if strings.Contains(word, `"`) {
@@ -65,7 +63,7 @@ func unquote(piece string, expand func(string) string) string {
 	case '\'':
 		return piece[1 : len(piece)-1]
 	case '"':
-		return shellPatterns().escape.ReplaceAllStringFunc(piece[1:len(piece)-1], plain)
+		return escapePattern().ReplaceAllStringFunc(piece[1:len(piece)-1], plain)
 	}
 	return plain(piece)
 }

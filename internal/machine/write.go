@@ -45,7 +45,7 @@ type write struct {
 
 func (p *Power) planWrite(_ context.Context, caller *gate.Caller, in writeInput) (*gate.Request, error) {
 	if in.Path == "" {
-		return nil, badInput("'path' and 'content' are required")
+		return nil, gate.BadInput("'path' and 'content' are required")
 	}
 	if os.IsPathSeparator(in.Path[len(in.Path)-1]) {
 		return nil, fsguard.ErrNotFile

@@ -1,9 +1,9 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"bridge/internal/lazy"
 )
 
 const (
@@ -48,7 +48,7 @@ func commandRules(spared func(string) bool) []rule {
 	}
 }
 
-var pathPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[A-Z]{3,}/|/[a-z]{5,}/`) })
+var pathPart = lazy.Regexp(`\$[A-Z]{3,}/|/[a-z]{5,}/`)
 
 // isPath spares what only starts like a hash, as $1$HOME/projects/shop does.
 func isPath(found string) bool { return pathPart().MatchString(found) }
@@ -106,17 +106,13 @@ func proseRules() []rule {
 	}
 }
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[^\pL\pN]*|\$[A-Z_]+|\$?\{\{? ?[\w.]+ ?\}\}?|<[\w -]+>|\[REDACTED\]|` +
-		`(?i:true|false|null|nil|none|undefined|str|string|required|optional|incorrect|invalid|correct|missing|expired|bearer|basic|tokens?|auth|authentication|bonds?))[^\w\s]{0,3}$`)
-})
+var placeholder = lazy.Regexp(`^(?:[^\pL\pN]*|\$[A-Z_]+|\$?\{\{? ?[\w.]+ ?\}\}?|<[\w -]+>|\[REDACTED\]|` +
+	`(?i:true|false|null|nil|none|undefined|str|string|required|optional|incorrect|invalid|correct|missing|expired|bearer|basic|tokens?|auth|authentication|bonds?))[^\w\s]{0,3}$`)
 
 // isPlaceholder spares what stands for a secret in code and in talk about secrets.
 func isPlaceholder(found string) bool { return len(found) < 64 && placeholder().MatchString(found) }
 
-var dateOrAmount = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}|\d{4}-\d{4}|\d+\.\d\d|(?:\D*\d){0,4}\D*|.{0,5})$`)
-})
+var dateOrAmount = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}|\d{4}-\d{4}|\d+\.\d\d|(?:\D*\d){0,4}\D*|.{0,5})$`)
 
 // isNoIdentityNumber spares a date, an amount, and what has too few digits.
 func isNoIdentityNumber(found string) bool { return dateOrAmount().MatchString(found) }

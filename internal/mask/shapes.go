@@ -1,9 +1,9 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"bridge/internal/lazy"
 )
 
 // findRandom finds long words that no person made up.
@@ -36,17 +36,16 @@ func isWords(found string) bool {
 	return capitals*4 < len(found) || changes*4 < len(found)
 }
 
-var numberPatterns = sync.OnceValue(func() (patterns struct{ card, code *regexp.Regexp }) {
-	const gap = `[\pZ\n.-]`
-	patterns.card = regexp.MustCompile(`^(?:3[47]\d\d` + gap + `?\d{6}` + gap + `?\d{5}|(?:[456]\d|2[2-7]|35)\d\d(?:` + gap + `?\d{4}){3})\b`)
-	patterns.code = regexp.MustCompile(`^(\d{3}[ -]\d{3}|\d{4,8}) [ia]s your [^\n.]{0,30}(?:code|OTP)\b`)
-	return patterns
-})
+const gap = `[\pZ\n.-]`
+
+var (
+	cardNumber  = lazy.Regexp(`^(?:3[47]\d\d` + gap + `?\d{6}` + gap + `?\d{5}|(?:[456]\d|2[2-7]|35)\d\d(?:` + gap + `?\d{4}){3})\b`)
+	leadingCode = lazy.Regexp(`^(\d{3}[ -]\d{3}|\d{4,8}) [ia]s your [^\n.]{0,30}(?:code|OTP)\b`)
+)
 
 // findNumbers finds cards and IBANs, which prove themselves by a checksum, and "482913 is your code".
 func findNumbers(text string) (found []span) {
 	const longest = 64
-	patterns := numberPatterns()
 	for at := 0; at+3 < len(text); at++ {
 		if !isDigit(text[at+2]) || !startsWord(text, at) {
 			continue
@@ -56,9 +55,9 @@ func findNumbers(text string) (found []span) {
 			length = ibanLength(rest)
 		} else if !isDigit(rest[0]) || isFragment(text[:at]) {
 			continue
-		} else if card := patterns.card.FindString(rest); card != "" && passesLuhn(card) {
+		} else if card := cardNumber().FindString(rest); card != "" && passesLuhn(card) {
 			length = len(card)
-		} else if code := patterns.code.FindStringSubmatch(rest); code != nil {
+		} else if code := leadingCode().FindStringSubmatch(rest); code != nil {
 			length = len(code[1])
 		}
 		if length > 0 {

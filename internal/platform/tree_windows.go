@@ -57,7 +57,8 @@ func (g group) Suspend(frozen bool) {
 	changed := map[uintptr]bool{}
 	for found := true; found; {
 		found = false
-		for _, pid := range g.members() {
+		members, _ := g.members()
+		for _, pid := range members {
 			if changed[pid] {
 				continue
 			}
@@ -70,15 +71,21 @@ func (g group) Suspend(frozen bool) {
 	}
 }
 
-func (g group) members() []uintptr {
+// Lives reports whether any member still runs.
+func (f *Family) Lives() bool {
+	members, err := f.members()
+	return err != nil || len(members) > 0
+}
+
+func (g group) members() ([]uintptr, error) {
 	defer runtime.KeepAlive(g.job)
 	// This is JOBOBJECT_BASIC_PROCESS_ID_LIST.
 	list := new(struct {
 		assigned, listed uint32
 		ids              [1 << 14]uintptr
 	})
-	_ = windows.QueryInformationJobObject(*g.job, windows.JobObjectBasicProcessIdList, uintptr(unsafe.Pointer(list)), uint32(unsafe.Sizeof(*list)), nil)
-	return list.ids[:list.listed]
+	err := windows.QueryInformationJobObject(*g.job, windows.JobObjectBasicProcessIdList, uintptr(unsafe.Pointer(list)), uint32(unsafe.Sizeof(*list)), nil)
+	return list.ids[:list.listed], err
 }
 
 // start holds the command suspended until it is in its jobs, so that no child can slip out first.

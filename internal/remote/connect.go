@@ -86,10 +86,7 @@ func (s *session) run(ctx context.Context) error {
 	s.changeStatus(func() { s.route, s.accepted, s.heartbeatProblem = tunnel.Status{}, "", "" })
 	t, unexpose := s.expose(ctx, public, settings.Route, func(route tunnel.Status) {
 		s.changeStatus(func() { s.route = route })
-		select {
-		case moved <- struct{}{}:
-		default:
-		}
+		timing.Wake(moved)
 	})
 	defer public.Close()
 	defer unexpose()

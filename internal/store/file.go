@@ -40,3 +40,9 @@ func CopyProgram(source, destination string) error {
 	}
 	return os.Chmod(destination, 0o700)
 }
+
+// Exists reports whether a path leads to anything.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

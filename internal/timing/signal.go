@@ -27,3 +27,11 @@ func (s *Signal) Next() <-chan struct{} {
 	}
 	return s.next
 }
+
+// Wake leaves a signal in a channel that has room for one, unless one waits there already.
+func Wake(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
+}

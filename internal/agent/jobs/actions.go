@@ -168,7 +168,7 @@ func (p *Power) planRespond(_ context.Context, caller *gate.Caller, in respondIn
 		return nil, errNotPending
 	}
 	if err := pending.Form.Validate(in.Response); err != nil {
-		return nil, gate.WithDetail(badInput("the response does not fit the form"), err.Error())
+		return nil, gate.WithDetail(gate.BadInput("the response does not fit the form"), err.Error())
 	}
 	accepts := in.Response.Decision == form.Accept
 	fullAccess := func(grant gate.Grant) bool { return caller.Holds(grant) && machine.IsFullAccess(grant) }

@@ -54,10 +54,7 @@ func (t Table) flag(id string) (err error) {
 
 func (t Table) flagPath(id string) string { return filepath.Join(t.Diagnostics(id), "cancel") }
 
-func (t Table) flagged(id string) bool {
-	_, err := os.Stat(t.flagPath(id))
-	return err == nil
-}
+func (t Table) flagged(id string) bool { return store.Exists(t.flagPath(id)) }
 
 func (t Table) cancelRequested(id string) (requested bool) {
 	_ = t.DB.QueryRow("SELECT cancel_requested FROM jobs WHERE id = ?", id).Scan(&requested)

@@ -9,6 +9,7 @@ import (
 	"bridge/internal/agent/codex"
 	"bridge/internal/agent/harnesses"
 	"bridge/internal/agent/mock"
+	"bridge/internal/gate"
 )
 
 // Listing is the agents that a caller may choose from.
@@ -56,7 +57,7 @@ func discover(ctx context.Context, agents *harnesses.Resolver) (listing Listing)
 func (p *Plan) choose(ctx context.Context, agents *harnesses.Resolver) error {
 	chosen, err := agents.Resolve(ctx, p.Agent)
 	if _, unknown := errors.AsType[*agent.Failure](err); unknown && !harnesses.IsDefault(p.Agent) {
-		return badInput("'agent' must be auto or a harness: %.500v", err)
+		return gate.BadInput("'agent' must be auto or a harness: %.500v", err)
 	}
 	if err == nil {
 		p.agent, p.manifest, p.config = chosen.Check(ctx), chosen.Manifest(), chosen.Config

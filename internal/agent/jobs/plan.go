@@ -3,7 +3,6 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -52,18 +51,18 @@ func NewPlan(ctx context.Context, agents *harnesses.Resolver, options Options) (
 func draftPlan(ctx context.Context, agents *harnesses.Resolver, options Options) (*Plan, error) {
 	switch {
 	case strings.TrimSpace(options.Prompt) == "":
-		return nil, badInput("'prompt' is required")
+		return nil, gate.BadInput("'prompt' is required")
 	case len(options.Prompt) > MaxPrompt:
-		return nil, badInput("'prompt' is longer than %d KiB; put the long part in a file and name it", MaxPrompt>>10)
+		return nil, gate.BadInput("'prompt' is longer than %d KiB; put the long part in a file and name it", MaxPrompt>>10)
 	}
 	plan := &Plan{Options: options}
 	plan.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	if !filepath.IsAbs(fsguard.Expand(options.Folder)) {
-		return nil, badInput("'cwd' must be an absolute path or start with ~, which %.300q does not", options.Folder)
+		return nil, gate.BadInput("'cwd' must be an absolute path or start with ~, which %.300q does not", options.Folder)
 	}
 	at, err := fsguard.Locate(agents.Home, options.Folder)
 	if err != nil {
-		return nil, badInput("'cwd' cannot be used: %v", err)
+		return nil, gate.BadInput("'cwd' cannot be used: %v", err)
 	}
 	plan.named, plan.Folder = at.Named, at.Real
 	plan.unusable = plan.checkFolder(ctx)
@@ -82,14 +81,10 @@ func (p *Plan) mode() agent.Mode {
 
 func (p *Plan) checkFolder(ctx context.Context) error {
 	if info := statOrNil(p.Folder); info == nil || !info.IsDir() {
-		return badInput("'cwd' must be a folder that exists, which %.300q is not", p.named)
+		return gate.BadInput("'cwd' must be a folder that exists, which %.300q is not", p.named)
 	}
 	if p.Write {
 		return guardCheckout(ctx, p.Folder)
 	}
 	return nil
-}
-
-func badInput(format string, args ...any) error {
-	return gate.Mark(fmt.Errorf(format, args...), gate.ErrInput)
 }

@@ -120,12 +120,7 @@ func (s *supervisor) stopIfCancelled() {
 }
 
 func (s *supervisor) poll(ctx context.Context) {
-	for tick := time.Tick(pollEvery); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
+	for timing.Sleep(ctx, pollEvery) {
 		s.stopIfCancelled()
 		s.mu.Lock()
 		job, dirty := s.job, s.dirty

@@ -30,7 +30,7 @@ const (
 )
 
 // ErrUnknown reports an id that names no job, or one that is not the caller's.
-var ErrUnknown = gate.Mark(errors.New("unknown job_id; use the one that the start returned"), gate.ErrInput)
+var ErrUnknown = gate.BadInput("unknown job_id; use the one that the start returned")
 
 // Table is the jobs of one state folder. Any number of processes may use it at once.
 type Table struct {

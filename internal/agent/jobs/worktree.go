@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"bridge/internal/gate"
 	"bridge/internal/platform"
 )
 
@@ -40,9 +41,9 @@ func guardCheckout(ctx context.Context, folder string) error {
 	}
 	switch {
 	case err != nil || len(folders) != 2 || slices.Contains(folders, nil):
-		return badInput(`writing is refused, since Git could not say whether %s is a primary checkout; see that "git status" works there`, folder)
+		return gate.BadInput(`writing is refused, since Git could not say whether %s is a primary checkout; see that "git status" works there`, folder)
 	case os.SameFile(folders[0], folders[1]):
-		return badInput(`writing is refused in %s, a primary Git checkout; make a linked worktree with "git worktree add" and start the job there`, folder)
+		return gate.BadInput(`writing is refused in %s, a primary Git checkout; make a linked worktree with "git worktree add" and start the job there`, folder)
 	}
 	return nil
 }

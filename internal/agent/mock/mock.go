@@ -31,9 +31,6 @@ func (Harness) Probe(context.Context, agent.Config) agent.Availability {
 	return agent.Found(agent.Ready, "Echoes the prompt, for trying Bridge out.")
 }
 
-// Models lists none.
-func (Harness) Models(context.Context, agent.Config) ([]string, error) { return nil, nil }
-
 // Run plays the turn.
 func (Harness) Run(ctx context.Context, turn *agent.Turn) error {
 	const session = "mock-session"

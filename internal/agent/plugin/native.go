@@ -24,10 +24,6 @@ func (n native) Probe(context.Context, agent.Config) agent.Availability {
 	return agent.Found(agent.Ready, "A plug-in whose program is in place.")
 }
 
-func (n native) Models(context.Context, agent.Config) ([]string, error) {
-	return n.manifest.Capabilities.Models, nil
-}
-
 func (n native) Run(ctx context.Context, turn *agent.Turn) error {
 	p, err := program.At(n.entry)
 	if err != nil {

@@ -44,10 +44,6 @@ func (s service) Probe(_ context.Context, config agent.Config) agent.Availabilit
 	return agent.Found(agent.Ready, "It has an address, which was not tried.")
 }
 
-func (s service) Models(context.Context, agent.Config) ([]string, error) {
-	return s.manifest.Capabilities.Models, nil
-}
-
 func (s service) Run(ctx context.Context, turn *agent.Turn) error {
 	address := s.address(turn.Config)
 	if !isAddress(address) {

@@ -44,15 +44,10 @@ func (h Harness) Manifest() agent.Manifest {
 		{Key: "model", Title: "Model", Description: "Blank leaves the choice to " + h.Name + "."},
 	}, h.Settings...)...)
 	manifest.Loads, manifest.CanSkipLoads, manifest.RunsUnasked = h.Loads, h.CanSkipLoads, h.RunsUnasked
-	return manifest
-}
-
-// Models lists the agent's models.
-func (h Harness) Models(ctx context.Context, config agent.Config) ([]string, error) {
-	if h.List == nil {
-		return nil, nil
+	if h.List != nil {
+		manifest.ListModels = func(ctx context.Context, config agent.Config) ([]string, error) { return h.List(ctx, h, config) }
 	}
-	return h.List(ctx, h, config)
+	return manifest
 }
 
 // Run plays the turn.

@@ -6,13 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"bridge/internal/chat"
+	"bridge/internal/lazy"
 )
 
 const (
@@ -42,11 +41,9 @@ type incoming struct {
 }
 
 var (
-	personID = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\+?(\d+)(?::\d+)?(?:@(?:c\.us|s\.whatsapp\.net|(lid)))?$`)
-	})
+	personID = lazy.Regexp(`^\+?(\d+)(?::\d+)?(?:@(?:c\.us|s\.whatsapp\.net|(lid)))?$`)
 	// A mention follows no letter, which spares an e-mail address.
-	mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\B@(me|\d+)\b[,:]?[ \t]*`) })
+	mention = lazy.Regexp(`(?i)\B@(me|\d+)\b[,:]?[ \t]*`)
 )
 
 // canonical gives a person's id one spelling, which keeps its kind. It is empty for a group or anything else.

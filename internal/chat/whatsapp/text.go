@@ -1,25 +1,19 @@
 package whatsapp
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/publicsuffix"
+
+	"bridge/internal/lazy"
 )
 
 const mark = "👾"
 
 var (
-	label = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[^\pL\pN]*(?:` + mark + `[^\pL\pN]*Agent|Agent\s*·)`)
-	})
-	markup = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?m)`" + `|^\s*[*>-] |(?:^|[^\pL\pN])(?:\*.+\*|_.+_|~.+~)`)
-	})
-	address = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(://[^\s/?#]*|\d+(?:\.\d+){3}(?::\d+)?[/?#])|((?:[\pL\pN_-]+\.)+\pL[\pL\pN-]*[\pL\pN])((?::\d+)?[/?#])?`)
-	})
+	label   = lazy.Regexp(`^[^\pL\pN]*(?:` + mark + `[^\pL\pN]*Agent|Agent\s*·)`)
+	markup  = lazy.Regexp("(?m)`" + `|^\s*[*>-] |(?:^|[^\pL\pN])(?:\*.+\*|_.+_|~.+~)`)
+	address = lazy.Regexp(`(://[^\s/?#]*|\d+(?:\.\d+){3}(?::\d+)?[/?#])|((?:[\pL\pN_-]+\.)+\pL[\pL\pN-]*[\pL\pN])((?::\d+)?[/?#])?`)
 )
 
 // labelled recognises Bridge's own text when it comes back, however it has been reformatted.

@@ -54,18 +54,16 @@ func jobArguments(r *http.Request, body []byte) (map[string]any, error) {
 	var arguments map[string]any
 	if query := r.URL.Query(); r.Method == http.MethodGet {
 		if !query.Has("job_id") {
-			return nil, badInput("'job_id' is required")
+			return nil, gate.BadInput("'job_id' is required")
 		}
 		return map[string]any{"job_id": query.Get("job_id"), "wait": query.Get("wait") != "0"}, nil
 	} else if len(bytes.TrimSpace(body)) > 0 && json.Unmarshal(body, &arguments) != nil {
-		return nil, badInput("invalid JSON body")
+		return nil, gate.BadInput("invalid JSON body")
 	} else if arguments == nil {
 		return map[string]any{}, nil
 	}
 	return arguments, nil
 }
-
-func badInput(reason string) error { return gate.Mark(errors.New(reason), gate.ErrInput) }
 
 // data calls an action. A refusal may have data too.
 func (s *Server) data(ctx context.Context, action string, arguments map[string]any) (any, error) {
@@ -109,7 +107,7 @@ func (s *Server) cancelJob(ctx context.Context, arguments map[string]any) (any, 
 
 func (s *Server) startCodex(ctx context.Context, arguments map[string]any) (any, error) {
 	if arguments["agent"] != nil {
-		return nil, badInput("this route takes no 'agent'; use /agents/start")
+		return nil, gate.BadInput("this route takes no 'agent'; use /agents/start")
 	}
 	arguments["agent"] = codexID
 	return s.startJob(ctx, arguments)
@@ -121,7 +119,7 @@ func (s *Server) codexOnly(call jobCall) jobCall {
 		if err != nil {
 			return nil, err
 		} else if StatusOf(data).Agent != codexID {
-			return nil, badInput("that job is not Codex's; use the /agents routes")
+			return nil, gate.BadInput("that job is not Codex's; use the /agents routes")
 		}
 		return call(ctx, arguments)
 	}

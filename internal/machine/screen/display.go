@@ -3,10 +3,11 @@ package screen
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"image"
 
 	"github.com/kbinani/screenshot"
+
+	"bridge/internal/gate"
 )
 
 // longestSide keeps a picture below the size at which models shrink it, which would shift their coordinates.
@@ -43,7 +44,7 @@ func findDisplay(d desktop, number int) (display, error) {
 		return display{}, err
 	}
 	if number = cmp.Or(number, 1); number < 1 || number > len(all) {
-		return display{}, badInput(fmt.Sprintf("there is no display %d; choose from 1 to %d", number, len(all)))
+		return display{}, gate.BadInput("there is no display %d; choose from 1 to %d", number, len(all))
 	}
 	return display{number, len(all), all[number-1]}, nil
 }
@@ -60,7 +61,7 @@ func (d display) picture() image.Rectangle {
 func (d display) locate(at image.Point) (image.Point, error) {
 	picture := d.picture()
 	if !at.In(picture) {
-		return at, badInput(fmt.Sprintf("that point is outside the picture of display %d; x is below %d, and y below %d", d.number, picture.Dx(), picture.Dy()))
+		return at, gate.BadInput("that point is outside the picture of display %d; x is below %d, and y below %d", d.number, picture.Dx(), picture.Dy())
 	}
 	scale := func(value, from, to int) int { return (2*value + 1) * to / (2 * from) }
 	return d.bounds.Min.Add(image.Pt(scale(at.X, picture.Dx(), d.bounds.Dx()), scale(at.Y, picture.Dy(), d.bounds.Dy()))), nil

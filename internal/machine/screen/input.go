@@ -66,9 +66,9 @@ func (p *Power) planInput(_ context.Context, _ *gate.Caller, in input) (*gate.Re
 	case in.Action == "move" || in.Action == "click" || in.Action == "scroll":
 		g, err = pointing(in, on)
 	case in.Action != "type" && in.Action != "keys":
-		err = badInput("action must be move, click, scroll, type or keys")
+		err = gate.BadInput("action must be move, click, scroll, type or keys")
 	case in.X != nil || in.Y != nil:
-		err = badInput("keys go to the window that has the focus; click there first, and leave out x and y")
+		err = gate.BadInput("keys go to the window that has the focus; click there first, and leave out x and y")
 	case in.Action == "type":
 		g, err = typing(in.Text)
 	default:
@@ -97,7 +97,7 @@ func (p *Power) planInput(_ context.Context, _ *gate.Caller, in input) (*gate.Re
 
 func pointing(in input, on display) (g gesture, err error) {
 	if in.X == nil || in.Y == nil {
-		return g, badInput(in.Action + " needs x and y, from machine_screenshot's picture")
+		return g, gate.BadInput("%s needs x and y, from machine_screenshot's picture", in.Action)
 	}
 	at, err := on.locate(image.Pt(*in.X, *in.Y))
 	if err != nil {
@@ -119,7 +119,7 @@ func pointing(in input, on display) (g gesture, err error) {
 	case "click":
 		b := button(slices.Index(buttons, cmp.Or(in.Button, "left")))
 		if b < 0 {
-			return g, badInput("button must be left, middle or right")
+			return g, gate.BadInput("button must be left, middle or right")
 		}
 		g.summary = "Click the " + buttons[b] + " button at"
 		add(func(d desktop) error { return d.click(at, b, 1) })
@@ -131,7 +131,7 @@ func pointing(in input, on display) (g gesture, err error) {
 		direction, notches := cmp.Or(in.Direction, "down"), cmp.Or(in.Amount, 3)
 		notch, known := directions[direction]
 		if !known || notches < 1 || notches > mostNotches {
-			return g, badInput(fmt.Sprintf("direction must be up, down, left or right, and amount from 1 to %d", mostNotches))
+			return g, gate.BadInput("direction must be up, down, left or right, and amount from 1 to %d", mostNotches)
 		}
 		g.summary = fmt.Sprintf("Scroll %s by %d at", direction, notches)
 		for range notches {
@@ -146,7 +146,7 @@ func pointing(in input, on display) (g gesture, err error) {
 
 func typing(text string) (g gesture, err error) {
 	if length := utf8.RuneCountInString(text); length == 0 || length > longestText {
-		return g, badInput(fmt.Sprintf("text must have from 1 to %d characters", longestText))
+		return g, gate.BadInput("text must have from 1 to %d characters", longestText)
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	g.summary, g.details = "Type into the window that has the focus", []gate.Detail{{Label: "Text", Value: text, Block: true}}
@@ -155,7 +155,7 @@ func typing(text string) (g gesture, err error) {
 		if name := map[rune]string{'\n': "enter", '\t': "tab"}[char]; name != "" {
 			event = func(d desktop) error { return d.press(chord{key: namedKeys[name]}) }
 		} else if unicode.IsControl(char) {
-			return g, badInput(`text may hold no control character but line breaks and tabs; use the action "keys"`)
+			return g, gate.BadInput(`text may hold no control character but line breaks and tabs; use the action "keys"`)
 		}
 		g.events = append(g.events, event)
 	}

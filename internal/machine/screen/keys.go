@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"bridge/internal/gate"
 )
 
 // key is a character, or else a named key with its X11 keysym and its Windows and macOS key codes.
@@ -37,7 +39,7 @@ var (
 	}
 	macFunctionKeys = []uint16{122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111}
 
-	errKeys = badInput(`keys must be one key with any modifiers, such as "Control+Shift+T"; the named keys are Enter, Tab, Escape, Space, Backspace, Delete, Home, End, PageUp, PageDown, Left, Up, Right, Down and F1 to F12`)
+	errKeys = gate.BadInput(`keys must be one key with any modifiers, such as "Control+Shift+T"; the named keys are Enter, Tab, Escape, Space, Backspace, Delete, Home, End, PageUp, PageDown, Left, Up, Right, Down and F1 to F12`)
 )
 
 // parseChord never quotes its input, since the record keeps errors.

@@ -2,7 +2,6 @@
 package screen
 
 import (
-	"errors"
 	"image"
 	"os"
 	"runtime"
@@ -91,5 +90,3 @@ func question(kind, label, warning string, details ...gate.Detail) *gate.Questio
 func isBridge(pid int) bool {
 	return pid == os.Getpid() || pid > 0 && strings.HasPrefix(platform.ProgramName(pid), "bridge-tray")
 }
-
-func badInput(reason string) error { return gate.Mark(errors.New(reason), gate.ErrInput) }

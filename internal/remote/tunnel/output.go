@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"bridge/internal/lazy"
 )
 
 const (
@@ -14,7 +16,6 @@ const (
 
 // output reads what cloudflared prints, in whole lines, since half an address can look like a whole one.
 type output struct {
-	pattern *regexp.Regexp
 	// address receives the first tunnel address.
 	address chan string
 
@@ -23,9 +24,9 @@ type output struct {
 	last    string
 }
 
-func newOutput() *output {
-	return &output{address: make(chan string, 1), pattern: regexp.MustCompile(`https://([a-z0-9-]+)\.` + regexp.QuoteMeta(domain) + `(?:$|[\s|/"])`)}
-}
+var addressPattern = lazy.Regexp(`https://([a-z0-9-]+)\.` + regexp.QuoteMeta(domain) + `(?:$|[\s|/"])`)
+
+func newOutput() *output { return &output{address: make(chan string, 1)} }
 
 func (o *output) Write(chunk []byte) (int, error) {
 	o.mu.Lock()
@@ -44,7 +45,7 @@ func (o *output) read(line string) {
 	if line != "" {
 		o.last = line
 	}
-	for _, match := range o.pattern.FindAllStringSubmatch(line, -1) {
+	for _, match := range addressPattern().FindAllStringSubmatch(line, -1) {
 		// Failures name the service that hands tunnels out.
 		if match[1] == "api" {
 			continue

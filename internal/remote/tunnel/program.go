@@ -32,24 +32,15 @@ const (
 // build is one download. Its SHA-256 sum is that of the program, also where that comes in an archive.
 type build struct{ url, sum string }
 
-func pinnedBuild(system string) build {
-	switch system {
-	case "linux/amd64":
-		return build{releases + "cloudflared-linux-amd64", "d33ff2d14475178d2012c2c56beba87389ac5ded27649519f198a7d3134a99db"}
-	case "linux/arm64":
-		return build{releases + "cloudflared-linux-arm64", "e6422b9d4f72d3194bc5a38676f13667c06666523217b842a877d72a80b5ac08"}
-	case "linux/arm":
-		return build{releases + "cloudflared-linux-arm", "1dbe8e4ec17e74bb7f49cf91db6a4903bd0f9fe41984556c7503e40b765fd099"}
-	case "linux/386":
-		return build{releases + "cloudflared-linux-386", "f6fbd789e6ce9c824d4d560cbbfad2753d55ce398ece16b4c9fbf17271dceab3"}
-	case "darwin/amd64":
-		return build{releases + "cloudflared-darwin-amd64.tgz", "0560c9ab7281ac3f746055323623ed23bc0405b6dab9400474020cba33a978da"}
-	case "darwin/arm64":
-		return build{releases + "cloudflared-darwin-arm64.tgz", "72edfd3eea463aef4d5cb89e2e209cecb048cc756c2b01915de2e0ad7cb39830"}
-	case "windows/amd64", "windows/arm64":
-		return build{releases + "cloudflared-windows-amd64.exe", "86aee4017b26625cee8484c113558f48effa4cd47f7aa05fcf425604e5d2b23c"}
-	}
-	return build{}
+var pinnedBuilds = map[string]build{
+	"linux/amd64":   {releases + "cloudflared-linux-amd64", "d33ff2d14475178d2012c2c56beba87389ac5ded27649519f198a7d3134a99db"},
+	"linux/arm64":   {releases + "cloudflared-linux-arm64", "e6422b9d4f72d3194bc5a38676f13667c06666523217b842a877d72a80b5ac08"},
+	"linux/arm":     {releases + "cloudflared-linux-arm", "1dbe8e4ec17e74bb7f49cf91db6a4903bd0f9fe41984556c7503e40b765fd099"},
+	"linux/386":     {releases + "cloudflared-linux-386", "f6fbd789e6ce9c824d4d560cbbfad2753d55ce398ece16b4c9fbf17271dceab3"},
+	"darwin/amd64":  {releases + "cloudflared-darwin-amd64.tgz", "0560c9ab7281ac3f746055323623ed23bc0405b6dab9400474020cba33a978da"},
+	"darwin/arm64":  {releases + "cloudflared-darwin-arm64.tgz", "72edfd3eea463aef4d5cb89e2e209cecb048cc756c2b01915de2e0ad7cb39830"},
+	"windows/amd64": {releases + "cloudflared-windows-amd64.exe", "86aee4017b26625cee8484c113558f48effa4cd47f7aa05fcf425604e5d2b23c"},
+	"windows/arm64": {releases + "cloudflared-windows-amd64.exe", "86aee4017b26625cee8484c113558f48effa4cd47f7aa05fcf425604e5d2b23c"},
 }
 
 // findProgram returns the cloudflared of the setting, of PATH, or of the pinned release, in that order.
@@ -64,7 +55,7 @@ func findProgram(ctx context.Context, home store.Home, setting string, progress 
 	if program, err := exec.LookPath("cloudflared"); err == nil {
 		return program, nil
 	}
-	return pinnedBuild(runtime.GOOS+"/"+runtime.GOARCH).fetch(ctx, home.Path(folder), progress)
+	return pinnedBuilds[runtime.GOOS+"/"+runtime.GOARCH].fetch(ctx, home.Path(folder), progress)
 }
 
 // fetch returns the build's program in dir, and downloads it unless a sound copy is there.

@@ -77,7 +77,7 @@ func TestOnlyAVerifiedDownloadIsKept(t *testing.T) {
 		}
 		fetch(2)
 	}
-	for _, wrong := range []build{{server.URL + "/short", sum}, {server.URL + "/other.tgz", sum}, pinnedBuild("freebsd/amd64")} {
+	for _, wrong := range []build{{server.URL + "/short", sum}, {server.URL + "/other.tgz", sum}, pinnedBuilds["freebsd/amd64"]} {
 		dir := t.TempDir()
 		_, err := wrong.fetch(t.Context(), dir, func(int) {})
 		if left, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), "checksum") || !strings.Contains(err.Error(), installAdvice) || len(left) > 0 {

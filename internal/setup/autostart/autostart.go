@@ -106,10 +106,7 @@ func Disable(ctx context.Context, home store.Home) error {
 
 func installed(home store.Home) (m manager, found bool) {
 	m, err := own(home)
-	if err == nil {
-		_, err = os.Stat(m.file)
-	}
-	return m, err == nil
+	return m, err == nil && store.Exists(m.file)
 }
 
 // own returns the system's manager, unless its entry is taken.
@@ -124,7 +121,7 @@ func own(home store.Home) (manager, error) {
 	} else if err != nil {
 		return m, err
 	}
-	holder := markedHome(string(definition))
+	holder := store.Home(marked(string(definition), homeMark))
 	if holder == "" {
 		return m, fmt.Errorf("%s exists and Bridge did not write it; rename it first", m.file)
 	}

@@ -54,8 +54,6 @@ func marked(definition, mark string) string {
 	return folder
 }
 
-func markedHome(definition string) store.Home { return store.Home(marked(definition, homeMark)) }
-
 // The tray fails and is retried until the session has a display, which works on desktops that never reach
 // graphical-session.target too. KillMode spares the apps that callers have opened.
 // The condition keeps the unit quiet once its package has been removed.

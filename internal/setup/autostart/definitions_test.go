@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"bridge/internal/store"
 )
 
 func awkward(dir string) Entry {
@@ -20,7 +22,7 @@ func TestLaunchAgentKeepsPathsWhole(t *testing.T) {
 	}
 	agent := launchAgent(entry)
 	err := xml.Unmarshal([]byte(agent), &plist)
-	if want := []string{entry.Program, "serve", "--state-dir", string(entry.Home)}; err != nil || !slices.Equal(plist.Arguments, want) || plist.Path != entry.Path || markedHome(agent) != entry.Home {
+	if want := []string{entry.Program, "serve", "--state-dir", string(entry.Home)}; err != nil || !slices.Equal(plist.Arguments, want) || plist.Path != entry.Path || store.Home(marked(agent, homeMark)) != entry.Home {
 		t.Fatalf("%v, %+v in:\n%s", err, plist, agent)
 	}
 }
@@ -35,7 +37,7 @@ func TestScheduledTaskKeepsPathsWhole(t *testing.T) {
 	decoder := xml.NewDecoder(strings.NewReader(definition))
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 	err := decoder.Decode(&task)
-	if err != nil || task.Command != `"`+entry.Program+`"` || task.Arguments != `"--at-sign-in" "--state-dir" "D:\R&D -- é\\"` || markedHome(definition) != entry.Home {
+	if err != nil || task.Command != `"`+entry.Program+`"` || task.Arguments != `"--at-sign-in" "--state-dir" "D:\R&D -- é\\"` || store.Home(marked(definition, homeMark)) != entry.Home {
 		t.Fatalf("%v, %+v in:\n%s", err, task, definition)
 	}
 }

@@ -24,8 +24,8 @@ func FuzzDefinitions(f *testing.F) {
 		want := append([]string{e.Program}, e.arguments()...)
 		unit, agent, task := systemdUnit(e), launchAgent(e), scheduledTask(e, "user")
 		for _, definition := range []string{unit, agent, task} {
-			if markedHome(definition) != e.Home {
-				t.Fatalf("the folder reads back as %q", markedHome(definition))
+			if store.Home(marked(definition, homeMark)) != e.Home {
+				t.Fatalf("the folder reads back as %q", store.Home(marked(definition, homeMark)))
 			}
 		}
 

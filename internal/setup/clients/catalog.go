@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bridge/internal/store"
 )
 
 // product says where one MCP client keeps its user settings, and how it describes a server there.
@@ -83,7 +85,7 @@ func (p product) installed() bool {
 	}
 	paths, _ := p.paths()
 	return slices.ContainsFunc(paths, func(path string) bool {
-		return exists(path) || p.folder != "" && exists(filepath.Dir(path))
+		return store.Exists(path) || p.folder != "" && store.Exists(filepath.Dir(path))
 	})
 }
 
@@ -99,14 +101,9 @@ func (p product) settings() (*settingsFile, error) {
 		if err != nil || file.entry != nil {
 			return file, err
 		}
-		if chosen == nil || !exists(chosen.path) {
+		if chosen == nil || !store.Exists(chosen.path) {
 			chosen = file
 		}
 	}
 	return chosen, nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

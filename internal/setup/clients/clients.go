@@ -155,7 +155,7 @@ func openOwn(home store.Home, id string) (product, *settingsFile, error) {
 	switch l := p.shape.read(file.entry); {
 	case !l.startsBridge():
 		err = fmt.Errorf("%s has another server named %q, which was left as it is; rename that one first", file.path, entryName)
-	case !home.Is(l.folder()) && exists(string(l.folder())):
+	case !home.Is(l.folder()) && store.Exists(string(l.folder())):
 		err = fmt.Errorf(`%s uses another Bridge, whose folder is %s; run "bridge mcp setup %s --remove" with %s set to that folder first`,
 			p.name, l.folder(), p.id, store.HomeVariable)
 	}

@@ -77,7 +77,7 @@ func explainAbsence(home store.Home, serviceRuns bool) Finding {
 		return broken(Extension, "it is turned off in "+copies[0].where(), "turn on Developer mode and Bridge in chrome://extensions")
 	}
 	switch loaded := copies[i]; {
-	case loaded.folderGone():
+	case filepath.IsAbs(loaded.folder) && !store.Exists(loaded.folder):
 		return broken(Extension, "it was loaded from "+loaded.folder+", which is gone", hosts.Directions(""))
 	case !serviceRuns:
 		return passed(Extension, "loaded in "+loaded.where())
@@ -95,11 +95,6 @@ type loadedCopy struct {
 }
 
 func (c loadedCopy) where() string { return fmt.Sprintf("the profile %q of %s", c.profile, c.target) }
-
-func (c loadedCopy) folderGone() bool {
-	_, err := os.Stat(c.folder)
-	return filepath.IsAbs(c.folder) && err != nil
-}
 
 func findCopies(targets []hosts.Target) []loadedCopy {
 	var copies []loadedCopy

@@ -105,7 +105,7 @@ func checkSettings(home store.Home) Finding {
 	if _, err := file.Load(); err != nil {
 		return failed(Settings, err, "correct the file or delete it")
 	}
-	if _, err := os.Stat(file.Path()); err != nil {
+	if !store.Exists(file.Path()) {
 		return passed(Settings, "the defaults")
 	}
 	return passed(Settings, file.Path())
@@ -113,7 +113,7 @@ func checkSettings(home store.Home) Finding {
 
 // checkDatabase reads the file only if asked to. That takes a while, and a service without a fault has shown that it can write.
 func checkDatabase(home store.Home, read bool) Finding {
-	if _, err := os.Stat(home.DatabasePath()); read && err != nil {
+	if read && !store.Exists(home.DatabasePath()) {
 		return passed(Database, "not created yet")
 	}
 	if read {

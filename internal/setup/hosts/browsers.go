@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"bridge/internal/store"
 )
 
 // Browser is a browser that the host can be registered with.
@@ -115,10 +117,5 @@ func (b brand) dataDir(system string) (string, error) {
 
 // isDataDir looks for a file that only a browser writes, as registering creates the folder itself.
 func isDataDir(dir string) bool {
-	return exists(filepath.Join(dir, "Local State")) || exists(filepath.Join(dir, "Profiles"))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+	return store.Exists(filepath.Join(dir, "Local State")) || store.Exists(filepath.Join(dir, "Profiles"))
 }

@@ -4,6 +4,7 @@ package hosts
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 
@@ -21,7 +22,7 @@ func Register(home store.Home, target Target) error {
 		return err
 	}
 	for _, place := range wanted.Places {
-		if host := hostAt(place); exists(host) && !isHostOf(home, host) {
+		if host := hostAt(place); store.Exists(host) && !isHostOf(home, host) {
 			other, _ := platform.HomeOfHost(host)
 			return fmt.Errorf(`%s is registered with another Bridge, whose folder is %s; run "bridge browser unregister %s" with %s set to that folder, or choose another browser`,
 				wanted.Target, other, wanted.Flags(), store.HomeVariable)
@@ -31,7 +32,7 @@ func Register(home store.Home, target Target) error {
 		return err
 	}
 	// The record comes first, so that no manifest exists that Unregister would not find.
-	if err := wanted.save(home); err != nil {
+	if err := writeJSON(wanted.path(home), wanted); err != nil {
 		return fmt.Errorf("record the registration: %w; check the folder's permissions", err)
 	}
 	for _, place := range wanted.Places {
@@ -73,7 +74,7 @@ func Unregister(home store.Home, target Target) error {
 				return fmt.Errorf("unregister from %s: %w; check the folder's permissions", r.Target, err)
 			}
 		}
-		if err := r.remove(home); err != nil {
+		if err := os.Remove(r.path(home)); err != nil {
 			return err
 		}
 	}

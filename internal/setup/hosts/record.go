@@ -31,10 +31,6 @@ func (r registration) sameTarget(target Target) bool {
 	return r.Target == target || target.Profile != "" && r.Profile == target.Profile
 }
 
-func (r registration) save(home store.Home) error { return writeJSON(r.path(home), r) }
-
-func (r registration) remove(home store.Home) error { return os.Remove(r.path(home)) }
-
 func loadRegistrations(home store.Home) ([]registration, error) {
 	files, err := os.ReadDir(recordDir(home))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -9,6 +9,7 @@ import (
 	"runtime"
 
 	"bridge/extension/identity"
+	"bridge/internal/store"
 )
 
 // Target is what the host is registered with: a browser's usual user-data folder, or the one in Profile.
@@ -79,7 +80,7 @@ func (t Target) canonical() (Target, error) {
 	if t.Profile, err = filepath.Abs(t.Profile); err != nil {
 		return t, err
 	}
-	if parent := filepath.Dir(t.Profile); isDataDir(parent) && exists(filepath.Join(t.Profile, "Preferences")) {
+	if parent := filepath.Dir(t.Profile); isDataDir(parent) && store.Exists(filepath.Join(t.Profile, "Preferences")) {
 		return t, fmt.Errorf("%s is one profile inside a user-data folder, where the browser would not look; use --profile '%s'", t.Profile, parent)
 	}
 	return t, nil
