@@ -67,7 +67,7 @@ func TestAgentStartTellsNothingBeforeConsent(t *testing.T) {
 func TestUploads(t *testing.T) {
 	r := rig.New(t, rig.BrowserOptions{})
 	site := rig.NewSite(t, rig.Pages{"/": `<label>Photo <input id=photo type=file></label>`})
-	tab, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Interact: true})
+	tab, agent := r.Lease(t, site.URL("shop.test", "/"), lease.Rights{Level: lease.Browse})
 	d := desk{r.Sandbox, r.Owner, agent}
 	ref := regexp.MustCompile(`"Photo" \[(e\d+)\]`).FindStringSubmatch(agent.Snapshot(t))[1]
 	upload := func(t *testing.T, path, choice string) exchange {
