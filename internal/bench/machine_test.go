@@ -33,7 +33,7 @@ func TestMachine(t *testing.T) {
 	box := rig.NewSandbox(t)
 	service := box.Serve(t)
 	owner, door := box.DialOwner(t), box.OpenDoor(t)
-	rig.Run(t, box.Command("sh", "-ec", "mkdir work; yes 'a line of text.' | head -c 4096 > work/small; truncate -s 1G work/large")).OK(t)
+	rig.Run(t, box.Command("sh", "-ec", "mkdir work; yes 'a line of text.' | head -c 4096 > work/small; yes 'a line of text.' | head -c 1M > work/large; truncate -s 1G work/large")).OK(t)
 	run := doorCall{"/run", rig.Args{"cmd": "true"}, `"exit_code":0`}
 	read := doorCall{"/read?path=" + filepath.Join(box.Dir, "work", "small"), nil, "a line of text."}
 	large := doorCall{"/read?path=work/large", nil, `"truncated":true`}
