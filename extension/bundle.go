@@ -31,7 +31,7 @@ func (v Variant) bundle() (map[string][]byte, error) {
 // Hosted returns a script that runs the extension's worker in an ordinary page, over the DevTools protocol.
 var Hosted = sync.OnceValues(func() (string, error) {
 	var entries []api.EntryPoint
-	for name, source := range map[string]string{"host": "cdp/host", "guest": "cdp/guest", "unseal": "cdp/unseal", "page": "page/main", "encoder": "encoder/main"} {
+	for name, source := range map[string]string{"host": "cdp/host", "shim": "cdp/shim", "unseal": "cdp/unseal", "page": "page/main", "encoder": "encoder/main"} {
 		entries = append(entries, api.EntryPoint{InputPath: "src/" + source + ".ts", OutputPath: name})
 	}
 	output, err := Variant{}.build(entries)

@@ -31,6 +31,16 @@ export interface Port {
 /** `id` is missing for a notice, whose result goes nowhere. */
 export type Handler = (method: string, body: unknown, id?: string) => unknown;
 
+/** A handler for each operation in one of protocol.gen.ts's tables. `Context` comes before the arguments. */
+export type Handlers<
+  Table extends Record<keyof Table, { args: unknown; reply: unknown }>,
+  Context extends unknown[] = [],
+> = {
+  [Name in keyof Table]: (
+    ...all: [...Context, Table[Name]["args"]]
+  ) => Table[Name]["reply"] | Promise<Table[Name]["reply"]>;
+};
+
 export function failureOf(error: unknown): Failure {
   if (error instanceof Refusal) return { code: error.code, message: error.message };
   return { message: error instanceof Error ? error.message : String(error) };
@@ -41,6 +51,11 @@ export function lookUp<T>(table: Record<string, T>, name: string): T {
   const entry = Object.hasOwn(table, name) ? table[name] : undefined;
   if (entry === undefined) throw new Refusal("unsupported", `the extension has no "${name}"; reload the extension`);
   return entry;
+}
+
+/** Calls a handler by name. The sender is trusted to give it the arguments that it declares. */
+export function invoke(table: Record<string, (...all: never) => unknown>, name: string, ...all: unknown[]): unknown {
+  return Reflect.apply(lookUp(table, name), table, all);
 }
 
 export class Channel {

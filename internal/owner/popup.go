@@ -5,20 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"bridge/internal/browser/lease"
 	"bridge/internal/browser/link"
-	"bridge/internal/gate"
+	"bridge/internal/browser/protocol/popup"
 	"bridge/internal/wire"
 )
-
-// popupState is PopupState in the extension's popup-protocol.ts.
-type popupState struct {
-	Link    string            `json:"link"`
-	Paused  bool              `json:"paused"`
-	Callers []gate.CallerInfo `json:"callers"`
-	Lease   *lease.Info       `json:"lease,omitempty"`
-}
 
 // ServeBrowser serves an extension on the local socket, with its toolbar popup as a surface.
 func (b *Backend) ServeBrowser(peer wire.Peer) error {
@@ -31,20 +24,15 @@ func (b *Backend) popup() API {
 
 // answerPopup offers only what concerns the tab that the popup is open on.
 func (b *Backend) answerPopup(ctx context.Context, browser *link.Browser, request *wire.Request) (any, error) {
-	asked, err := decode[struct {
-		Tab      int
-		Interact bool
-		To       string
-		Step     lease.Command
-	}](request.Body)
+	asked, err := decode[popup.Request](request.Body)
 	if err != nil {
 		return nil, fmt.Errorf("the popup's request is malformed: %w; reload the extension", err)
 	}
 	held := b.Browser.Leases.On(browser, asked.Tab)
-	switch request.Method {
-	case "popup.state":
+	switch popup.Method(strings.TrimPrefix(request.Method, "popup.")) {
+	case popup.GetState:
 		state := b.state()
-		shown := popupState{Link: "up", Paused: state.Paused, Callers: state.Callers}
+		shown := popup.State{Link: "up", Paused: state.Paused, Callers: state.Callers}
 		if browser.Outdated {
 			shown.Link = "outdated"
 		}
@@ -52,9 +40,9 @@ func (b *Backend) answerPopup(ctx context.Context, browser *link.Browser, reques
 			shown.Lease = new(held.Info())
 		}
 		return shown, nil
-	case "popup.attach":
+	case popup.Attach:
 		return Attach(ctx, b.popup(), lease.Attachment{Tab: strconv.Itoa(asked.Tab), Rights: lease.Rights{Level: lease.LevelOf(asked.Interact, false)}, To: asked.To})
-	case "popup.steer":
+	case popup.Steer:
 		if held == nil {
 			return nil, errors.New("this tab is not attached any more")
 		}

@@ -102,7 +102,7 @@ export class Tab {
       "Page.frameDetached": (event: InFrame<{ reason: string }>) =>
         event.reason === "remove" && this.remove(event.frameId),
       "Runtime.bindingCalled": ({ payload }: { payload: string }) => {
-        for (const { worlds } of this.frames.values()) for (const world of worlds) world.hear(payload);
+        for (const { worlds } of this.frames.values()) for (const world of worlds) world.receive(payload);
       },
       "Target.attachedToTarget": ({ sessionId }: { sessionId: string }) => this.followInner(sessionId),
     });

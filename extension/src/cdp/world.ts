@@ -1,9 +1,9 @@
 // The page script of one document, in an isolated world that the page cannot reach.
 import { ignore } from "../wait";
-import type { Guest } from "./guest";
 import { newPort } from "./port";
 import type { Session } from "./protocol";
 import { scripts } from "./scripts";
+import type { Shim } from "./shim";
 
 const WORLD = "Bridge";
 
@@ -35,7 +35,7 @@ export class World {
     private readonly session: Session,
     private readonly contextId: number,
     /** Unlike a context's id, an object's cannot come to mean another page after a navigation. */
-    private readonly guestId: string,
+    private readonly shimId: string,
   ) {}
 
   static async start(session: Session, frameId: string): Promise<World> {
@@ -43,7 +43,7 @@ export class World {
       session.send<{ executionContextId: number }>("Page.createIsolatedWorld", { frameId, worldName: WORLD }),
       session.send("Runtime.addBinding", { name: "bridgeToHost", executionContextName: WORLD }),
     ]);
-    const expression = `${scripts.guest}${scripts.page};bridgeGuest`;
+    const expression = `${scripts.shim}${scripts.page};bridgeShim`;
     const started = await session.send<Evaluated<never>>("Runtime.evaluate", { expression, contextId });
     if (started.exceptionDetails) throw new Error("its script did not start");
     return new World(session, contextId, started.result.objectId);
@@ -54,7 +54,7 @@ export class World {
     return this.call("introduce", { value: this.id });
   }
 
-  hear(payload: string): void {
+  receive(payload: string): void {
     if (payload === this.id) this.port.onDisconnect.fire();
     else if (payload.startsWith(this.id)) this.port.onMessage.fire(JSON.parse(payload.slice(this.id.length)));
   }
@@ -76,9 +76,9 @@ export class World {
     await Promise.allSettled(closedRootsIn(node).map(adopt));
   }
 
-  private async call<T>(name: keyof Guest, ...args: object[]): Promise<T> {
+  private async call<T>(name: keyof Shim, ...args: object[]): Promise<T> {
     const { result } = await this.session.send<Evaluated<T>>("Runtime.callFunctionOn", {
-      objectId: this.guestId,
+      objectId: this.shimId,
       functionDeclaration: `function (argument) { return this.${name}(argument) }`,
       arguments: args,
     });

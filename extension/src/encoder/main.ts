@@ -1,7 +1,9 @@
 // The mirror's encoder. It has a thread of its own, so that no command waits behind a frame.
+
 import { Channel, lookUp } from "../channel";
-import { encoderPort, type Patch } from "../pixels/encoder-protocol";
+import { encoderPort } from "../pixels/encoder-protocol";
 import { base64Of, develop, newCanvas, type Shot } from "../pixels/paint";
+import type { Patch } from "../protocol.gen";
 import { changedPart, stripsOf } from "./changes";
 import { WebpEncoder } from "./webp";
 

@@ -2,7 +2,7 @@
 // run the page script, so a frame that was never linked is one to withhold.
 import { Refusal } from "../channel";
 import { within } from "../wait";
-import { ask, lifetime, type Ops } from "./runtime";
+import { lifetime, type Ops, request } from "./runtime";
 
 /** The elements that can hold another document. */
 export const FRAMES = "iframe,frame,object,embed";
@@ -30,7 +30,7 @@ export function frameIdOf(element: Element): number | undefined {
 /** Makes frameIdOf final for these elements. It costs a round trip only the first time that one is seen. */
 export async function linkFrames(frames: Element[]): Promise<void> {
   const unseen = frames.filter((frame) => !tried.has(frame) && frameIdOf(frame) === undefined);
-  if (unseen.length > 0) await ask("frames.link");
+  if (unseen.length > 0) await request("frames.link");
   for (const frame of unseen) tried.add(frame);
 }
 

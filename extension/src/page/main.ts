@@ -1,5 +1,5 @@
 // The page script. It is injected into a leased tab's granted frames, and lives as long as its port.
-import { Channel, lookUp, Refusal } from "../channel";
+import { Channel, invoke, Refusal } from "../channel";
 import { ignore } from "../wait";
 import { watchForPerson } from "./act/guard";
 import { actOps } from "./act/ops";
@@ -18,7 +18,7 @@ function start(args: Parameters<typeof startSecrets>[0]): void {
 const ops: Ops = { ...frameOps, ...actOps, ...readOps, ...secretOps, ...pixelOps, start };
 
 const port = chrome.runtime.connect({ name: "page" });
-const channel = new Channel(port, (op, args) => lookUp(ops, op)(args as never));
+const channel = new Channel(port, (op, args) => invoke(ops, op, args));
 begin(channel);
 
 function stop(): void {

@@ -1,7 +1,12 @@
 // What every part of the page script shares: its lifetime and its line to the driver.
-import type { Channel } from "../channel";
 
-/** Operations by name. The driver is trusted to send each the arguments that it declares. */
+import type { Channel, Handlers } from "../channel";
+import type { PageOps } from "../protocol.gen";
+
+/** The operations that the service calls. */
+export type PageHandlers = Handlers<PageOps>;
+
+/** Operations that only the worker calls. */
 export type Ops = Record<string, (args: never) => unknown>;
 
 const ending = new AbortController();
@@ -19,11 +24,11 @@ export function end(): void {
 }
 
 /** Sends the driver a notice. */
-export function tell(event: string, body?: unknown): void {
+export function notify(event: string, body?: unknown): void {
   driver?.notify(event, body);
 }
 
 /** Asks the driver, and waits for its answer. */
-export async function ask(event: string, body?: unknown): Promise<void> {
+export async function request(event: string, body?: unknown): Promise<void> {
   await driver?.call(event, body);
 }

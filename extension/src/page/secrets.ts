@@ -3,11 +3,11 @@ import type { Writing } from "../redact/guesses";
 import { pageValues } from "../redact/known";
 import type { KnownValue } from "../redact/span";
 import { watchFields } from "../redact/watch";
-import { lifetime, type Ops, tell } from "./runtime";
+import { lifetime, notify, type Ops } from "./runtime";
 
 export function startSecrets({ secrets = [], written }: { secrets?: KnownValue[]; written?: Writing }): void {
   if (written) pageValues.addWriting(written);
-  watchFields(secrets, (known) => tell("secrets.seen", known), lifetime);
+  watchFields(secrets, (known) => notify("secrets.seen", known), lifetime);
 }
 
 export const secretOps = {

@@ -1,6 +1,7 @@
 // The toolbar popup. It shows this tab's state and forwards the person's choices; Bridge decides.
 
-import { POPUP_CHANGED, type PopupReply, type PopupRequest } from "../popup-protocol";
+import { POPUP_CHANGED, type PopupReply } from "../popup-protocol";
+import type { PopupRequest } from "../protocol.gen";
 import { element, render, show, write } from "./view";
 
 /** Often enough for a time that is shown in minutes. */

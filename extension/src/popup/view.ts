@@ -1,6 +1,6 @@
 // Fills popup.html from the state. Everything goes in as text: names and notes can come from agents and pages.
 
-import type { PopupLease, PopupState } from "../popup-protocol";
+import type { LeaseInfo, LeaseState, PopupState } from "../protocol.gen";
 
 export function element<T extends HTMLElement>(id: string, kind: new () => T): T {
   const found = document.getElementById(id);
@@ -29,7 +29,7 @@ const brokenLinks: Record<Exclude<PopupState["link"], "up">, Obstacle> = {
   outdated: ["This extension is out of date", "Go to chrome://extensions and reload Bridge."],
 };
 
-const standings: Record<PopupLease["state"], string> = {
+const standings: Record<LeaseState, string> = {
   active: "An agent has this tab",
   offered: "This tab is on offer",
   paused: "This tab is on hold",
@@ -80,7 +80,7 @@ function renderCallers(callers: PopupState["callers"]): void {
   select.disabled = options.length === 0;
 }
 
-function renderLease(lease: PopupLease): void {
+function renderLease(lease: LeaseInfo): void {
   write("standing", standings[lease.state]);
   write("holder", lease.callerName || "The next agent to ask");
   write("origin", site(lease.origin));

@@ -1,6 +1,8 @@
 // Commands that read or act on a leased tab.
-import { Refusal } from "../channel";
-import { standGuard } from "./checkpoint";
+
+import { lookUp, Refusal } from "../channel";
+import { effectsOfPageOps, type Keystroke, type PressArgs } from "../protocol.gen";
+import { interceptRequests } from "./checkpoint";
 import { originOf } from "./origins";
 import { countRequests } from "./requests";
 import { noteWritten, scrub, scrubUrl } from "./secrets";
@@ -9,16 +11,8 @@ import type { Commands, Session } from "./session";
 // The debugger can do anything to any site, so the service reaches only these parts of it.
 const INPUT_METHODS = ["Input.dispatchMouseEvent", "Input.dispatchKeyEvent", "Input.insertText"];
 
-interface InputEvent {
-  method: string;
-  params: Record<string, unknown>;
-}
-
 /** A key, or with no `key` a whole text. */
-interface Key {
-  key?: string;
-  text?: string;
-}
+type Key = Partial<Keystroke>;
 
 function noteKeys(session: Session, keys: Key[]): Promise<void> {
   const edits = keys.filter(({ key = "" }) => /^(?:.|Backspace|Delete)$/u.test(key)).length;
@@ -31,43 +25,41 @@ async function needDebugger(session: Session): Promise<void> {
 }
 
 export const actionCommands = {
-  async page(session, { frame, op, args }: { frame: number; op: string; args?: { text?: string; key?: Key } }) {
-    if (op.startsWith("do.")) {
-      await noteKeys(session, args?.key ? [args.key] : [{ text: args?.text }]);
-      await standGuard(session);
+  async page(session, { frame, op, args }) {
+    if (lookUp(effectsOfPageOps, op)) {
+      const { key, text } = args as Partial<PressArgs>;
+      await noteKeys(session, [key ?? { text }]);
+      await interceptRequests(session);
       countRequests(session);
     }
     return session.frames.call(frame, op, args);
   },
 
   /** Redacts what an agent wrote, before it is shown in a prompt. */
-  redact: (session, { text, url }: { text: string; url: boolean }) => (url ? scrubUrl : scrub)(session, text),
+  redact: (session, { text, url }) => (url ? scrubUrl : scrub)(session, text),
 
-  /**
-   * Sends trusted input. The events go out together: a lone mouse move would wait for the next frame.
-   * `text` is what they type, if they type a whole text.
-   */
-  async input(session, { events, text }: { events: InputEvent[]; text?: string }) {
+  /** Sends trusted input. The events go out together: a lone mouse move would wait for the next frame. */
+  async input(session, { events, text }) {
     const unknown = events.find(({ method }) => !INPUT_METHODS.includes(method));
     if (unknown) throw new Refusal("unsupported", `${unknown.method} is not input`);
     const pressed = events.filter(({ params }) => params.type !== "keyUp").map(({ params }) => params as Key);
     await noteKeys(session, text ? [{ text }] : pressed);
     await needDebugger(session);
-    await standGuard(session);
+    await interceptRequests(session);
     countRequests(session);
     await Promise.all(events.map(({ method, params }) => session.debugger.send(method, params)));
   },
 
-  async navigate(session, { url }: { url: string }) {
+  async navigate(session, { url }) {
     if (!session.grants(originOf(url))) throw new Refusal("withheld", "that address is outside the granted origins");
     await noteWritten(session, url.slice(originOf(url).length));
     countRequests(session);
     await chrome.tabs.update(session.tabId, { url });
   },
 
-  async dialog(session, { accept, text }: { accept: boolean; text?: string }) {
+  async dialog(session, { accept, text }) {
     // The page is blocked until the dialog is answered, and learns of this before anything reads it.
-    void noteWritten(session, text ?? "");
+    void noteWritten(session, text);
     await needDebugger(session);
     countRequests(session);
     await session.debugger.send("Page.handleJavaScriptDialog", { accept, promptText: text });

@@ -1,5 +1,9 @@
-// Commands about the browser as a whole. Only the owner's requests lead here.
+// Commands about the browser as a whole, and those that start and end a lease.
+
+import type { Handlers } from "../channel";
+import type { BrowserCommands, DriverTabInfo } from "../protocol.gen";
 import { redactText, redactUrl } from "../redact/text";
+import { type Emit, lease, release } from "./leases";
 import { originOf } from "./origins";
 import { scrub, scrubUrl } from "./secrets";
 import { sessions } from "./session";
@@ -10,19 +14,19 @@ function brand(): string {
   return brands.find((name) => name !== "Chromium" && !/^Not.A.Brand/i.test(name.trim())) ?? "Chromium";
 }
 
-export function describeTab(tab: chrome.tabs.Tab) {
+export function describeTab(tab: chrome.tabs.Tab): DriverTabInfo {
   const session = sessions.get(tab.id ?? -1);
   const [title, url] = [tab.title ?? "", tab.url || (tab.pendingUrl ?? "")];
   return {
-    id: tab.id,
+    id: tab.id ?? -1,
     title: session ? scrub(session, title) : redactText(title),
     url: session ? scrubUrl(session, url) : redactUrl(url),
     origin: originOf(url),
   };
 }
 
-export const browserCommands: Record<string, (args: never) => unknown> = {
-  async hello({ build }: { build: string }) {
+export const browserCommands = {
+  async hello(_emit, { build }) {
     // The service keeps the unpacked folder current, so one reload usually brings the new build.
     if (build && build !== BRIDGE_BUILD && (await chrome.storage.local.get("reloadedFor")).reloadedFor !== build) {
       await chrome.storage.local.set({ reloadedFor: build });
@@ -39,7 +43,7 @@ export const browserCommands: Record<string, (args: never) => unknown> = {
   },
 
   /** Answers once the tab shows its first page, or has failed to. */
-  async open({ url, windowId }: { url: string; windowId?: number }) {
+  async open(_emit, { url, windowId }) {
     if (!originOf(url)) throw new Error("only an HTTP(S) address can be opened");
     const shown = Promise.withResolvers<void>();
     const created = chrome.tabs.create({ url, windowId, active: false });
@@ -55,11 +59,13 @@ export const browserCommands: Record<string, (args: never) => unknown> = {
     return describeTab(await chrome.tabs.get((await created).id ?? -1));
   },
 
-  redactUrl: ({ url }: { url: string }) => redactUrl(url),
+  redactUrl: (_emit, { url }) => redactUrl(url),
+  lease: (emit, { tab, lease: id, args }) => lease(tab, id, args, emit),
+  release: (_emit, { tab, lease: id }) => release(tab, id),
 
   /** Brings a tab to the front. */
-  async show({ tab }: { tab: number }) {
+  async show(_emit, { tab }) {
     const shown = await chrome.tabs.update(tab, { active: true });
     if (shown) await chrome.windows.update(shown.windowId, { focused: true });
   },
-};
+} satisfies Handlers<BrowserCommands, [Emit]>;

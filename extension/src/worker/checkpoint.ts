@@ -6,7 +6,7 @@ import { isWrite, SCRIPTED, sinceAction } from "./requests";
 import { scrub, scrubUrl } from "./secrets";
 import type { Commands, Session } from "./session";
 
-/** Longer than the service puts a request down to an action. Later ones are spared the round trip. */
+/** Longer than the service attributes a request to an action. Later ones are spared the round trip. */
 const GUARDED_MS = 15_000;
 const ANSWER_TIMEOUT_MS = 5000;
 const REQUESTS = { patterns: [...SCRIPTED, "Document"].map((resourceType) => ({ resourceType })) };
@@ -21,7 +21,7 @@ interface Paused {
 
 class Checkpoint {
   /** Settles once the browser shows the worker every request. */
-  standing: Promise<unknown> | undefined;
+  enabled: Promise<unknown> | undefined;
   /** The way to let each held request go, or to stop it. */
   readonly held = new Map<string, (allow: boolean) => void>();
   private topFrame = "";
@@ -43,7 +43,7 @@ class Checkpoint {
       for (const settle of this.held.values()) settle(false);
     });
     devtools.on("detached", () => {
-      this.standing = undefined;
+      this.enabled = undefined;
       this.followsFrames = false;
     });
     session.onPage("person.input", () => (this.personAt = performance.now()));
@@ -52,7 +52,7 @@ class Checkpoint {
   sync(): void {
     const { debugger: devtools, policy } = this.session;
     if (!policy.interact || devtools.unavailable) return;
-    this.standing ??= Promise.allSettled([
+    this.enabled ??= Promise.allSettled([
       devtools.send("Fetch.enable", REQUESTS),
       devtools.send<{ frameTree: { frame: { id: string } } }>("Page.getFrameTree").then(({ frameTree }) => {
         this.topFrame = frameTree.frame.id;
@@ -108,14 +108,13 @@ class Checkpoint {
 const checkpoints = new WeakMap<Session, Checkpoint>();
 
 /** Sets the checkpoint up if the lease lets its holder act. The promise is for an action to wait on. */
-export function standGuard(session: Session): Promise<unknown> | undefined {
+export function interceptRequests(session: Session): Promise<unknown> | undefined {
   const checkpoint = checkpoints.get(session) ?? new Checkpoint(session);
   checkpoints.set(session, checkpoint);
   checkpoint.sync();
-  return checkpoint.standing;
+  return checkpoint.enabled;
 }
 
 export const checkpointCommands = {
-  "request.answer": (session, { id, allow }: { id: string; allow: boolean }) =>
-    checkpoints.get(session)?.held.get(id)?.(allow),
+  "request.answer": (session, { id, allow }) => checkpoints.get(session)?.held.get(id)?.(allow),
 } satisfies Commands;

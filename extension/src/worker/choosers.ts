@@ -1,4 +1,5 @@
 // Keeps the system's file chooser shut during an upload, and shows the page script which input asked for it.
+import type { InterceptArgs } from "../protocol.gen";
 import { ignore } from "../wait";
 import type { Commands, Session } from "./session";
 
@@ -23,7 +24,7 @@ export function watchChoosers({ debugger: devtools }: Session): void {
   });
 }
 
-async function intercept(session: Session, { enabled }: { enabled: boolean }): Promise<void> {
+async function intercept(session: Session, { enabled }: InterceptArgs): Promise<void> {
   const { debugger: devtools } = session;
   clearTimeout(expiries.get(session));
   if (enabled) {

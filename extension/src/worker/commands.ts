@@ -1,24 +1,35 @@
 // Everything that the service can ask of the extension.
-import { lookUp, Refusal } from "../channel";
+
+import { type Handlers, invoke, lookUp, Refusal } from "../channel";
+import {
+  effectsOfBrowserCommands,
+  effectsOfPageOps,
+  effectsOfTabCommands,
+  type PageCall,
+  type TabCall,
+  type TabCommands,
+} from "../protocol.gen";
 import { actionCommands } from "./actions";
 import { browserCommands } from "./browser";
 import { checkpointCommands } from "./checkpoint";
 import { chooserCommands } from "./choosers";
-import { type Emit, lease, release } from "./leases";
+import type { Emit } from "./leases";
 import { logCommands } from "./logs";
 import { once } from "./once";
-import { pixelCommands } from "./pixels/commands";
-import { giveWay } from "./pixels/feed";
-import { type Commands, sessions } from "./session";
+import { yieldToCommand } from "./pixels/feed";
+import { mirrorCommands } from "./pixels/mirror";
+import { screenshotCommands } from "./pixels/screenshot";
+import { type Session, sessions } from "./session";
 
 /** Commands for one leased tab. */
-const tabCommands: Commands = {
+const tabCommands = {
   ...actionCommands,
   ...checkpointCommands,
   ...chooserCommands,
   ...logCommands,
-  ...pixelCommands,
-};
+  ...mirrorCommands,
+  ...screenshotCommands,
+} satisfies Handlers<TabCommands, [Session]>;
 
 /** What cannot be done without the debugger, and what to do instead. */
 const NEEDS_DEBUGGER: Record<string, [what: string, instead: string]> = {
@@ -27,28 +38,23 @@ const NEEDS_DEBUGGER: Record<string, [what: string, instead: string]> = {
   logs: ["read a tab's console and network log", "use a browser of Chrome's family"],
 };
 
-interface Addressed {
-  tab: number;
-  lease: string;
-  args?: { op?: string };
+const EFFECTS = { ...effectsOfBrowserCommands, ...effectsOfTabCommands };
+
+function hasEffect(method: string, { args }: TabCall): boolean {
+  return (method === "page" ? effectsOfPageOps[(args as PageCall).op] : EFFECTS[method]) === true;
 }
 
-function hasEffect(method: string, { args }: Addressed): boolean {
-  return method === "page" ? !!args?.op?.startsWith("do.") : ["input", "navigate", "dialog", "open"].includes(method);
-}
-
-function run(method: string, body: Addressed, emit: Emit): unknown {
-  if (Object.hasOwn(browserCommands, method)) return lookUp(browserCommands, method)(body as never);
-  if (method === "lease") return lease(body.tab, body.lease, body.args as never, emit);
-  if (method === "release") return release(body.tab, body.lease);
-  const command = lookUp(tabCommands, method);
+function run(method: string, body: TabCall, emit: Emit): unknown {
+  if (Object.hasOwn(browserCommands, method)) return invoke(browserCommands, method, emit, body);
+  // An unknown command is refused as that, whatever its lease.
+  lookUp(tabCommands, method);
   const session = sessions.get(body.tab);
   if (session?.lease !== body.lease || !session) throw new Refusal("released", "the tab has no such lease; attach it");
   session.assertUsable();
   const lacking = BRIDGE_BROWSER && NEEDS_DEBUGGER[method];
   if (lacking) throw new Refusal("unsupported", `${BRIDGE_BROWSER} does not let Bridge ${lacking[0]}; ${lacking[1]}`);
-  if (!method.startsWith("mirror.")) giveWay(session);
-  return Promise.resolve(command(session, (body.args ?? {}) as never)).then((result) => {
+  if (!method.startsWith("mirror.")) yieldToCommand(session);
+  return Promise.resolve(invoke(tabCommands, method, session, body.args ?? {})).then((result) => {
     // The tab may have been taken over, or left its origins, while the command ran.
     if (!hasEffect(method, body)) session.assertUsable();
     return result;
@@ -56,7 +62,7 @@ function run(method: string, body: Addressed, emit: Emit): unknown {
 }
 
 export function dispatch(method: string, body: unknown, id: string | undefined, emit: Emit): unknown {
-  const addressed = body as Addressed;
+  const addressed = body as TabCall;
   if (!hasEffect(method, addressed)) return run(method, addressed, emit);
   if (!id) throw new Refusal("no_id", "a command with an effect needs an id");
   return once(id, () => run(method, addressed, emit));

@@ -21,7 +21,11 @@ export function watchDownloads(): void {
     for (const session of sessions.values()) {
       const urls = expected.get(session);
       if (!item || !session.usable || !(urls?.delete(item.finalUrl) || urls?.delete(item.url))) continue;
-      session.emit("download", { state: item.state, path: scrub(session, item.filename), error: item.error });
+      session.emit("download", {
+        state: state.current === "complete" ? "complete" : "interrupted",
+        path: scrub(session, item.filename),
+        error: item.error,
+      });
     }
   });
 }

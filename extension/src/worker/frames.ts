@@ -26,7 +26,7 @@ export interface FrameOwner {
   grants(origin: string): boolean;
   /** The arguments of a new script's "start". */
   startArgs(): unknown;
-  hear(event: string, body: unknown, frameId: number): unknown;
+  handlePageEvent(event: string, body: unknown, frameId: number): unknown;
 }
 
 const unloaded = () => new Refusal("unloaded", "the page changed while Bridge was using it; take a new snapshot");
@@ -122,7 +122,7 @@ export class Frames {
     if (!this.owner.grants(origin)) throw withheld();
     if (this.scripts.get(frameId) !== script) throw unloaded();
 
-    const channel = new Channel(port, (event, body) => this.owner.hear(event, body, frameId));
+    const channel = new Channel(port, (event, body) => this.owner.handlePageEvent(event, body, frameId));
     script.channel = channel;
     port.onDisconnect.addListener(() => {
       void chrome.runtime.lastError;

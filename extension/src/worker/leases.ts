@@ -1,7 +1,9 @@
 // Starts, changes and ends sessions as the service says, and shows each on its tab's badge.
+
 import { Refusal } from "../channel";
+import type { DriverPolicy, FormChange, Notice } from "../protocol.gen";
 import { ignore } from "../wait";
-import { standGuard } from "./checkpoint";
+import { interceptRequests } from "./checkpoint";
 import { watchChoosers } from "./choosers";
 import { watchDialogs } from "./dialogs";
 import { expectDownloads } from "./downloads";
@@ -9,10 +11,10 @@ import { syncLogs } from "./logs";
 import { originOf } from "./origins";
 import { watchRequests } from "./requests";
 import { watchSecrets } from "./secrets";
-import { type Policy, Session, sessions } from "./session";
+import { Session, sessions } from "./session";
 
 /** Sends the service a notice. */
-export type Emit = (method: string, body: unknown) => void;
+export type Emit = (notice: Notice) => void;
 
 export function showBadge(tabId: number): void {
   const policy = sessions.get(tabId)?.policy;
@@ -25,17 +27,17 @@ export function showBadge(tabId: number): void {
   chrome.action.setBadgeTextColor({ tabId, color: "#ffffff" }).catch(ignore);
 }
 
-function start(tabId: number, id: string, policy: Policy, emit: Emit): Session {
+function start(tabId: number, id: string, policy: DriverPolicy, emit: Emit): Session {
   void sessions.get(tabId)?.end();
-  const session = new Session(tabId, id, policy, (event, body) => emit("event", { lease: id, event, body }));
+  const session = new Session(tabId, id, policy, (event, body) => emit({ lease: id, event, body }));
   sessions.set(tabId, session);
   for (const watch of [watchSecrets, watchDialogs, watchRequests, watchChoosers, expectDownloads]) watch(session);
-  session.onPage("form", (notice) => session.usable && session.emit("form", notice));
+  session.onPage<FormChange>("form", (notice) => session.usable && session.emit("form", notice));
   return session;
 }
 
 /** Applies a policy to a tab, and answers with the origin that the tab is at. */
-export async function lease(tabId: number, id: string, policy: Policy, emit: Emit): Promise<{ origin: string }> {
+export async function lease(tabId: number, id: string, policy: DriverPolicy, emit: Emit): Promise<{ origin: string }> {
   const known = sessions.get(tabId);
   const session = known?.lease === id ? known : start(tabId, id, policy, emit);
   session.policy = policy;
@@ -46,7 +48,7 @@ export async function lease(tabId: number, id: string, policy: Policy, emit: Emi
     throw new Refusal("closed", "the tab is closed");
   }
   const origin = originOf(tab.url || tab.pendingUrl);
-  if (!session.grants(origin)) shutOut(session);
+  if (!session.grants(origin)) revokeAccess(session);
   showBadge(tabId);
   if (!session.usable) {
     await session.debugger.detach();
@@ -56,14 +58,14 @@ export async function lease(tabId: number, id: string, policy: Policy, emit: Emi
   if (tab.discarded) await chrome.tabs.reload(tabId);
   await session.debugger.attach();
   syncLogs(session);
-  void standGuard(session);
+  void interceptRequests(session);
   // A page that is busy or shows a dialog gets its script when it can.
   session.frames.injectAll().catch(ignore);
   return { origin };
 }
 
 /** Stops all access to a tab that is outside its origins. The session stays, to report where the tab goes. */
-export function shutOut(session: Session): void {
+export function revokeAccess(session: Session): void {
   session.policy = { ...session.policy, origins: [], held: true };
   session.frames.prune();
   void session.debugger.detach();

@@ -1,6 +1,8 @@
 // The link to the service, through the native host. It comes back by itself.
+
 import { Channel } from "../channel";
-import { POPUP_CHANGED, type PopupState } from "../popup-protocol";
+import { POPUP_CHANGED } from "../popup-protocol";
+import type { PopupState } from "../protocol.gen";
 import { ignore } from "../wait";
 import { dispatch } from "./commands";
 import { releaseAll } from "./leases";
@@ -31,7 +33,7 @@ export function connect(): void {
   const opened: Channel = new Channel(port, async (method, body, id) => {
     greeted = true;
     retryMs = FIRST_RETRY_MS;
-    const result = await dispatch(method, body, id, (event, notice) => opened.notify(event, notice));
+    const result = await dispatch(method, body, id, (notice) => opened.notify("event", notice));
     if (method === "hello" || method === "lease" || method === "release") refreshPopup();
     return result;
   });

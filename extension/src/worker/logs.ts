@@ -101,7 +101,7 @@ export const logCommands = {
     if (!log) throw new Refusal("no_logs", "logs are not allowed on this lease");
     // The reply comes after every event that the page sent before it.
     await session.debugger.send("Runtime.enable");
-    return log.entries.map(({ kind, text, url, status }) => ({
+    return log.entries.map(({ kind, text, url, status = "" }) => ({
       kind,
       status,
       text: (url ? scrubUrl(session, url) : scrub(session, text ?? "")).slice(0, LONGEST_SHOWN).toWellFormed(),

@@ -23,7 +23,7 @@ chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
   // The person pressed Cancel on the browser's debugging bar.
   if (session && reason === "canceled_by_user") {
     session.policy.held = true;
-    session.emit("takenOver");
+    session.emit("takenOver", undefined);
   }
 });
 

@@ -1,8 +1,9 @@
 // Follows leased tabs from page to page, and stops access the moment that one leaves its origins.
+import type { Loading } from "../protocol.gen";
 import { ignore } from "../wait";
 import { describeTab } from "./browser";
 import { isActive, TOP_FRAME } from "./frames";
-import { release, showBadge, shutOut } from "./leases";
+import { release, revokeAccess, showBadge } from "./leases";
 import { originOf } from "./origins";
 import { type Session, sessions } from "./session";
 
@@ -14,12 +15,12 @@ interface Details {
 
 function arrive(session: Session, url: string): void {
   const origin = originOf(url);
-  if (!session.grants(origin)) shutOut(session);
+  if (!session.grants(origin)) revokeAccess(session);
   session.emit("moved", { origin });
   showBadge(session.tabId);
 }
 
-function report(phase: "started" | "committed" | "parsed" | "complete" | "failed" | "moved") {
+function report(phase: Loading["phase"]) {
   return ({ tabId, frameId, error }: Details) => {
     const session = sessions.get(tabId);
     if (session?.usable) session.emit("loading", { frame: frameId, phase, error });
@@ -28,7 +29,7 @@ function report(phase: "started" | "committed" | "parsed" | "complete" | "failed
 
 function close(tabId: number): void {
   const session = sessions.get(tabId);
-  session?.emit("closed");
+  session?.emit("closed", undefined);
   if (session) void release(tabId, session.lease);
 }
 

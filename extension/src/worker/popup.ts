@@ -1,6 +1,8 @@
 // Passes the toolbar popup's requests on to the service, which decides them.
+
 import { failureOf } from "../channel";
-import type { PopupReply, PopupRequest, PopupState } from "../popup-protocol";
+import type { PopupReply } from "../popup-protocol";
+import type { PopupRequest, PopupState } from "../protocol.gen";
 import { ignore } from "../wait";
 import { callService, connect, linkState } from "./link";
 

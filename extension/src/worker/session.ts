@@ -1,24 +1,13 @@
 // One leased tab. The service decides what is allowed; the session keeps every command inside that.
-import { Refusal } from "../channel";
+
+import { type Handlers, Refusal } from "../channel";
+import type { DriverPolicy, Events, TabCommands } from "../protocol.gen";
 import { KnownValues } from "../redact/known";
 import { Debugger } from "./debugger";
 import { type FrameOwner, Frames } from "./frames";
 
-/** What the service has granted. */
-export interface Policy {
-  /** The same for the tabs of one lease. */
-  leaseId: string;
-  origins: string[];
-  /** True while the tab is in the person's hands, or paused: nothing may be read from it. */
-  held: boolean;
-  interact: boolean;
-  logs: boolean;
-  /** The toolbar button's tooltip, which names the holder. */
-  label: string;
-}
-
-/** Commands by name. The service is trusted to send each the arguments that it declares. */
-export type Commands = Record<string, (session: Session, args: never) => unknown>;
+/** A part of the table of commands for a leased tab. */
+export type Commands = Partial<Handlers<TabCommands, [Session]>>;
 
 /** The leased tabs, by tab id. */
 export const sessions = new Map<number, Session>();
@@ -37,9 +26,9 @@ export class Session implements FrameOwner {
     readonly tabId: number,
     /** The id of this hold on the tab, which keeps a late command from its next holder. */
     readonly lease: string,
-    public policy: Policy,
+    public policy: DriverPolicy,
     /** Sends the service one of this tab's events. */
-    readonly emit: (event: string, body?: unknown) => void,
+    readonly emit: <Name extends keyof Events>(event: Name, body: Events[Name]) => void,
   ) {
     this.known = this.tabsOfLease()[0]?.known ?? new KnownValues();
     this.frames = new Frames(this);
@@ -64,12 +53,12 @@ export class Session implements FrameOwner {
     if (!this.usable) throw new Refusal("released", "the tab is not under this lease any more");
   }
 
-  /** Handles what a page script sends with `tell` or `ask`. */
+  /** Handles what a page script sends with `notify` or `request`. */
   onPage<T>(event: string, listener: (body: T, frameId: number) => unknown): void {
     this.listeners.set(event, listener);
   }
 
-  hear(event: string, body: unknown, frameId: number): unknown {
+  handlePageEvent(event: string, body: unknown, frameId: number): unknown {
     return this.listeners.get(event)?.(body as never, frameId);
   }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
 )
 
@@ -20,23 +21,23 @@ type navigation struct {
 	failure          string
 }
 
-// doings is what the tab is busy with, as its driver's events tell it.
-type doings struct {
+// tabState is what the tab's events have reported.
+type tabState struct {
 	serial      int
 	navigations map[int]navigation
-	dialog      dialog
+	dialog      protocol.Dialog
 	dialogs     int
 	// requested is true if the current action started a request, of which open are still running.
 	requested bool
 	open      int
-	// writes counts those of its requests that are not GETs, and judged those of them that have been answered for.
+	// writes counts its requests that are not GETs, and judged those of them that were allowed or stopped.
 	writes, judged int
-	unasked        *unasked
-	// caused holds the gravest stopped request of each deed. untold is one that the agent has not heard of.
-	caused      map[string]stoppedRequest
-	untold      *stoppedRequest
-	form        formChange
-	downloading int
+	unapproved     *unapproved
+	// stoppedBefore has, by action key, the riskiest request that was stopped. unreported is one that no reply has mentioned yet.
+	stoppedBefore map[string]stoppedRequest
+	unreported    *stoppedRequest
+	form          formChange
+	downloading   int
 	// notes wait for the next reply.
 	notes []string
 }
@@ -44,30 +45,31 @@ type doings struct {
 // activity lets a call wait for the tab's events, so that nothing has to poll.
 type activity struct {
 	mu sync.Mutex
-	doings
+	tabState
 	changed chan struct{}
-	free    context.Context
-	block   context.CancelCauseFunc
+	// noDialog ends when a dialog opens.
+	noDialog    context.Context
+	endNoDialog context.CancelCauseFunc
 }
 
 func watchActivity(ctx context.Context, tab driver.Tab) *activity {
 	a := &activity{changed: make(chan struct{})}
-	a.navigations, a.caused = map[int]navigation{}, map[string]stoppedRequest{}
-	a.free, a.block = context.WithCancelCause(context.Background())
-	follow(ctx, tab, a, "loading", a.onLoading)
-	follow(ctx, tab, a, "dialog", a.onDialog)
-	follow(ctx, tab, a, "download", a.onDownload)
-	follow(ctx, tab, a, "requests", func(e struct{ Open, Writes int }) { a.requested, a.open, a.writes = true, e.Open, e.Writes })
-	follow(ctx, tab, a, "form", a.onForm)
+	a.navigations, a.stoppedBefore = map[int]navigation{}, map[string]stoppedRequest{}
+	a.noDialog, a.endNoDialog = context.WithCancelCause(context.Background())
+	follow(ctx, tab, a, protocol.OnLoading, a.onLoading)
+	follow(ctx, tab, a, protocol.OnDialog, a.onDialog)
+	follow(ctx, tab, a, protocol.OnDownload, a.onDownload)
+	follow(ctx, tab, a, protocol.OnRequests, func(e protocol.RequestCount) { a.requested, a.open, a.writes = true, e.Open, e.Writes })
+	follow(ctx, tab, a, protocol.OnForm, a.onForm)
 	a.judgeRequests(ctx, tab)
-	follow(ctx, tab, a, "popup", func(struct{}) {
+	follow(ctx, tab, a, protocol.OnPopup, func(protocol.Popup) {
 		a.note("The page opened a new tab, which is outside this lease; call browser_open to ask the owner for it.")
 	})
 	return a
 }
 
-func follow[Event any](ctx context.Context, tab driver.Tab, a *activity, name string, handle func(Event)) {
-	driver.Listen(ctx, tab, name, func(event Event) { a.update(func() { handle(event) }) })
+func follow[Body any](ctx context.Context, tab driver.Tab, a *activity, event protocol.Event[Body], handle func(Body)) {
+	event.Listen(ctx, tab, func(body Body) { a.update(func() { handle(body) }) })
 }
 
 func (a *activity) update(change func()) {
@@ -78,11 +80,7 @@ func (a *activity) update(change func()) {
 	a.changed = make(chan struct{})
 }
 
-func (a *activity) onLoading(e struct {
-	Frame        int
-	Phase, Error string
-},
-) {
+func (a *activity) onLoading(e protocol.Loading) {
 	load := a.navigations[e.Frame]
 	switch e.Phase {
 	case "started", "committed":
@@ -104,7 +102,7 @@ func (a *activity) onLoading(e struct {
 	a.navigations[e.Frame] = load
 }
 
-func (a *activity) onDownload(e struct{ State, Path, Error string }) {
+func (a *activity) onDownload(e protocol.Download) {
 	switch e.State {
 	case "started":
 		a.downloading++
@@ -117,7 +115,7 @@ func (a *activity) onDownload(e struct{ State, Path, Error string }) {
 	a.downloading = max(a.downloading-1, 0)
 }
 
-func (d *doings) note(text string) {
+func (d *tabState) note(text string) {
 	if len(d.notes) < mostNotes {
 		d.notes = append(d.notes, text)
 	}
@@ -132,19 +130,19 @@ func (a *activity) begin() int {
 }
 
 // check reports whether a condition holds now.
-func (a *activity) check(holds func(*doings) bool) bool {
+func (a *activity) check(holds func(*tabState) bool) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return holds(&a.doings)
+	return holds(&a.tabState)
 }
 
 // await reports whether a condition came to hold. It gives up at the limit, or when a dialog opens.
-func (a *activity) await(ctx context.Context, limit time.Duration, holds func(*doings) bool) bool {
+func (a *activity) await(ctx context.Context, limit time.Duration, holds func(*tabState) bool) bool {
 	timeout := time.NewTimer(limit)
 	defer timeout.Stop()
 	for {
 		a.mu.Lock()
-		held, blocked, changed := holds(&a.doings), a.dialog.Open, a.changed
+		held, blocked, changed := holds(&a.tabState), a.dialog.Open, a.changed
 		a.mu.Unlock()
 		if held || blocked {
 			return held

@@ -7,48 +7,32 @@ import (
 	"strings"
 
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/protocol"
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 )
 
-// field is one value of the form around a target. Value is redacted; Stamp changes when the real value does.
-type field struct {
-	Key, Label, Value, Stamp string
-	Hidden, Radio, Empty     bool
-	// Backing is true if only scripts fill it; Loose, if they may at any time, as with a token;
-	// and Copy, if it repeats a visible field.
-	Backing, Loose, Copy bool
-	// Kept is as outcome.Value, for the last value that the agent gave it.
-	Kept string
-}
-
-// surroundings is what the owner sees around a target, and what must not change while they decide.
-type surroundings struct {
-	Fields                                      []field
-	Text                                        string
-	TextStamp, NearbyAmountsStamp, AmountsStamp string
-}
-
-func (p *Page) surroundingsOf(ctx context.Context, t *target) (*surroundings, error) {
-	around := &surroundings{}
-	if err := p.tab.Page(ctx, t.frame(), "context", t.aiming, around); err != nil {
+func (p *Page) surroundingsOf(ctx context.Context, t *target) (*protocol.Surroundings, error) {
+	around, err := protocol.Context.Call(ctx, p.tab, t.frame(), t.locator)
+	if err != nil {
 		return nil, t.refuse(err)
 	}
-	return around, nil
+	return &around, nil
 }
 
 // Describe gathers what the owner needs to decide: each step, and the form's values.
 func (p *Plan) Describe(ctx context.Context) ([]gate.Detail, error) {
-	return inTurn(ctx, p.page, func() ([]gate.Detail, error) {
+	return withLock(ctx, p.page, func() ([]gate.Detail, error) {
 		steps, err := p.describeSteps(ctx)
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range p.moves {
-			if m.target != nil && m.effect > effect.None {
-				if m.around, err = p.page.surroundingsOf(ctx, m.target); err != nil {
+		for _, act := range p.actions {
+			if act.target != nil && act.effect > effect.None {
+				if act.around, err = p.page.surroundingsOf(ctx, act.target); err != nil {
 					return nil, err
 				}
-				steps = appendNew(steps, m.describeTarget(p.written(len(p.moves)))...)
+				steps = appendNew(steps, act.describeTarget(p.written(len(p.actions)))...)
 			}
 		}
 		return append(steps, p.noteRepeat()...), nil
@@ -65,64 +49,64 @@ func appendNew(details []gate.Detail, more ...gate.Detail) []gate.Detail {
 }
 
 func (p *Plan) describeSteps(ctx context.Context) ([]gate.Detail, error) {
-	written := make([]string, len(p.moves))
-	err := together(len(p.moves), func(i int) (err error) {
-		if p.moves[i].written != "" {
-			written[i], err = p.page.Redact(ctx, p.moves[i].written)
+	written := make([]string, len(p.actions))
+	err := concurrently(len(p.actions), func(i int) (err error) {
+		if p.actions[i].written != "" {
+			written[i], err = p.page.Redact(ctx, p.actions[i].written)
 		}
 		return err
 	})
 	var details []gate.Detail
-	for i, m := range p.moves {
+	for i, act := range p.actions {
 		label := "Text"
-		if len(p.moves) > 1 {
-			details = append(details, gate.Detail{Label: fmt.Sprintf("Step %d", i+1), Value: m.will})
+		if len(p.actions) > 1 {
+			details = append(details, gate.Detail{Label: fmt.Sprintf("Step %d", i+1), Value: act.summary})
 			label = fmt.Sprintf("Step %d text", i+1)
 		}
 		if written[i] != "" {
 			details = append(details, gate.Detail{Label: label, Value: written[i], FromCaller: true})
 		}
-		details = append(details, m.details...)
+		details = append(details, act.details...)
 	}
 	return details, err
 }
 
-// written returns the keys of the elements that the first count moves act on.
+// written returns the keys of the elements that the first count actions act on.
 func (p *Plan) written(count int) map[string]bool {
 	keys := map[string]bool{}
-	for _, m := range p.moves[:count] {
-		if m.target != nil && (m.effect == effect.None || m.target.facts.Edit == "") {
-			keys[m.target.facts.Key] = true
+	for _, act := range p.actions[:count] {
+		if act.target != nil && (act.effect == effect.None || act.target.facts.Edit == "") {
+			keys[act.target.facts.Key] = true
 		}
 	}
 	return keys
 }
 
-func (m *move) describeTarget(written map[string]bool) []gate.Detail {
+func (act *action) describeTarget(written map[string]bool) []gate.Detail {
 	var details []gate.Detail
 	add := func(label, value string) {
 		if value != "" {
 			details = append(details, gate.Detail{Label: label, Value: value})
 		}
 	}
-	facts := m.target.facts
-	if facts.Name != clip(facts.Name, longestName) {
+	facts := act.target.facts
+	if facts.Name != clip.Ellipsis(facts.Name, longestName) {
 		add("Its whole name", facts.Name)
 	}
 	add("Link", facts.Href)
 	add("In the row", facts.Row)
 	add("In the dialog", facts.Dialog)
-	if !m.effect.Sensitive() {
+	if !act.effect.Sensitive() {
 		return details
 	}
 	if facts.Form != nil {
 		add("Form goes to", strings.ToUpper(facts.Form.Method)+" "+facts.Form.Action)
-	} else if facts.Row == "" && facts.Dialog == "" && m.around.Text != facts.Name {
-		add("Next to it", m.around.Text)
+	} else if facts.Row == "" && facts.Dialog == "" && act.around.Text != facts.Name {
+		add("Next to it", act.around.Text)
 	}
 	// Labels come from the page, so they are quoted to keep them apart from Bridge's own.
-	for _, f := range m.around.Fields {
-		label := fmt.Sprintf("Field %q", clip(f.Label, longestName))
+	for _, f := range act.around.Fields {
+		label := fmt.Sprintf("Field %q", clip.Ellipsis(f.Label, longestName))
 		if f.Hidden {
 			label = "Hidden f" + label[1:]
 		}
@@ -134,15 +118,15 @@ func (m *move) describeTarget(written map[string]bool) []gate.Detail {
 }
 
 func (p *Plan) noteRepeat() []gate.Detail {
-	m := p.gravest()
-	if !m.effect.Sensitive() || m.around == nil {
+	act := p.riskiest()
+	if !act.effect.Sensitive() || act.around == nil {
 		return nil
 	}
-	p.signature = fmt.Sprint(p.Summary(""), m.target.facts.Row)
-	for _, f := range m.around.Fields {
+	p.signature = fmt.Sprint(p.Summary(""), act.target.facts.Row)
+	for _, f := range act.around.Fields {
 		p.signature += "\n" + f.Value
 	}
-	for _, other := range p.moves {
+	for _, other := range p.actions {
 		p.signature += "\n" + other.written
 	}
 	if p.signature != p.page.lastSensitive {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/protocol"
 )
 
 const (
@@ -16,11 +17,11 @@ const (
 	searchLimitMS = 3000
 )
 
-func (p planner) choose(ctx context.Context, step Step) (*move, error) {
+func (p planner) choose(ctx context.Context, step Step) (*action, error) {
 	if len(step.Values) == 0 || len(step.Values) > mostValues {
 		return nil, fmt.Errorf("values must name from 1 to %d options", mostValues)
 	}
-	t, err := p.aim(ctx, step.Ref, asField)
+	t, err := p.aim(ctx, step.Ref, protocol.ViaField)
 	if err != nil {
 		return nil, err
 	}
@@ -35,20 +36,20 @@ func (p planner) choose(ctx context.Context, step Step) (*move, error) {
 	case native && !t.facts.Multiple && len(step.Values) > 1:
 		return nil, t.refuse(errors.New("it takes one option; give one value"))
 	}
-	m := &move{
-		will: "Choose an option in " + t.described(), did: "Chose in " + t.label + ".",
-		target: t, written: strings.Join(step.Values, ", "), quiet: native, gives: native,
+	act := &action{
+		summary: "Choose an option in " + t.described(), result: "Chose in " + t.label + ".",
+		target: t, written: strings.Join(step.Values, ", "), quiet: native, setsValue: native,
 	}
 	for _, value := range step.Values {
-		m.effect = max(m.effect, effect.OfOption(t.facts.Control, value))
+		act.effect = max(act.effect, effect.OfOption(t.facts.Control, value))
 	}
 	// Opening a scripted list is a click, so one that names an effect asks like a click.
 	if opening := effect.OfClick(t.facts.Control); !native && opening > effect.Unclassed {
-		m.effect = max(m.effect, opening)
+		act.effect = max(act.effect, opening)
 	}
-	m.do = func(ctx context.Context, r *run, t *target) error {
+	act.do = func(ctx context.Context, r *run, t *target) error {
 		if native {
-			return r.direct(ctx, t, "do.select", map[string]any{"values": step.Values}, nil)
+			return runOp(ctx, r, t, protocol.Select, protocol.SelectArgs{Arming: r.arming(t), Values: step.Values}, nil)
 		}
 		// Choosing takes several inputs, and only the state after all of them is news.
 		r.final = false
@@ -59,20 +60,20 @@ func (p planner) choose(ctx context.Context, step Step) (*move, error) {
 		}
 		return nil
 	}
-	return m, nil
+	return act, nil
 }
 
 // chooseScripted picks an option of an ARIA list as a person would: open it, search it, click.
 func (r *run) chooseScripted(ctx context.Context, list target, value string) error {
-	shown := func(limitMS int) (found bool, err error) {
-		err = r.page.tab.Page(ctx, list.frame(), "option.await", map[string]any{"ref": list.aiming.Ref, "option": value, "ms": limitMS}, &found)
-		return found, err
+	wanted := protocol.Locator{Ref: list.locator.Ref, Option: &value}
+	shown := func(limitMS int) (bool, error) {
+		return protocol.AwaitOption.Call(ctx, r.page.tab, list.frame(), protocol.AwaitOptionArgs{Locator: wanted, MS: limitMS})
 	}
-	current, err := r.page.look(ctx, list, asField)
+	current, err := r.page.look(ctx, list, protocol.ViaField)
 	if err != nil {
 		return err
 	}
-	if err := r.page.tab.Page(ctx, list.frame(), "option.others", list.aiming, nil); err != nil {
+	if _, err := protocol.NoteOtherLists.Call(ctx, r.page.tab, list.frame(), list.locator); err != nil {
 		return list.refuse(err)
 	}
 	if current.facts.Role != "listbox" && current.facts.Expanded != "true" {
@@ -84,7 +85,7 @@ func (r *run) chooseScripted(ctx context.Context, list target, value string) err
 	found, err := shown(openLimitMS)
 	if err == nil && !found {
 		if searchable {
-			if current, err = r.page.look(ctx, list, asField); err == nil {
+			if current, err = r.page.look(ctx, list, protocol.ViaField); err == nil {
 				err = r.typeInto(ctx, current, value)
 			}
 		}
@@ -95,8 +96,8 @@ func (r *run) chooseScripted(ctx context.Context, list target, value string) err
 	if err != nil {
 		return err
 	}
-	list.aiming.Option, list.aiming.Means = &value, byPointer
-	option, err := r.page.look(ctx, list, byPointer)
+	list.locator, list.via = wanted, protocol.ViaPointer
+	option, err := r.page.look(ctx, list, protocol.ViaPointer)
 	switch {
 	case err != nil:
 		return err

@@ -8,7 +8,9 @@ import (
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 )
 
@@ -16,17 +18,12 @@ const longestDialog = 2000
 
 var errDialog = errors.New("a dialog is open and blocks the page; answer it with browser_dialog")
 
-type dialog struct {
-	Open, Withheld, Accepted bool
-	Type, Message            string
-}
-
-func (a *activity) onDialog(e dialog) {
+func (a *activity) onDialog(e protocol.Dialog) {
 	if e.Open {
 		a.dialogs++
-		a.block(errDialog)
-	} else if a.free.Err() != nil {
-		a.free, a.block = context.WithCancelCause(context.Background())
+		a.endNoDialog(errDialog)
+	} else if a.noDialog.Err() != nil {
+		a.noDialog, a.endNoDialog = context.WithCancelCause(context.Background())
 		if a.dialog.Type == "beforeunload" && !e.Accepted {
 			a.navigations[driver.TopFrame] = navigation{parsed: true, complete: true}
 		}
@@ -38,11 +35,11 @@ func (a *activity) onDialog(e dialog) {
 func (a *activity) untilDialog() context.Context {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.free
+	return a.noDialog
 }
 
 // openDialog returns the dialog, if one is open, and a number that tells it from any other.
-func (a *activity) openDialog() (dialog, int) {
+func (a *activity) openDialog() (protocol.Dialog, int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.dialog, a.dialogs
@@ -52,7 +49,7 @@ func (a *activity) openDialog() (dialog, int) {
 func (a *activity) dialogAnswered(serial int, accepted bool) {
 	a.update(func() {
 		if a.dialogs == serial {
-			a.onDialog(dialog{Accepted: accepted})
+			a.onDialog(protocol.Dialog{Accepted: accepted})
 		}
 	})
 }
@@ -66,7 +63,7 @@ func (a *activity) describeDialog() string {
 	case d.Type == "beforeunload":
 		return "The page asks whether to leave it. Accepting discards its unsaved work."
 	default:
-		return snapshot.Untrusted(d.Type + " " + strconv.Quote(clip(d.Message, longestDialog)))
+		return snapshot.Untrusted(d.Type + " " + strconv.Quote(clip.Ellipsis(d.Message, longestDialog)))
 	}
 }
 
@@ -81,26 +78,26 @@ func (p *Page) PlanDialog(accept bool, text string) (*Plan, error) {
 	case len(text) > longestText:
 		return nil, fmt.Errorf("the text is longer than %d bytes; shorten it", longestText)
 	}
-	m := &move{will: "Dismiss the page's dialog", did: "Dismissed the dialog.", quiet: true}
+	act := &action{summary: "Dismiss the page's dialog", result: "Dismissed the dialog.", quiet: true}
 	if accept {
-		m.will, m.did, m.written, m.effect = "Accept the page's dialog", "Accepted the dialog.", text, effect.OfDialog(open.Message)
-		m.details = []gate.Detail{{Label: "The dialog says", Value: open.Message}}
+		act.summary, act.result, act.written, act.effect = "Accept the page's dialog", "Accepted the dialog.", text, effect.OfDialog(open.Message)
+		act.details = []gate.Detail{{Label: "The dialog says", Value: open.Message}}
 		if open.Type == "beforeunload" {
-			m.will, m.effect, m.details = "Leave the page and discard its unsaved work", effect.Delete, nil
+			act.summary, act.effect, act.details = "Leave the page and discard its unsaved work", effect.Delete, nil
 		}
 	}
-	m.stands = func() error {
+	act.stillValid = func() error {
 		if now, current := p.activity.openDialog(); !now.Open || current != serial {
 			return errors.New("that dialog has been closed; take a new snapshot")
 		}
 		return nil
 	}
-	m.do = func(ctx context.Context, r *run, _ *target) error {
-		if err := m.stands(); err != nil {
+	act.do = func(ctx context.Context, r *run, _ *target) error {
+		if err := act.stillValid(); err != nil {
 			return err
 		}
 		since := p.activity.begin()
-		if err := p.command(ctx, "dialog", map[string]any{"accept": accept, "text": text}); err != nil {
+		if err := runCommand(ctx, p, protocol.AnswerDialog, protocol.DialogAnswer{Accept: accept, Text: text}); err != nil {
 			return err
 		}
 		p.activity.dialogAnswered(serial, accept)
@@ -108,7 +105,7 @@ func (p *Page) PlanDialog(accept bool, text string) (*Plan, error) {
 			return r.awaitLoad(ctx, driver.TopFrame, since, true)
 		}
 		top := &target{label: "the dialog", frames: []int{driver.TopFrame}}
-		return r.conclude(ctx, top, since, false, p.inquire(ctx, top, nil))
+		return r.checkOutcome(ctx, top, since, false, p.fetchOutcome(ctx, top, nil))
 	}
-	return &Plan{page: p, moves: p.activity.recall(m)}, nil
+	return &Plan{page: p, actions: p.activity.reclassify(act)}, nil
 }

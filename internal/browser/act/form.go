@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 )
 
@@ -20,29 +22,29 @@ var errFormChanged = errors.New("the page changed the form after the owner saw i
 // Using one of these sets a value, so the form is meant to change.
 var choiceRoles = []string{"checkbox", "radio", "switch", "option", "menuitemcheckbox", "menuitemradio"}
 
-// sendsForm reports whether the move must find its form as the owner saw it.
-func (m *move) sendsForm() bool {
-	if !m.sends || !m.effect.Sensitive() {
+// sendsForm reports whether the action must find its form as the owner saw it.
+func (act *action) sendsForm() bool {
+	if !act.sendsAsIs || !act.effect.Sensitive() {
 		return false
 	}
-	facts := m.target.facts
+	facts := act.target.facts
 	chooses := slices.Contains(choiceRoles, facts.Role) || facts.Type == "checkbox" || facts.Type == "radio"
-	return !chooses || m.presses && facts.Form != nil && !facts.Scripted
+	return !chooses || act.pressesKey && facts.Form != nil && !facts.Scripted
 }
 
-func (p *Page) noteEditing(m *move) {
+func (p *Page) noteEditing(act *action) {
 	switch {
-	case m.passive:
-	case m.target != nil && m.target.facts.Edit != "" && (m.gives || m.presses) && !m.effect.Sensitive():
-		p.editing = m
-	case m.target == nil || p.editing != nil && m.target.facts.Key != p.editing.target.facts.Key || m.effect.Sensitive():
+	case act.passive:
+	case act.target != nil && act.target.facts.Edit != "" && (act.setsValue || act.pressesKey) && !act.effect.Sensitive():
+		p.editing = act
+	case act.target == nil || p.editing != nil && act.target.facts.Key != p.editing.target.facts.Key || act.effect.Sensitive():
 		p.editing = nil
 	}
 }
 
-// commitBefore takes the focus from the field that the agent last typed in, if the next move is about to do so anyway.
+// commitBefore takes the focus from the field that the agent last typed in, if the next action is about to do so anyway.
 // Many fields only then settle on their value. It reports whether it tried.
-func (p *Page) commitBefore(ctx context.Context, next *move) bool {
+func (p *Page) commitBefore(ctx context.Context, next *action) bool {
 	edit := p.editing
 	if edit == nil || next.target == nil || next.target.facts.Key == edit.target.facts.Key {
 		return false
@@ -52,14 +54,14 @@ func (p *Page) commitBefore(ctx context.Context, next *move) bool {
 		return false
 	}
 	p.editing = nil
-	args := map[string]any{"field": edit.target.facts.Key, "next": aiming{}}
+	args := protocol.CommitArgs{Field: edit.target.facts.Key}
 	if next.target.frame() == edit.target.frame() {
-		args["next"] = next.target.aiming
+		args.Next = next.target.locator
 	}
-	// This ends the typing, and may do no more unasked than the typing could.
+	// Committing is part of the typing, so its requests have the same limits.
 	p.activity.guardRequests(edit, false)
 	// Any other failure leaves the form as it is, and that is what the owner is then shown.
-	if err := (&run{page: p, thorough: true}).direct(ctx, edit.target, "do.commit", args, nil); errors.Is(err, errNotKept) {
+	if err := runOp(ctx, &run{page: p, thorough: true}, edit.target, protocol.Commit, args, nil); errors.Is(err, errNotKept) {
 		p.activity.update(func() { p.activity.note(fmt.Sprintf("Once the field lost the focus, %v.", err)) })
 	}
 	return true
@@ -85,8 +87,8 @@ func (c *formChange) err() error {
 	return errFormChanged
 }
 
-func (a *activity) onForm(e struct{ Kind, What string }) {
-	what := clip(e.What, longestName)
+func (a *activity) onForm(e protocol.FormChange) {
+	what := clip.Ellipsis(e.What, longestName)
 	if e.Kind == "undone" {
 		a.note("The page did not keep the value that you gave this field:\n" + snapshot.Untrusted(what))
 		return
@@ -101,7 +103,7 @@ func (c *formChange) stops(writes bool) bool {
 	return carries
 }
 
-// checkForm fails if the move that has just run found its form changed.
+// checkForm fails if the action that has just run found its form changed.
 func (a *activity) checkForm() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -113,8 +115,8 @@ func (a *activity) checkForm() error {
 	return gate.WithDetail(change.err(), snapshot.Untrusted(change.what))
 }
 
-// noteForm tells of a form that was stopped after its action had replied.
-func (d *doings) noteForm() {
+// noteForm reports a form that was stopped after its action had replied.
+func (d *tabState) noteForm() {
 	if d.form.stopped {
 		d.note(fmt.Sprintf("After your last action, %v.\n%s", d.form.err(), snapshot.Untrusted(d.form.what)))
 		d.form = formChange{}

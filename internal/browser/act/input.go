@@ -1,28 +1,20 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 )
 
-// arming is the arguments of an operation that checks the target a last time and starts to watch it.
-func (r *run) arming(t *target, more map[string]any) map[string]any {
-	args := map[string]any{"ref": t.aiming.Ref, "means": t.aiming.Means, "stamp": t.facts.Stamp, "maySubmit": r.maySubmit}
-	if r.asShown {
-		args["asShown"] = true
+func (r *run) arming(t *target) protocol.Arming {
+	return protocol.Arming{
+		Target: protocol.Target{Locator: t.locator, Via: t.via}, Stamp: t.facts.Stamp,
+		MaySubmit: r.maySubmit, AsShown: r.asShown, Chooser: r.opensChooser,
 	}
-	if r.opensChooser {
-		args["chooser"] = true
-	}
-	if t.aiming.Option != nil {
-		args["option"] = *t.aiming.Option
-	}
-	maps.Copy(args, more)
-	return args
 }
 
 // point clicks a target, or with no clicks moves the pointer onto it.
@@ -38,52 +30,55 @@ func (r *run) point(ctx context.Context, t *target, clicks int) error {
 func (r *run) pointOnce(ctx context.Context, t *target, clicks int) error {
 	at := t.spot
 	if !r.armed {
-		at = &spot{}
-		if err := r.page.tab.Page(ctx, t.frame(), "arm.pointer", r.arming(t, nil), at); err != nil {
+		armed, err := protocol.ArmPointer.Call(ctx, r.page.tab, t.frame(), r.arming(t))
+		if err != nil {
 			return t.refuse(err)
 		}
+		at = cmp.Or(armed, &protocol.Spot{})
 	}
 	r.armed = false
 	inTop, err := r.page.toTop(ctx, t, *at)
 	if err != nil {
-		_ = r.page.tab.Page(ctx, t.frame(), "watch.end", nil, nil)
+		_, _ = protocol.Disarm.Call(ctx, r.page.tab, t.frame(), protocol.None{})
 		return err
 	}
-	return r.input(ctx, t, mouseInput(inTop, clicks), "do.pointer", map[string]any{"clicks": clicks})
+	return r.input(ctx, t, mouseInput(inTop, clicks), func() error {
+		return runOp(ctx, r, t, protocol.Point, protocol.PointArgs{Arming: r.arming(t), Clicks: clicks}, nil)
+	})
 }
 
-// keys focuses a target and sends it keyboard input. op does the same without the debugger.
-func (r *run) keys(ctx context.Context, t *target, in input, op string, args map[string]any) error {
+// keys focuses a target and sends it keyboard input. fallback does the same without the debugger.
+func (r *run) keys(ctx context.Context, t *target, in input, args protocol.KeyArming, fallback func() error) error {
 	if r.armed {
 		r.armed = false
 		// If the target could not be readied nothing was typed, and arming it in the usual way says why.
-		if err := r.input(ctx, t, in.withStartMark(), op, args); !errors.Is(err, errStopped) {
+		if err := r.input(ctx, t, in.withStartMark(), fallback); !errors.Is(err, errStopped) {
 			return err
 		}
 	}
-	if err := r.page.tab.Page(ctx, t.frame(), "arm.keys", r.arming(t, args), nil); err != nil {
+	if _, err := protocol.ArmKeys.Call(ctx, r.page.tab, t.frame(), args); err != nil {
 		return t.refuse(err)
 	}
-	return r.input(ctx, t, in, op, args)
+	return r.input(ctx, t, in, fallback)
 }
 
-// input sends trusted events to an armed target, or failing that has the page script imitate them.
-func (r *run) input(ctx context.Context, t *target, in input, op string, args map[string]any) error {
+// input sends trusted events to an armed target, or without the debugger calls fallback.
+func (r *run) input(ctx context.Context, t *target, in input, fallback func() error) error {
 	since := r.page.activity.begin()
 	got := r.deliver(ctx, t, in)
 	if errors.Is(got.sent, driver.ErrNoDebugger) {
 		r.note(fmt.Sprintf("The browser's debugger is unavailable (%v), so this was a semantic DOM action, not trusted input. Some pages ignore those.", got.sent))
-		return r.direct(ctx, t, op, args, nil)
+		return fallback()
 	}
-	return r.conclude(ctx, t, since, in.marked, got)
+	return r.checkOutcome(ctx, t, since, in.marked, got)
 }
 
-// direct has the page script act on a target itself.
-func (r *run) direct(ctx context.Context, t *target, op string, args map[string]any, reply any) error {
+// runOp has the page script act on a target itself. reply is nil if op has none.
+func runOp[Args, Reply any](ctx context.Context, r *run, t *target, op protocol.PageOp[Args, Reply], args Args, reply *Reply) error {
 	since := r.page.activity.begin()
-	err := r.page.tab.Page(ctx, t.frame(), op, r.arming(t, args), reply)
+	err := op.Update(ctx, r.page.tab, t.frame(), args, reply)
 	if refusedByPage(err) {
 		return t.refuse(err)
 	}
-	return r.conclude(ctx, t, since, true, r.page.inquire(ctx, t, err))
+	return r.checkOutcome(ctx, t, since, true, r.page.fetchOutcome(ctx, t, err))
 }

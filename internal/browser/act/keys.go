@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"bridge/internal/browser/protocol"
 )
 
 // The debugger's modifier bits.
@@ -34,17 +36,9 @@ var keyAliases = map[string]string{
 	"left": "ArrowLeft", "up": "ArrowUp", "right": "ArrowRight", "down": "ArrowDown",
 }
 
-// keystroke is one key with its modifiers, in the shape of a KeyboardEvent.
+// keystroke is a key, with the modifiers that were written as the debugger's bits.
 type keystroke struct {
-	Key     string `json:"key"`
-	Code    string `json:"code"`
-	KeyCode int    `json:"keyCode"`
-	Text    string `json:"text,omitempty"`
-	Alt     bool   `json:"altKey"`
-	Control bool   `json:"ctrlKey"`
-	Meta    bool   `json:"metaKey"`
-	Shift   bool   `json:"shiftKey"`
-
+	protocol.Keystroke
 	modifiers int
 }
 
@@ -154,9 +148,9 @@ var usKeys = func() map[rune]usKey {
 }()
 
 // keyFor returns the keystroke that types a character. One that the US layout lacks has no codes.
-func keyFor(r rune) keystroke {
+func keyFor(r rune) protocol.Keystroke {
 	key, known := usKeys[r]
-	return keystroke{Key: string(r), Text: string(r), Code: key.code, KeyCode: key.keyCode, Shift: known && r != key.plain}
+	return protocol.Keystroke{Key: string(r), Text: string(r), Code: key.code, KeyCode: key.keyCode, Shift: known && r != key.plain}
 }
 
 // On macOS these are menu commands, which a key event alone does not run.
@@ -164,13 +158,13 @@ var macCommands = map[string]string{"Meta+a": "selectAll", "Meta+z": "undo", "Me
 
 func (k keystroke) input() input { return keyInput(k.events()) }
 
-func (k keystroke) events() (down, up inputEvent) {
+func (k keystroke) events() (down, up protocol.InputEvent) {
 	modifiers := k.modifiers
 	if k.Shift {
 		modifiers |= shiftBit
 	}
-	event := func(kind, text string, commands ...string) inputEvent {
-		return inputEvent{"Input.dispatchKeyEvent", map[string]any{
+	event := func(kind, text string, commands ...string) protocol.InputEvent {
+		return protocol.InputEvent{Method: "Input.dispatchKeyEvent", Params: map[string]any{
 			"type": kind, "key": k.Key, "code": k.Code, "windowsVirtualKeyCode": k.KeyCode, "modifiers": modifiers,
 			"text": text, "commands": append([]string{}, commands...),
 		}}

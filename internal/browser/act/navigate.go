@@ -9,6 +9,8 @@ import (
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/protocol"
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 )
 
@@ -24,12 +26,12 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{page: p, origin: origin, moves: p.activity.recall(&move{
-		will: "Go to " + strconv.Quote(clip(cmp.Or(pathOf.FindStringSubmatch(shown)[1], "/"), longestName)), did: "Navigated.", effect: effect.OfAddress(address), quiet: true,
+	return &Plan{page: p, origin: origin, actions: p.activity.reclassify(&action{
+		summary: "Go to " + strconv.Quote(clip.Ellipsis(cmp.Or(pathOf.FindStringSubmatch(shown)[1], "/"), longestName)), result: "Navigated.", effect: effect.OfAddress(address), quiet: true,
 		details: []gate.Detail{{Label: "Address", Value: shown}},
 		do: func(ctx context.Context, r *run, _ *target) error {
 			since := p.activity.begin()
-			if err := p.command(ctx, "navigate", map[string]any{"url": address}); err != nil {
+			if err := runCommand(ctx, p, protocol.Navigate, protocol.URLArgs{URL: address}); err != nil {
 				return err
 			}
 			return r.awaitLoad(ctx, driver.TopFrame, since, true)
@@ -37,9 +39,9 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 	})}, nil
 }
 
-// command runs one of the driver's commands that has an effect.
-func (p *Page) command(ctx context.Context, name string, args map[string]any) error {
-	err := p.direct.Call(ctx, name, args, nil)
+// runCommand runs a command that has an effect.
+func runCommand[Args any](ctx context.Context, p *Page, command protocol.Command[Args, protocol.None], args Args) error {
+	_, err := command.Call(ctx, p.direct, args)
 	switch {
 	case err == nil, errors.Is(err, ErrOutside):
 		return nil

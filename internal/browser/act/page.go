@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
 	"bridge/internal/gate"
 	"bridge/internal/timing"
@@ -24,15 +25,15 @@ type Page struct {
 	// tab gives up on a call when a dialog blocks the page; direct does not.
 	tab, direct driver.Tab
 	activity    *activity
-	// turn is held while a call uses the page, and guards the fields below.
-	turn chan struct{}
+	// lock is held while a call uses the page, and guards the fields below.
+	lock chan struct{}
 	view *snapshot.View
-	// turns and sends count the uses of the page, and the inputs sent to it.
-	turns, sends int
+	// calls counts the times that lock was taken, and sends the inputs that were sent.
+	calls, sends int
 	// lastSensitive identifies the latest sensitive action, to notice a repeat.
 	lastSensitive string
-	// editing is the latest move, if it left the focus in a field that has yet to commit.
-	editing *move
+	// editing is the latest action, if it left the focus in a field that has yet to commit.
+	editing *action
 }
 
 // NewPage follows a tab until ctx ends.
@@ -40,16 +41,16 @@ func NewPage(ctx context.Context, tab driver.Tab) *Page {
 	activity := watchActivity(ctx, tab)
 	return &Page{
 		tab: unblocked{tab, activity}, direct: tab, activity: activity,
-		turn: make(chan struct{}, 1), view: snapshot.NewView(),
+		lock: make(chan struct{}, 1), view: snapshot.NewView(),
 	}
 }
 
-// inTurn runs work once no other call is using the page.
-func inTurn[T any](ctx context.Context, p *Page, work func() (T, error)) (T, error) {
+// withLock runs work once no other call is using the page.
+func withLock[T any](ctx context.Context, p *Page, work func() (T, error)) (T, error) {
 	select {
-	case p.turn <- struct{}{}:
-		defer func() { <-p.turn }()
-		p.turns++
+	case p.lock <- struct{}{}:
+		defer func() { <-p.lock }()
+		p.calls++
 		result, err := work()
 		return result, p.explain(err)
 	case <-ctx.Done():
@@ -102,7 +103,5 @@ func (p *Page) Redact(ctx context.Context, text string) (string, error) {
 }
 
 func (p *Page) redact(ctx context.Context, text string, isURL bool) (string, error) {
-	var redacted string
-	err := p.direct.Call(ctx, "redact", map[string]any{"text": text, "url": isURL}, &redacted)
-	return redacted, err
+	return protocol.Redact.Call(ctx, p.direct, protocol.RedactArgs{Text: text, IsURL: isURL})
 }

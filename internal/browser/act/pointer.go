@@ -10,12 +10,13 @@ import (
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/protocol"
 )
 
 const mostScreens = 100
 
-func (p planner) click(ctx context.Context, step Step) (*move, error) {
-	t, err := p.aim(ctx, step.Ref, byPointer)
+func (p planner) click(ctx context.Context, step Step) (*action, error) {
+	t, err := p.aim(ctx, step.Ref, protocol.ViaPointer)
 	if err != nil {
 		return nil, err
 	}
@@ -29,27 +30,27 @@ func (p planner) click(ctx context.Context, step Step) (*move, error) {
 	if step.Double {
 		clicks, verb = 2, "Double-click"
 	}
-	return &move{
-		will: verb + " " + t.described(), did: verb + "ed " + t.label + ".", target: t,
-		effect: effect.OfClick(t.facts.Control), quiet: t.facts.Edit != "", sends: true,
+	return &action{
+		summary: verb + " " + t.described(), result: verb + "ed " + t.label + ".", target: t,
+		effect: effect.OfClick(t.facts.Control), quiet: t.facts.Edit != "", sendsAsIs: true,
 		do: func(ctx context.Context, r *run, t *target) error { return r.point(ctx, t, clicks) },
 	}, nil
 }
 
-func (p planner) hover(ctx context.Context, step Step) (*move, error) {
-	t, err := p.aim(ctx, step.Ref, byPointer)
+func (p planner) hover(ctx context.Context, step Step) (*action, error) {
+	t, err := p.aim(ctx, step.Ref, protocol.ViaPointer)
 	if err != nil {
 		return nil, err
 	}
-	return &move{
-		will: "Hover over " + t.described(), did: "Hovering over " + t.label + ".", target: t, quiet: true, passive: true,
+	return &action{
+		summary: "Hover over " + t.described(), result: "Hovering over " + t.label + ".", target: t, quiet: true, passive: true,
 		do: func(ctx context.Context, r *run, t *target) error { return r.point(ctx, t, 0) },
 	}, nil
 }
 
 var directions = []string{"up", "down", "left", "right", "top", "bottom"}
 
-func (p planner) scroll(_ context.Context, step Step) (*move, error) {
+func (p planner) scroll(_ context.Context, step Step) (*action, error) {
 	direction := strings.ToLower(step.Direction)
 	if step.Ref == "" {
 		direction = cmp.Or(direction, "down")
@@ -63,22 +64,20 @@ func (p planner) scroll(_ context.Context, step Step) (*move, error) {
 	area := &target{label: "the page", frames: []int{driver.TopFrame}}
 	if step.Ref != "" {
 		var err error
-		if area, err = p.page.locate(step.Ref, directly); err != nil {
+		if area, err = p.page.locate(step.Ref, protocol.ViaScript); err != nil {
 			return nil, err
 		}
 	}
-	m := &move{will: "Scroll " + cmp.Or(direction, "to a control"), quiet: true, passive: true}
-	m.do = func(ctx context.Context, r *run, _ *target) error {
-		var at struct {
-			Moved         bool
-			Position, End int
-		}
-		err := r.direct(ctx, area, "do.scroll", map[string]any{"direction": direction, "screens": cmp.Or(step.Amount, 1)}, &at)
-		m.did = fmt.Sprintf("Scrolled to %d of %d px.", at.Position, at.End)
+	act := &action{summary: "Scroll " + cmp.Or(direction, "to a control"), quiet: true, passive: true}
+	act.do = func(ctx context.Context, r *run, _ *target) error {
+		var at protocol.Scrolled
+		args := protocol.ScrollArgs{Locator: area.locator, Direction: direction, Screens: cmp.Or(step.Amount, 1)}
+		err := runOp(ctx, r, area, protocol.Scroll, args, &at)
+		act.result = fmt.Sprintf("Scrolled to %d of %d px.", at.Position, at.End)
 		if !at.Moved {
-			m.did = fmt.Sprintf("Nothing scrolled: it is at %d of %d px.", at.Position, at.End)
+			act.result = fmt.Sprintf("Nothing scrolled: it is at %d of %d px.", at.Position, at.End)
 		}
 		return err
 	}
-	return m, nil
+	return act, nil
 }

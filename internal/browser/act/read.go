@@ -3,12 +3,12 @@ package act
 import (
 	"context"
 	"fmt"
-	"image"
 	"slices"
 	"strings"
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/mirror"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
 )
 
@@ -19,7 +19,7 @@ const (
 
 // awaitParsed waits for a page that is on its way, since nothing on the old one is worth using.
 func (p *Page) awaitParsed(ctx context.Context) {
-	parsed := func(d *doings) bool {
+	parsed := func(d *tabState) bool {
 		load, known := d.navigations[driver.TopFrame]
 		return !known || load.parsed
 	}
@@ -37,7 +37,7 @@ func (p *Page) read(ctx context.Context, read func() (snapshot.Reading, error)) 
 		if reading, err = read(); !documentGone(err) {
 			break
 		}
-		p.activity.await(ctx, finishLimit, func(d *doings) bool { return d.serial > since })
+		p.activity.await(ctx, finishLimit, func(d *tabState) bool { return d.serial > since })
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -47,7 +47,7 @@ func (p *Page) read(ctx context.Context, read func() (snapshot.Reading, error)) 
 
 // Snapshot reads the page.
 func (p *Page) Snapshot(ctx context.Context, options snapshot.Options) (Report, error) {
-	return inTurn(ctx, p, func() (Report, error) {
+	return withLock(ctx, p, func() (Report, error) {
 		reading, err := p.read(ctx, func() (snapshot.Reading, error) { return p.view.Read(ctx, p.tab, options) })
 		if err != nil {
 			return Report{}, err
@@ -58,16 +58,16 @@ func (p *Page) Snapshot(ctx context.Context, options snapshot.Options) (Report, 
 
 // Screenshot returns a picture of the viewport, with every secret painted out.
 func (p *Page) Screenshot(ctx context.Context) (mirror.Picture, error) {
-	return inTurn(ctx, p, func() (mirror.Picture, error) {
+	return withLock(ctx, p, func() (mirror.Picture, error) {
 		p.awaitParsed(ctx)
-		return mirror.Screenshot(ctx, p.tab, image.Rectangle{})
+		return mirror.Screenshot(ctx, p.tab, nil)
 	})
 }
 
 // Logs returns the newest console and network lines that fit one reply.
 func (p *Page) Logs(ctx context.Context) (string, error) {
-	var entries []struct{ Kind, Status, Text string }
-	if err := p.tab.Call(ctx, "logs", nil, &entries); err != nil {
+	entries, err := protocol.Logs.Call(ctx, p.tab, protocol.None{})
+	if err != nil {
 		return "", p.explain(err)
 	}
 	if len(entries) == 0 {

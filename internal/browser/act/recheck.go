@@ -7,7 +7,9 @@ import (
 	"strconv"
 
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 )
 
@@ -17,79 +19,79 @@ func changed(what string) error {
 
 // Recheck fails if anything that the owner was shown has changed.
 func (p *Plan) Recheck(ctx context.Context) error {
-	_, err := inTurn(ctx, p.page, func() (struct{}, error) {
-		return struct{}{}, together(len(p.moves), func(i int) error { return p.recheck(ctx, p.moves[i]) })
+	_, err := withLock(ctx, p.page, func() (struct{}, error) {
+		return struct{}{}, concurrently(len(p.actions), func(i int) error { return p.recheck(ctx, p.actions[i]) })
 	})
 	return err
 }
 
-func (p *Plan) recheck(ctx context.Context, m *move) error {
-	if m.stands != nil {
-		return m.stands()
+func (p *Plan) recheck(ctx context.Context, act *action) error {
+	if act.stillValid != nil {
+		return act.stillValid()
 	}
-	if m.target == nil {
+	if act.target == nil {
 		return nil
 	}
-	how := directly
-	if m == p.moves[0] {
-		how = m.target.aiming.Means
+	how := protocol.ViaScript
+	if act == p.actions[0] {
+		how = act.target.via
 	}
-	now, err := p.page.look(ctx, *m.target, how)
+	now, err := p.page.look(ctx, *act.target, how)
 	switch {
 	case err != nil:
 		return err
-	case now.facts.Stamp != m.target.facts.Stamp:
+	case now.facts.Stamp != act.target.facts.Stamp:
 		return changed("the control, or where it leads,")
-	case now.facts.RowStamp != m.target.facts.RowStamp:
+	case now.facts.RowStamp != act.target.facts.RowStamp:
 		return changed("its row")
-	case m.around == nil:
+	case act.around == nil:
 		return nil
 	}
 	around, err := p.page.surroundingsOf(ctx, now)
 	switch {
 	case err != nil:
 		return err
-	case !slices.EqualFunc(around.Fields, m.around.Fields, func(a, b field) bool { return a.Label == b.Label && a.Stamp == b.Stamp }):
+	case !slices.EqualFunc(around.Fields, act.around.Fields, func(a, b protocol.Field) bool { return a.Label == b.Label && a.Stamp == b.Stamp }):
 		return changed("a value in its form")
-	case m.amountsDiffer(around):
+	case act.amountsDiffer(around):
 		return changed("an amount on the page")
-	case m.effect.Sensitive() && around.TextStamp != m.around.TextStamp:
+	case act.effect.Sensitive() && around.TextStamp != act.around.TextStamp:
 		return changed("the text around it")
 	}
 	return nil
 }
 
-func (m *move) amountsDiffer(now *surroundings) bool {
-	return now.NearbyAmountsStamp != m.around.NearbyAmountsStamp || m.effect == effect.Pay && now.AmountsStamp != m.around.AmountsStamp
+func (act *action) amountsDiffer(now *protocol.Surroundings) bool {
+	return now.NearbyAmountsStamp != act.around.NearbyAmountsStamp || act.effect == effect.Pay && now.AmountsStamp != act.around.AmountsStamp
 }
 
-// recheckMidway guards a sensitive move that follows others. Those have changed the page on
+// recheckMidway guards a sensitive action that follows others. Those have changed the page on
 // purpose, so only what they had no business changing is compared.
 func (p *Plan) recheckMidway(ctx context.Context, i int) error {
-	m := p.moves[i]
-	if !m.effect.Sensitive() || m.around == nil {
+	act := p.actions[i]
+	if !act.effect.Sensitive() || act.around == nil {
 		return nil
 	}
-	around, err := p.page.surroundingsOf(ctx, m.target)
+	around, err := p.page.surroundingsOf(ctx, act.target)
 	if err != nil {
 		return err
 	}
-	if m.amountsDiffer(around) {
+	if act.amountsDiffer(around) {
 		return changed("an amount on the page")
 	}
 	return p.compareFields(i, around.Fields)
 }
 
-// compareFields fails unless the form of move i holds what the prompt showed: its fields, and the steps' texts.
-func (p *Plan) compareFields(i int, now []field) error {
-	m, written := p.moves[i], p.written(i)
+// compareFields fails unless the form of action i holds what the prompt showed: its fields, and the steps' texts.
+func (p *Plan) compareFields(i int, now []protocol.Field) error {
+	act, written := p.actions[i], p.written(i)
 	given, toggled := map[string]bool{}, map[string]bool{}
 	scripted, choseRadio := false, false
-	for _, earlier := range p.moves[:i] {
+	for _, earlier := range p.actions[:i] {
 		t := earlier.target
 		switch {
 		case t == nil || earlier.passive:
-		case earlier.gives:
+		case earlier.setsValue:
 			given[t.facts.Key] = true
 		case earlier.effect.Sensitive():
 			// It may have sent the values so far, and cleared them.
@@ -97,7 +99,7 @@ func (p *Plan) compareFields(i int, now []field) error {
 			clear(toggled)
 			scripted = true
 		default:
-			if !earlier.presses && t.facts.Type == "checkbox" {
+			if !earlier.pressesKey && t.facts.Type == "checkbox" {
 				toggled[t.facts.Key] = !toggled[t.facts.Key]
 			}
 			// A widget that is not a native field keeps its value in a hidden one.
@@ -105,18 +107,18 @@ func (p *Plan) compareFields(i int, now []field) error {
 			choseRadio = choseRadio || t.facts.Type == "radio" || t.facts.Tag != "input"
 		}
 	}
-	shown, values := map[string]field{}, map[[2]string]bool{}
-	for _, f := range m.around.Fields {
+	shown, values := map[string]protocol.Field{}, map[[2]string]bool{}
+	for _, f := range act.around.Fields {
 		shown[f.Key], values[[2]string{f.Label, f.Stamp}] = f, true
 	}
 	for _, f := range now {
 		before, listed := shown[f.Key]
 		switch {
-		case given[f.Key] && (f.Kept == "altered" || f.Kept == "rejected"), toggled[f.Key] && f.Stamp == before.Stamp:
+		case given[f.Key] && (f.Kept == protocol.Altered || f.Kept == protocol.Rejected), toggled[f.Key] && f.Stamp == before.Stamp:
 			return gate.WithDetail(errors.New("the page did not keep the value of an earlier step, which is what the owner approved; "+
-				"check the field, and ask again for the rest"), snapshot.Untrusted(strconv.Quote(clip(f.Label, longestName))))
+				"check the field, and ask again for the rest"), snapshot.Untrusted(strconv.Quote(clip.Ellipsis(f.Label, longestName))))
 		case written[f.Key], f.Stamp == before.Stamp, f.Radio && choseRadio, f.Backing && (before.Loose || f.Copy || scripted):
-		case listed, m.target.facts.Form != nil && !f.Empty && !f.Loose && !values[[2]string{f.Label, f.Stamp}]:
+		case listed, act.target.facts.Form != nil && !f.Empty && !f.Loose && !values[[2]string{f.Label, f.Stamp}]:
 			return changed("a field that the steps did not fill")
 		}
 	}

@@ -7,6 +7,8 @@ import (
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/protocol"
+	"bridge/internal/clip"
 	"bridge/internal/gate"
 )
 
@@ -18,16 +20,16 @@ const (
 	longestRequest = 300
 )
 
-// unasked is the latest action, if the owner was not asked about it. It may cause no request that they would be asked about.
-type unasked struct {
-	// deed names the action in a way that outlasts its element.
-	deed string
+// unapproved is the latest action, if the owner was not asked about it. It may cause no request that they would be asked about.
+type unapproved struct {
+	// key names the action in a way that outlasts its element.
+	key string
 	// mildest is the mildest class of request that is stopped.
 	mildest effect.Class
 	until   time.Time
 }
 
-// stoppedRequest is a request that an unasked action was not allowed to cause.
+// stoppedRequest is a request that an unapproved action was not allowed to cause.
 type stoppedRequest struct {
 	class effect.Class
 	// line is for the owner alone, since the lease may not allow logs.
@@ -41,93 +43,88 @@ func (s *stoppedRequest) Error() string {
 
 // judgeRequests answers for each request that the driver holds after an action, until ctx ends.
 func (a *activity) judgeRequests(ctx context.Context, tab driver.Tab) {
-	follow(ctx, tab, a, "request", func(e struct {
-		effect.Request
-		ID     string
-		Writes bool
-	},
-	) {
+	follow(ctx, tab, a, protocol.OnRequest, func(e protocol.HeldRequest) {
 		if e.Writes {
 			a.judged++
 		}
-		answer := map[string]any{"id": e.ID, "allow": !a.form.stops(e.Writes) && a.admits(e.Request)}
+		answer := protocol.RequestAnswer{ID: e.ID, Allow: !a.form.stops(e.Writes) && a.allows(e.Request)}
 		// A request that gets no answer is stopped.
-		go func() { _ = tab.Call(ctx, "request.answer", answer, nil) }()
+		go func() { _, _ = protocol.AnswerRequest.Call(ctx, tab, answer) }()
 	})
 }
 
-func (d *doings) admits(request effect.Request) bool {
-	if d.unasked == nil || time.Now().After(d.unasked.until) {
+func (d *tabState) allows(request effect.Request) bool {
+	if d.unapproved == nil || time.Now().After(d.unapproved.until) {
 		return true
 	}
-	stopped := stoppedRequest{effect.OfRequest(request), request.Method, clip(request.String(), longestRequest)}
-	if stopped.class < d.unasked.mildest {
+	stopped := stoppedRequest{effect.OfRequest(request), request.Method, clip.Ellipsis(request.String(), longestRequest)}
+	if stopped.class < d.unapproved.mildest {
 		return true
 	}
-	if stopped.class > d.caused[d.unasked.deed].class {
-		d.caused[d.unasked.deed] = stopped
+	if stopped.class > d.stoppedBefore[d.unapproved.key].class {
+		d.stoppedBefore[d.unapproved.key] = stopped
 	}
-	d.untold = &stopped
+	d.unreported = &stopped
 	return false
 }
 
-// guardRequests makes a move the one that later requests are put down to.
-func (a *activity) guardRequests(m *move, consented bool) {
-	if m.passive {
+// guardRequests attributes later requests to an action.
+func (a *activity) guardRequests(act *action, consented bool) {
+	if act.passive {
 		return
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.noteStopped()
 	a.form = formChange{}
-	if a.unasked = nil; consented {
+	if a.unapproved = nil; consented {
 		return
 	}
 	// Editing a field saves it, and opening a page marks it as read, so those may cause a plain change.
-	a.unasked = &unasked{m.deed(), effect.Submit, time.Now().Add(guardedFor)}
-	if t := m.target; t != nil && m.effect > effect.None && t.facts.Edit == "" && !t.facts.IsLink() {
-		a.unasked.mildest = effect.Unclassed
+	a.unapproved = &unapproved{act.key(), effect.Submit, time.Now().Add(guardedFor)}
+	if t := act.target; t != nil && act.effect > effect.None && t.facts.Edit == "" && !t.facts.IsLink() {
+		a.unapproved.mildest = effect.Unclassed
 	}
 }
 
-// deed is the same for the controls of one name in every row, and after a reload.
-func (m *move) deed() string {
-	if m.target == nil {
-		return m.will
+// key identifies an action. It is the same for the controls of one name in every row, and after a reload.
+func (act *action) key() string {
+	if act.target == nil {
+		return act.summary
 	}
-	return m.target.facts.Origin + " " + m.will
+	return act.target.facts.Origin + " " + act.summary
 }
 
-// recall raises each move to the class of the request that it was seen to cause.
-func (a *activity) recall(moves ...*move) []*move {
+// reclassify raises each action to the class of the request that it was seen to cause.
+func (a *activity) reclassify(actions ...*action) []*action {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for _, m := range moves {
-		if stopped, known := a.caused[m.deed()]; known {
-			m.effect = max(m.effect, stopped.class)
-			m.details = append(m.details, gate.Detail{Label: "Last time it tried to send", Value: stopped.line})
+	for _, act := range actions {
+		if stopped, known := a.stoppedBefore[act.key()]; known {
+			act.effect = max(act.effect, stopped.class)
+			act.details = append(act.details, gate.Detail{Label: "Last time it tried to send", Value: stopped.line})
 		}
 	}
-	return moves
+	return actions
 }
 
-// checkRequests fails if the move that has just run had a request stopped.
+// checkRequests fails if the action that has just run had a request stopped.
 func (a *activity) checkRequests(ctx context.Context) error {
-	a.await(ctx, judgingLimit, func(d *doings) bool { return d.unasked == nil || d.untold != nil || d.judged >= d.writes })
+	a.await(ctx, judgingLimit, func(d *tabState) bool { return d.unapproved == nil || d.unreported != nil || d.judged >= d.writes })
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	stopped := a.untold
-	if a.untold = nil; stopped != nil {
+	stopped := a.unreported
+	if a.unreported = nil; stopped != nil {
 		return stopped
 	}
 	return nil
 }
 
-// noteStopped tells of a request that was stopped after its action had replied.
-func (d *doings) noteStopped() {
+// noteStopped reports a request that was stopped after its action had replied.
+func (d *tabState) noteStopped() {
 	d.noteForm()
-	if d.untold != nil {
-		d.note(fmt.Sprintf("After your last click or edit, %v.", d.untold))
-		d.untold = nil
+	if d.unreported != nil {
+		d.note(fmt.Sprintf("After your last click or edit, %v.", d.unreported))
+		d.unreported = nil
 	}
 }

@@ -22,11 +22,11 @@ type Report struct {
 // run is a plan being carried out.
 type run struct {
 	page *Page
-	// maySubmit and thorough belong to the current move. A thorough move waits for its requests.
+	// maySubmit and thorough belong to the current action. A thorough action waits for its requests.
 	maySubmit, thorough bool
-	// asShown holds the move's form to what the owner saw. opensChooser is set for the click of an upload.
+	// asShown holds the action's form to what the owner saw. opensChooser is set for the click of an upload.
 	asShown, opensChooser bool
-	// armed is true while the watch that planning started still stands; final, during the plan's last input.
+	// armed is true while the guard that planning started is still in place, and final during the plan's last input.
 	armed, final bool
 	// reading is what changed, if it came with the last input. It is outdated if there was waiting after.
 	reading  *snapshot.Reading
@@ -41,49 +41,49 @@ func (r *run) note(text string) {
 	}
 }
 
-// Run carries the plan out, and stops at the first move that fails. asked says whether the owner saw it.
+// Run carries the plan out, and stops at the first action that fails. asked says whether the owner saw it.
 func (p *Plan) Run(ctx context.Context, asked bool) (Report, error) {
-	return inTurn(ctx, p.page, func() (Report, error) {
-		r := &run{page: p.page, armed: !asked && p.armedIn > 0 && p.armedIn == p.page.turns-1}
+	return withLock(ctx, p.page, func() (Report, error) {
+		r := &run{page: p.page, armed: !asked && p.armedIn > 0 && p.armedIn == p.page.calls-1}
 		repeat := p.signature != "" && p.signature == p.page.lastSensitive
-		for i, m := range p.moves {
-			r.maySubmit, r.thorough = asked && m.effect > effect.None, m.effect.Sensitive()
-			r.asShown = asked && m.sendsForm()
-			r.final, r.outdated = i == len(p.moves)-1, false
-			if err := p.runMove(ctx, r, i); err != nil {
-				if len(p.moves) > 1 {
-					err = fmt.Errorf("%d of %d steps were done, and the next failed: %w", i, len(p.moves), err)
+		for i, act := range p.actions {
+			r.maySubmit, r.thorough = asked && act.effect > effect.None, act.effect.Sensitive()
+			r.asShown = asked && act.sendsForm()
+			r.final, r.outdated = i == len(p.actions)-1, false
+			if err := p.runAction(ctx, r, i); err != nil {
+				if len(p.actions) > 1 {
+					err = fmt.Errorf("%d of %d steps were done, and the next failed: %w", i, len(p.actions), err)
 				}
 				return Report{}, err
 			}
 			r.armed = false
-			r.lines = append(r.lines, m.did)
+			r.lines = append(r.lines, act.result)
 		}
 		if p.signature != "" {
 			p.page.lastSensitive = p.signature
 		}
-		report := r.report(ctx, p.moves[len(p.moves)-1].quiet)
+		report := r.report(ctx, p.actions[len(p.actions)-1].quiet)
 		report.Repeat = repeat
 		return report, nil
 	})
 }
 
-func (p *Plan) runMove(ctx context.Context, r *run, i int) error {
-	m := p.moves[i]
+func (p *Plan) runAction(ctx context.Context, r *run, i int) error {
+	act := p.actions[i]
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
 	if i > 0 {
-		if m.effect.Sensitive() {
-			p.page.commitBefore(ctx, m)
+		if act.effect.Sensitive() {
+			p.page.commitBefore(ctx, act)
 		}
 		if err := p.recheckMidway(ctx, i); err != nil {
 			return err
 		}
 	}
-	p.page.activity.guardRequests(m, r.maySubmit)
-	p.page.noteEditing(m)
-	if err := m.do(ctx, r, m.target); err != nil || m.passive {
+	p.page.activity.guardRequests(act, r.maySubmit)
+	p.page.noteEditing(act)
+	if err := act.do(ctx, r, act.target); err != nil || act.passive {
 		return err
 	}
 	if err := p.page.activity.checkRequests(ctx); err != nil {
@@ -92,10 +92,10 @@ func (p *Plan) runMove(ctx context.Context, r *run, i int) error {
 	return p.page.activity.checkForm()
 }
 
-// report reads what changed. The moves are done by now, so nothing here can turn into a failure.
+// report reads what changed. The actions are done by now, so nothing here can turn into a failure.
 func (r *run) report(ctx context.Context, quiet bool) Report {
 	activity := r.page.activity
-	if !activity.await(ctx, downloadLimit, func(d *doings) bool { return d.downloading == 0 }) && ctx.Err() == nil {
+	if !activity.await(ctx, downloadLimit, func(d *tabState) bool { return d.downloading == 0 }) && ctx.Err() == nil {
 		activity.update(func() { activity.downloading = 0 })
 		r.note("A download has started; a later reply will say where it was saved.")
 	}
@@ -106,7 +106,7 @@ func (r *run) report(ctx context.Context, quiet bool) Report {
 		r.note("A dialog is open; answer it with browser_dialog.\n" + activity.describeDialog())
 	case err != nil:
 		r.note(fmt.Sprintf("The page cannot be read now: %v.", err))
-	case activity.check(func(d *doings) bool { return d.open > 0 }):
+	case activity.check(func(d *tabState) bool { return d.open > 0 }):
 		r.note("The page is still waiting for its server; call browser_wait for the result.")
 	case reading.Text == "" && !quiet && len(notes) == 0:
 		r.note("Nothing visible has changed, so the effect is unconfirmed.")

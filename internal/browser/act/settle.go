@@ -2,13 +2,13 @@ package act
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
 	"bridge/internal/gate"
 	"bridge/internal/wire"
@@ -37,24 +37,6 @@ var (
 	errKeyDriven = errors.New("the field takes its text key by key")
 )
 
-// outcome is the page script's account of an action.
-type outcome struct {
-	// Watched is false if the document that took the action has gone.
-	Watched            bool
-	Delivered, Blocked bool
-	// Held is true if the action would have submitted a form without the owner's consent.
-	Held             bool
-	Leaving, Changed bool
-	KeyDriven        bool
-	// Value is "formatted", "altered" or "rejected" if a control does not hold exactly what it was given.
-	Value string
-	// Invalid is the browser's complaint about a field, if one kept a form from being submitted. It is page text.
-	Invalid string
-	Count   int
-	// Read is the answer to a read that was asked for with it.
-	Read json.RawMessage
-}
-
 // refusedByPage reports whether the page script declined to act, so that surely nothing happened.
 func refusedByPage(err error) bool {
 	refusal, ok := errors.AsType[*wire.Error](err)
@@ -65,10 +47,10 @@ func documentGone(err error) bool {
 	return errors.Is(err, driver.ErrUnloaded) || errors.Is(err, driver.ErrWithheld)
 }
 
-// conclude finds out what became of an action that was sent.
+// checkOutcome finds out what became of an action that was sent.
 // mustArrive says that the page is bound to have seen it if it reached the target.
-func (r *run) conclude(ctx context.Context, t *target, since int, mustArrive bool, got delivery) error {
-	seen, sent, err := got.outcome, got.sent, got.err
+func (r *run) checkOutcome(ctx context.Context, t *target, since int, mustArrive bool, got delivery) error {
+	seen, sent, err := got.Outcome, got.sent, got.err
 	switch {
 	case errors.Is(err, errDialog), errors.Is(context.Cause(ctx), ErrOutside):
 		return nil
@@ -101,7 +83,7 @@ func interruption(ctx context.Context) error {
 }
 
 // followUp waits for what a delivered action set in motion, and checks that its value was kept.
-func (r *run) followUp(ctx context.Context, t *target, since int, seen outcome) error {
+func (r *run) followUp(ctx context.Context, t *target, since int, seen protocol.Outcome) error {
 	if seen.Held {
 		return t.refuse(errors.New("it tried to submit a form, which needs the owner's approval, so Bridge held the form back; repeat the call to ask them"))
 	}
@@ -109,19 +91,19 @@ func (r *run) followUp(ctx context.Context, t *target, since int, seen outcome) 
 		return errKeyDriven
 	}
 	activity := r.page.activity
-	navigating := func(d *doings) bool { return d.loadingSince(t.frame(), since) }
+	navigating := func(d *tabState) bool { return d.loadingSince(t.frame(), since) }
 	if !seen.Leaving && !activity.check(navigating) && (!seen.Changed || r.thorough) {
 		r.outdated = true
 		// The effect may be on its way: in the next frame, or in the answer to a request.
 		for range 2 {
-			requested := activity.check(func(d *doings) bool { return d.requested })
-			activity.await(ctx, requestLimit, func(d *doings) bool { return d.open == 0 || navigating(d) })
-			args := map[string]int{}
+			requested := activity.check(func(d *tabState) bool { return d.requested })
+			activity.await(ctx, requestLimit, func(d *tabState) bool { return d.open == 0 || navigating(d) })
+			var args protocol.SettleArgs
 			if requested || !seen.Changed {
-				args["since"] = seen.Count
+				args.Since = new(seen.Count)
 			}
-			if r.page.tab.Page(ctx, t.frame(), "settle", args, &seen) != nil ||
-				requested || !activity.check(func(d *doings) bool { return d.requested }) {
+			if protocol.Settle.Update(ctx, r.page.tab, t.frame(), args, &seen) != nil ||
+				requested || !activity.check(func(d *tabState) bool { return d.requested }) {
 				break
 			}
 		}
@@ -133,24 +115,25 @@ func (r *run) followUp(ctx context.Context, t *target, since int, seen outcome) 
 		r.note("The form does not accept one of its values; correct that and submit again.\n" + snapshot.Untrusted(seen.Invalid))
 	}
 	switch seen.Value {
-	case "rejected":
+	case protocol.Rejected:
 		return fmt.Errorf("%w given to %s; check what the field accepts", errNotKept, t.label)
-	case "formatted", "altered":
+	case protocol.Formatted, protocol.Altered:
 		r.note("The page altered the value; check it below.")
+	case protocol.Exact:
 	}
 	return r.awaitLoad(ctx, t.frame(), since, seen.Leaving)
 }
 
-func (d *doings) loadingSince(frame, since int) bool {
+func (d *tabState) loadingSince(frame, since int) bool {
 	return d.navigations[frame].serial > since || d.navigations[driver.TopFrame].serial > since
 }
 
 // awaitLoad waits for a page that an action began to load, if it began one or is expected to.
 func (r *run) awaitLoad(ctx context.Context, frame, since int, expected bool) error {
 	activity := r.page.activity
-	started := func(d *doings) bool { return d.loadingSince(frame, since) }
+	started := func(d *tabState) bool { return d.loadingSince(frame, since) }
 	if expected {
-		activity.await(ctx, startLimit, func(d *doings) bool { return started(d) || d.form.stopped })
+		activity.await(ctx, startLimit, func(d *tabState) bool { return started(d) || d.form.stopped })
 	}
 	if !activity.check(started) {
 		if expected {
@@ -160,8 +143,8 @@ func (r *run) awaitLoad(ctx context.Context, frame, since int, expected bool) er
 	}
 	r.outdated = true
 	var load navigation
-	reached := func(stage func() bool) func(*doings) bool {
-		return func(d *doings) bool {
+	reached := func(stage func() bool) func(*tabState) bool {
+		return func(d *tabState) bool {
 			if load = d.navigations[driver.TopFrame]; load.serial <= since {
 				load = d.navigations[frame]
 			}
@@ -176,7 +159,7 @@ func (r *run) awaitLoad(ctx context.Context, frame, since int, expected bool) er
 	}
 	// Many pages fetch their content once they are parsed.
 	activity.await(ctx, finishLimit, reached(func() bool { return load.complete }))
-	activity.await(ctx, finishLimit, func(d *doings) bool { return d.open == 0 })
+	activity.await(ctx, finishLimit, func(d *tabState) bool { return d.open == 0 })
 	// A download or an empty answer aborts the navigation, and the page stays.
 	if load.failure != "" && load.failure != "net::ERR_ABORTED" {
 		return unknown(fmt.Errorf("the next page failed to load (%s)", load.failure))

@@ -8,6 +8,7 @@ import (
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/gate"
 )
 
@@ -24,28 +25,27 @@ type Step struct {
 	Amount    float64  `json:"amount,omitempty"`
 }
 
-// move is a step that has been checked and classed.
-type move struct {
-	// will says what it is to do, for the owner and the record; did says that it was done, for the agent.
-	will, did string
-	effect    effect.Class
-	// target is nil for a move that has no element.
+// action is a step that has been checked and classed.
+type action struct {
+	// summary is for the owner and the record, before it runs. result is for the agent, after.
+	summary, result string
+	effect          effect.Class
+	// target is nil for an action that has no element.
 	target *target
 	// written is the agent's own text, which a prompt shows and the record does not.
 	written string
 	details []gate.Detail
-	// quiet marks a move that often leaves the page as it was, so that no change is no news.
+	// quiet marks an action that often leaves the page as it was, so the reply does not warn of that.
 	quiet bool
-	// passive marks a move that commands nothing, so that no request is put down to it.
+	// passive marks an action that only looks, so that no request is attributed to it.
 	passive bool
-	// gives marks a move that gives its target a value, presses one that presses a key,
-	// and sends one that may send the form around its target as it stands.
-	gives, presses, sends bool
-	// stands, if set, fails when what the move is about has changed.
-	stands func() error
-	do     func(context.Context, *run, *target) error
+	// sendsAsIs marks an action that may send the form around its target without editing it.
+	setsValue, pressesKey, sendsAsIs bool
+	// stillValid, if set, fails when what the action is about has changed.
+	stillValid func() error
+	do         func(context.Context, *run, *target) error
 	// around is what surrounded the target when the owner was asked.
-	around *surroundings
+	around *protocol.Surroundings
 }
 
 // planner checks steps against the page.
@@ -55,8 +55,8 @@ type planner struct {
 	ahead bool
 }
 
-func (p planner) plan(ctx context.Context, step Step) ([]*move, error) {
-	plan, known := map[string]func(context.Context, Step) (*move, error){
+func (p planner) plan(ctx context.Context, step Step) ([]*action, error) {
+	plan, known := map[string]func(context.Context, Step) (*action, error){
 		"click": p.click, "type": p.typeText, "select": p.choose, "press": p.press, "hover": p.hover, "scroll": p.scroll, "wait": p.wait,
 	}[strings.TrimPrefix(step.Action, "browser_")]
 	if !known {
@@ -64,20 +64,20 @@ func (p planner) plan(ctx context.Context, step Step) ([]*move, error) {
 	}
 	first, err := plan(ctx, step)
 	if err != nil || !step.Submit {
-		return []*move{first}, err
+		return []*action{first}, err
 	}
 	p.ahead = true
 	enter, err := p.press(ctx, Step{Ref: step.Ref, Key: "Enter"})
-	return []*move{first, enter}, err
+	return []*action{first, enter}, err
 }
 
 // aim looks at a step's target.
-func (p planner) aim(ctx context.Context, ref string, how means) (*target, error) {
-	return p.aimAndArm(ctx, ref, how, early{Arm: how == byPointer})
+func (p planner) aim(ctx context.Context, ref string, how protocol.Via) (*target, error) {
+	return p.aimAndArm(ctx, ref, how, protocol.AimArgs{Arm: how == protocol.ViaPointer})
 }
 
-func (p planner) aimAndArm(ctx context.Context, ref string, how means, ready early) (*target, error) {
-	if ref == "" && (how != directly || p.ahead) {
+func (p planner) aimAndArm(ctx context.Context, ref string, how protocol.Via, args protocol.AimArgs) (*target, error) {
+	if ref == "" && (how != protocol.ViaScript || p.ahead) {
 		return nil, errors.New("a ref is needed; take one from browser_snapshot")
 	}
 	t, err := p.page.locate(ref, how)
@@ -85,10 +85,10 @@ func (p planner) aimAndArm(ctx context.Context, ref string, how means, ready ear
 		return nil, err
 	}
 	if p.ahead {
-		return p.page.look(ctx, *t, directly)
+		return p.page.look(ctx, *t, protocol.ViaScript)
 	}
-	ready.Arm = ready.Arm && t.frame() == driver.TopFrame
-	if t, err = p.page.lookAndArm(ctx, *t, how, ready); err == nil && t.facts.Disabled {
+	args.Arm = args.Arm && t.frame() == driver.TopFrame
+	if t, err = p.page.lookAndArm(ctx, *t, how, args); err == nil && t.facts.Disabled {
 		return nil, t.refuse(errors.New("it is disabled; fill in what it needs, or wait"))
 	}
 	return t, err

@@ -3,6 +3,8 @@ package act
 import (
 	"strings"
 	"unicode"
+
+	"bridge/internal/browser/protocol"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 type typing struct {
 	text string
 	// keys type the start of the text. A line break or a tab has none, since its key would do something else.
-	keys    []keystroke
+	keys    []protocol.Keystroke
 	eachKey bool
 }
 
@@ -54,11 +56,11 @@ func (t typing) firstKey() string {
 func (t typing) input() (in input) {
 	switch {
 	case t.text == "":
-		return keystroke{Key: "Backspace", Code: "Backspace", KeyCode: keyCodes["Backspace"]}.input()
+		return keystroke{Keystroke: protocol.Keystroke{Key: "Backspace", Code: "Backspace", KeyCode: keyCodes["Backspace"]}}.input()
 	case t.firstKey() == "":
 		return t.inputFrom(0)
 	}
-	down, up := t.keys[0].events()
+	down, up := keystroke{Keystroke: t.keys[0]}.events()
 	in = keyInput(down, insertion(t.text), up)
 	in.text = t.text
 	return in
@@ -66,9 +68,9 @@ func (t typing) input() (in input) {
 
 // inputFrom types the text key by key, leaving out the keys before first.
 func (t typing) inputFrom(first int) input {
-	var events []inputEvent
+	var events []protocol.InputEvent
 	for _, key := range t.keys[first:] {
-		down, up := key.events()
+		down, up := keystroke{Keystroke: key}.events()
 		events = append(events, down, up)
 	}
 	if rest := t.rest(); rest != "" {

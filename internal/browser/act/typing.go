@@ -9,19 +9,20 @@ import (
 	"unicode/utf8"
 
 	"bridge/internal/browser/effect"
+	"bridge/internal/browser/protocol"
 )
 
 // Even fully escaped, this much text fits one message to the browser.
 const longestText = 100_000
 
-func (p planner) typeText(ctx context.Context, step Step) (*move, error) {
+func (p planner) typeText(ctx context.Context, step Step) (*action, error) {
 	length := utf8.RuneCountInString(step.Text)
 	if length > longestText {
 		return nil, fmt.Errorf("the text has %d characters, and the limit is %d; upload it as a file", length, longestText)
 	}
 	// Keys must not follow the focus so closely that a mask's timer moves the caret between two of them.
 	how := typingOf(step.Text)
-	t, err := p.aimAndArm(ctx, step.Ref, asField, early{Arm: !how.eachKey, Text: &step.Text, FirstKey: how.firstKey()})
+	t, err := p.aimAndArm(ctx, step.Ref, protocol.ViaField, protocol.AimArgs{Arm: !how.eachKey, Typing: protocol.Typing{Text: &step.Text, FirstKey: how.firstKey()}})
 	switch {
 	case err != nil:
 		return nil, err
@@ -34,42 +35,43 @@ func (p planner) typeText(ctx context.Context, step Step) (*move, error) {
 	case t.facts.Edit != "text" && strings.ContainsAny(step.Text, "\r\n"):
 		return nil, t.refuse(errors.New("it takes one line; leave out the line break, and set submit to press Enter"))
 	}
-	return &move{
-		will: "Type into " + t.described(), did: "Typed into " + t.label + ".",
-		target: t, effect: effect.OfEdit(t.facts.Control), written: step.Text, quiet: true, gives: true,
+	return &action{
+		summary: "Type into " + t.described(), result: "Typed into " + t.label + ".",
+		target: t, effect: effect.OfEdit(t.facts.Control), written: step.Text, quiet: true, setsValue: true,
 		do: func(ctx context.Context, r *run, t *target) error { return r.typeInto(ctx, t, step.Text) },
 	}, nil
 }
 
 func (r *run) typeInto(ctx context.Context, t *target, text string) error {
-	args := map[string]any{"text": text}
+	args := protocol.TypeArgs{KeyArming: protocol.KeyArming{Arming: r.arming(t), Typing: protocol.Typing{Text: &text}}}
+	byScript := func() error { return runOp(ctx, r, t, protocol.Type, args, nil) }
 	if t.facts.Edit == "picker" {
-		return r.direct(ctx, t, "do.type", args, nil)
+		return byScript()
 	}
 	how := typingOf(text)
 	if t.facts.Tag != "input" && t.facts.Tag != "textarea" {
 		// A rich editor takes a text in one piece, where keys would set off its shortcuts.
 		how = typing{text: text}
 	}
-	args["keys"], args["eachKey"], args["firstKey"] = how.keys, how.eachKey, how.firstKey()
-	err := r.keys(ctx, t, how.input(), "do.type", args)
+	args.Keys, args.EachKey, args.FirstKey = how.keys, how.eachKey, how.firstKey()
+	err := r.keys(ctx, t, how.input(), args.KeyArming, byScript)
 	if !errors.Is(err, errKeyDriven) {
 		return err
 	}
-	if err := r.page.tab.Page(ctx, t.frame(), "arm.keys", r.arming(t, map[string]any{"resume": true}), nil); err != nil {
+	if _, err := protocol.ArmKeys.Call(ctx, r.page.tab, t.frame(), protocol.KeyArming{Arming: r.arming(t), Resume: true}); err != nil {
 		return fmt.Errorf("only the first character was typed: %w", t.refuse(err))
 	}
-	return r.input(ctx, t, how.inputFrom(1), "do.type", args)
+	return r.input(ctx, t, how.inputFrom(1), byScript)
 }
 
 var browserShortcuts = []string{"F5", "Control+r", "Meta+r", "Alt+ArrowLeft", "Alt+ArrowRight"}
 
-func (p planner) press(ctx context.Context, step Step) (*move, error) {
+func (p planner) press(ctx context.Context, step Step) (*action, error) {
 	key, err := parseKey(step.Key)
 	if err != nil {
 		return nil, err
 	}
-	t, err := p.aim(ctx, step.Ref, directly)
+	t, err := p.aim(ctx, step.Ref, protocol.ViaScript)
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +87,16 @@ func (p planner) press(ctx context.Context, step Step) (*move, error) {
 	if t.facts.Edit != "" && key.Text != "" && !leavesValue {
 		name, written = "a character key", key.Key
 	}
-	args := map[string]any{"key": key, "acts": !effect.Moves(key.Key), "edits": key.Key != "Enter" && key.Key != "Tab"}
-	return &move{
-		sends: key.Key == "Enter" || key.Key == " " && t.facts.Edit == "", presses: true,
-		will: fmt.Sprintf("Press %s in %s", name, t.described()), did: fmt.Sprintf("Pressed %s.", key),
+	return &action{
+		sendsAsIs: key.Key == "Enter" || key.Key == " " && t.facts.Edit == "", pressesKey: true,
+		summary: fmt.Sprintf("Press %s in %s", name, t.described()), result: fmt.Sprintf("Pressed %s.", key),
 		target: t, written: written, quiet: effect.Moves(key.Key),
 		effect: effect.OfKey(t.facts.Control, key.Key, key.Shift, key.command()),
 		do: func(ctx context.Context, r *run, t *target) error {
-			return r.keys(ctx, t, key.input(), "do.press", args)
+			args := protocol.KeyArming{Arming: r.arming(t), Acts: !effect.Moves(key.Key), Edits: key.Key != "Enter" && key.Key != "Tab"}
+			return r.keys(ctx, t, key.input(), args, func() error {
+				return runOp(ctx, r, t, protocol.Press, protocol.PressArgs{KeyArming: args, Key: key.Keystroke}, nil)
+			})
 		},
 	}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
 )
 
@@ -28,7 +29,7 @@ type Condition struct {
 
 // Wait returns once the condition holds, with what changed meanwhile.
 func (p *Page) Wait(ctx context.Context, condition Condition) (Report, error) {
-	return inTurn(ctx, p, func() (Report, error) {
+	return withLock(ctx, p, func() (Report, error) {
 		r := &run{page: p}
 		if condition.Text == "" && condition.Gone == "" {
 			return r.awaitChange(ctx, condition)
@@ -41,12 +42,12 @@ func (p *Page) Wait(ctx context.Context, condition Condition) (Report, error) {
 	})
 }
 
-func (p planner) wait(_ context.Context, step Step) (*move, error) {
+func (p planner) wait(_ context.Context, step Step) (*action, error) {
 	if step.Text == "" {
 		return nil, errors.New("a wait step needs the text to wait for")
 	}
-	return &move{
-		will: "Wait for some text", did: "The text is there.", quiet: true, passive: true,
+	return &action{
+		summary: "Wait for some text", result: "The text is there.", quiet: true, passive: true,
 		do: func(ctx context.Context, _ *run, _ *target) error {
 			return p.page.awaitText(ctx, Condition{Text: step.Text})
 		},
@@ -79,7 +80,7 @@ func (r *run) awaitChange(ctx context.Context, condition Condition) (Report, err
 	var reading snapshot.Reading
 	met, err := r.page.until(ctx, condition.limit(), func() (met bool, err error) {
 		reading, err = r.page.view.Changes(ctx, r.page.tab)
-		return reading.Text != "" || len(reading.Instructions) > 0 || r.page.activity.check(func(d *doings) bool { return len(d.notes) > 0 || d.untold != nil || d.form.stopped }), err
+		return reading.Text != "" || len(reading.Instructions) > 0 || r.page.activity.check(func(d *tabState) bool { return len(d.notes) > 0 || d.unreported != nil || d.form.stopped }), err
 	})
 	account := "The page changed."
 	if !met {
@@ -98,7 +99,7 @@ func (p *Page) until(ctx context.Context, limit time.Duration, holds func() (boo
 		ms := min(time.Until(deadline).Milliseconds(), unobservedMS)
 		var met bool
 		_, err := p.read(ctx, func() (none snapshot.Reading, err error) {
-			if err = p.tab.Page(ctx, driver.TopFrame, "change.await", map[string]any{"count": count, "ms": ms}, &count); err == nil {
+			if err = protocol.AwaitChange.Update(ctx, p.tab, driver.TopFrame, protocol.AwaitChangeArgs{Count: count, MS: ms}, &count); err == nil {
 				met, err = holds()
 			}
 			return none, err

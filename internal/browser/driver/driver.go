@@ -10,6 +10,7 @@ import (
 const TopFrame = 0
 
 // Tab is one leased tab. Every call fails once the tab is released, taken over or outside its origins.
+// Use it through the typed operations and events of the package protocol.
 type Tab interface {
 	// Page runs one of the page script's operations in a frame.
 	Page(ctx context.Context, frame int, op string, args, reply any) error
@@ -70,14 +71,4 @@ type TabInfo struct {
 	Title   string  `json:"title"`
 	URL     string  `json:"url"`
 	Origin  string  `json:"origin"`
-}
-
-// Listen is Tab.On with the event decoded. An event that does not fit Body is dropped.
-func Listen[Body any](ctx context.Context, tab Tab, event string, handle func(Body)) {
-	tab.On(ctx, event, func(raw json.RawMessage) {
-		var body Body
-		if len(raw) == 0 || json.Unmarshal(raw, &body) == nil {
-			handle(body)
-		}
-	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"bridge/internal/browser/act"
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/timing"
 )
 
@@ -58,13 +59,13 @@ func (l *Lease) addTab(info driver.TabInfo) *Tab {
 	t.Page = act.NewPage(t.ctx, t.Handle)
 	l.tabs = append(l.tabs, t)
 
-	driver.Listen(t.ctx, t.Handle, "moved", func(e struct{ Origin string }) { t.arrive(e.Origin) })
-	driver.Listen(t.ctx, t.Handle, "closed", func(struct{}) { t.Remove(act.ErrClosed) })
-	driver.Listen(t.ctx, t.Handle, "popup", t.addPopup)
-	driver.Listen(t.ctx, t.Handle, "titled", func(e struct{ Title string }) {
+	protocol.OnMoved.Listen(t.ctx, t.Handle, func(e struct{ Origin string }) { t.arrive(e.Origin) })
+	protocol.OnClosed.Listen(t.ctx, t.Handle, func(protocol.None) { t.Remove(act.ErrClosed) })
+	protocol.OnPopup.Listen(t.ctx, t.Handle, t.addPopup)
+	protocol.OnTitled.Listen(t.ctx, t.Handle, func(e struct{ Title string }) {
 		_ = t.edit(func() error { t.title = e.Title; return nil })
 	})
-	driver.Listen(t.ctx, t.Handle, "takenOver", func(struct{}) {
+	protocol.OnTakenOver.Listen(t.ctx, t.Handle, func(protocol.None) {
 		_ = t.edit(func() error { t.takeOver(""); return nil })
 		go func() {
 			l.record("take-over", "The owner cancelled debugging in the browser, and so took over")
@@ -84,13 +85,8 @@ func (l *Lease) addTab(info driver.TabInfo) *Tab {
 	return t
 }
 
-type popupEvent struct {
-	Tab    int
-	Origin string
-}
-
 // addPopup keeps a tab that this one opened, so that the owner can grant it in one step.
-func (t *Tab) addPopup(e popupEvent) {
+func (t *Tab) addPopup(e protocol.Popup) {
 	t.table.mu.Lock()
 	defer t.table.mu.Unlock()
 	if t.table.on(t.Lease.browser, e.Tab) != nil || t.state != Active || t.ctx.Err() != nil {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/wire"
 )
 
@@ -41,44 +42,36 @@ func Connect(conn *wire.Conn) (*Browser, error) {
 func (b *Browser) Route() driver.Route { return driver.Attached }
 
 // ask makes a call that involves no page, and so has no reason to be slow.
-func (b *Browser) ask(ctx context.Context, method string, body, reply any) error {
+func ask[Args, Reply any](ctx context.Context, b *Browser, command protocol.Command[Args, Reply], args Args) (Reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, replyTimeout, errSilent)
 	defer cancel()
-	return b.conn.Call(ctx, method, body, reply)
+	return command.Call(ctx, b.conn, args)
 }
 
 // Tabs returns the browser's HTTP(S) tabs, the most recently used first.
 func (b *Browser) Tabs(ctx context.Context) ([]driver.TabInfo, error) {
-	var tabs []driver.TabInfo
-	if err := b.ask(ctx, "tabs", nil, &tabs); err != nil {
-		return nil, err
-	}
+	tabs, err := ask(ctx, b, protocol.Tabs, protocol.None{})
 	for i := range tabs {
 		tabs[i].Browser = b
 	}
-	return tabs, nil
+	return tabs, err
 }
 
 // Open opens an address in a new background tab of a window, or with 0 of the current one.
 func (b *Browser) Open(ctx context.Context, window int, address string) (driver.TabInfo, error) {
-	tab := driver.TabInfo{Browser: b}
-	err := b.conn.Call(ctx, "open", struct {
-		URL    string `json:"url"`
-		Window int    `json:"windowId,omitempty"`
-	}{address, window}, &tab)
+	tab, err := protocol.Open.Call(ctx, b.conn, protocol.OpenArgs{URL: address, Window: window})
+	tab.Browser = b
 	return tab, err
 }
 
 // RedactURL masks the credentials in an address, by the extension's rules.
 func (b *Browser) RedactURL(ctx context.Context, address string) (string, error) {
-	var redacted string
-	err := b.ask(ctx, "redactUrl", map[string]string{"url": address}, &redacted)
-	return redacted, err
+	return ask(ctx, b, protocol.RedactURL, protocol.URLArgs{URL: address})
 }
 
 // Hold takes hold of a tab. The browser hears of it with the first Apply.
 func (b *Browser) Hold(tab int) driver.Handle {
-	h := &hold{browser: b, address: address{Tab: tab, Lease: rand.Text()[:10]}}
+	h := &hold{browser: b, address: protocol.Address{Tab: tab, Lease: rand.Text()[:10]}}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.holds[h.address.Lease] = h
@@ -86,10 +79,7 @@ func (b *Browser) Hold(tab int) driver.Handle {
 }
 
 func (b *Browser) deliver(notice json.RawMessage) error {
-	var event struct {
-		Lease, Event string
-		Body         json.RawMessage
-	}
+	var event protocol.Notice
 	if err := json.Unmarshal(notice, &event); err != nil {
 		return err
 	}

@@ -7,18 +7,8 @@ import (
 	"sync"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 )
-
-// address names a tab, and the hold on it, so that a late command cannot reach its next holder.
-type address struct {
-	Tab   int    `json:"tab"`
-	Lease string `json:"lease"`
-}
-
-type command struct {
-	address
-	Args any `json:"args,omitempty"`
-}
 
 type listener struct {
 	ctx    context.Context
@@ -29,38 +19,36 @@ type listener struct {
 // hold is the extension's driver.Handle.
 type hold struct {
 	browser *Browser
-	address address
+	address protocol.Address
 
 	mu        sync.Mutex
 	listeners []listener
 }
 
 func (h *hold) Call(ctx context.Context, name string, args, reply any) error {
-	return h.browser.conn.Call(ctx, name, command{h.address, args}, reply)
+	return h.browser.conn.Call(ctx, name, protocol.TabCall{Address: h.address, Args: args}, reply)
 }
 
 func (h *hold) Page(ctx context.Context, frame int, op string, args, reply any) error {
-	return h.Call(ctx, "page", struct {
-		Frame int    `json:"frame"`
-		Op    string `json:"op"`
-		Args  any    `json:"args,omitempty"`
-	}{frame, op, args}, reply)
+	return h.Call(ctx, string(protocol.Page), protocol.PageCall{Frame: frame, Op: op, Args: args}, reply)
 }
 
 func (h *hold) Apply(ctx context.Context, policy driver.Policy) (string, error) {
-	var at struct{ Origin string }
-	err := h.browser.ask(ctx, "lease", command{h.address, policy}, &at)
+	at, err := ask(ctx, h.browser, protocol.Lease, protocol.LeaseArgs{Address: h.address, Policy: policy})
 	return at.Origin, err
 }
 
-func (h *hold) Show(ctx context.Context) error { return h.browser.ask(ctx, "show", h.address, nil) }
+func (h *hold) Show(ctx context.Context) error {
+	_, err := ask(ctx, h.browser, protocol.Show, h.address)
+	return err
+}
 
 func (h *hold) Release() {
 	h.browser.mu.Lock()
 	delete(h.browser.holds, h.address.Lease)
 	h.browser.mu.Unlock()
 	// If this fails the link is down, and the extension lets go of every tab by itself.
-	_ = h.browser.ask(context.Background(), "release", h.address, nil)
+	_, _ = ask(context.Background(), h.browser, protocol.Release, h.address)
 }
 
 func (h *hold) On(ctx context.Context, event string, handle func(json.RawMessage)) {

@@ -12,6 +12,7 @@ import (
 
 	"bridge/extension"
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/wire"
 )
 
@@ -60,8 +61,8 @@ func (h *Hub) Serve(conn *wire.Conn, host int, popup func(context.Context, *Brow
 }
 
 func (b *Browser) greet() error {
-	var hello struct{ Build, Name string }
-	if err := b.ask(b.conn.Context(), "hello", map[string]string{"build": extension.Build()}, &hello); err != nil {
+	hello, err := ask(b.conn.Context(), b, protocol.Hello, protocol.HelloArgs{Build: extension.Build()})
+	if err != nil {
 		return fmt.Errorf("greet the extension: %w", err)
 	}
 	b.Name, b.Outdated = fmt.Sprintf("%.40s", hello.Name), hello.Build != extension.Build()

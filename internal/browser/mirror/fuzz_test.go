@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"golang.org/x/image/webp"
+
+	"bridge/internal/browser/protocol"
 )
 
 // A strip that is taken covers its own rectangle, and no more.
@@ -15,7 +17,7 @@ func FuzzPatch(f *testing.F) {
 	f.Add(halves, math.MaxInt, 0)
 	f.Add(halves[:24], 0, 0)
 	f.Fuzz(func(t *testing.T, webP []byte, x, y int) {
-		picture, err := patch{Width: 48, Height: 47, Strips: []strip{{X: x, Y: y, WebP: webP}}}.apply(&image.RGBA{})
+		picture, err := applyPatch(protocol.Patch{Width: 48, Height: 47, Strips: []protocol.Strip{{X: x, Y: y, WebP: webP}}}, &image.RGBA{})
 		if err != nil {
 			return
 		}

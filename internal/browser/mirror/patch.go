@@ -8,28 +8,15 @@ import (
 
 	"golang.org/x/image/webp"
 	"golang.org/x/sync/errgroup"
+
+	"bridge/internal/browser/protocol"
 )
 
 // maxSide is well above any picture that the extension makes.
 const maxSide = 4096
 
-// patch is the rectangle of a picture that has changed since the last frame.
-type patch struct {
-	// Width and Height are those of the whole picture.
-	Width  int     `json:"width"`
-	Height int     `json:"height"`
-	Strips []strip `json:"strips"`
-}
-
-// strip is one of the parts of a patch, which do not overlap.
-type strip struct {
-	X    int    `json:"x"`
-	Y    int    `json:"y"`
-	WebP []byte `json:"webp"`
-}
-
-// apply draws the patch on picture, or on a new one if the size has changed.
-func (p patch) apply(picture *image.RGBA) (*image.RGBA, error) {
+// applyPatch draws a patch on picture, or on a new one if the size has changed.
+func applyPatch(p protocol.Patch, picture *image.RGBA) (*image.RGBA, error) {
 	if min(p.Width, p.Height) <= 0 || max(p.Width, p.Height) > maxSide {
 		return nil, broken(fmt.Errorf("its size is %d by %d", p.Width, p.Height))
 	}
@@ -38,7 +25,7 @@ func (p patch) apply(picture *image.RGBA) (*image.RGBA, error) {
 	}
 	var drawing errgroup.Group
 	for _, strip := range p.Strips {
-		drawing.Go(func() error { return strip.draw(picture) })
+		drawing.Go(func() error { return drawStrip(strip, picture) })
 	}
 	if err := drawing.Wait(); err != nil {
 		return nil, broken(err)
@@ -50,7 +37,7 @@ func broken(cause error) error {
 	return fmt.Errorf("the browser sent a broken mirror frame: %w; open the mirror again", cause)
 }
 
-func (s strip) draw(picture *image.RGBA) error {
+func drawStrip(s protocol.Strip, picture *image.RGBA) error {
 	header, err := webp.DecodeConfig(bytes.NewReader(s.WebP))
 	if err != nil {
 		return err

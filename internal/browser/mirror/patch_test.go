@@ -6,6 +6,8 @@ import (
 	"image/color"
 	"strings"
 	"testing"
+
+	"bridge/internal/browser/protocol"
 )
 
 // halves is a lossy WebP of 16 by 16 pixels: white on the left and black on the right.
@@ -15,7 +17,7 @@ func TestAPatchChangesOnlyItsRectangle(t *testing.T) {
 	red := color.RGBA{R: 255, A: 255}
 	picture := image.NewRGBA(image.Rect(0, 0, 48, 48))
 	picture.SetRGBA(31, 16, red)
-	picture, err := patch{48, 48, []strip{{32, 16, halves}, {32, 32, halves}}}.apply(picture)
+	picture, err := applyPatch(protocol.Patch{Width: 48, Height: 48, Strips: []protocol.Strip{{X: 32, Y: 16, WebP: halves}, {X: 32, Y: 32, WebP: halves}}}, picture)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,13 +30,13 @@ func TestAPatchChangesOnlyItsRectangle(t *testing.T) {
 }
 
 func TestABrokenPatchIsRefused(t *testing.T) {
-	for name, broken := range map[string]patch{
-		"too large":     {1 << 20, 1 << 20, []strip{{0, 0, halves}}},
-		"past the edge": {48, 48, []strip{{33, 0, halves}}},
-		"before it":     {48, 48, []strip{{0, -1, halves}}},
-		"cut short":     {48, 48, []strip{{0, 0, halves[:24]}}},
+	for name, broken := range map[string]protocol.Patch{
+		"too large":     {Width: 1 << 20, Height: 1 << 20, Strips: []protocol.Strip{{X: 0, Y: 0, WebP: halves}}},
+		"past the edge": {Width: 48, Height: 48, Strips: []protocol.Strip{{X: 33, Y: 0, WebP: halves}}},
+		"before it":     {Width: 48, Height: 48, Strips: []protocol.Strip{{X: 0, Y: -1, WebP: halves}}},
+		"cut short":     {Width: 48, Height: 48, Strips: []protocol.Strip{{X: 0, Y: 0, WebP: halves[:24]}}},
 	} {
-		if _, err := broken.apply(&image.RGBA{}); err == nil || !strings.Contains(err.Error(), "broken mirror frame") {
+		if _, err := applyPatch(broken, &image.RGBA{}); err == nil || !strings.Contains(err.Error(), "broken mirror frame") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

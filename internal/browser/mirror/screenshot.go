@@ -10,24 +10,17 @@ import (
 	"image/jpeg"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 )
 
 // Picture is an encoded image. Its longer side has at most 1,568 pixels.
-type Picture struct {
-	MediaType string `json:"mediaType"`
-	Data      []byte `json:"data"`
-}
+type Picture protocol.Picture
 
 // Screenshot takes a picture of the tab's viewport. The tab may be in the background.
-// Unless outline is empty, the picture is cropped around it and marks it. It is in CSS pixels of the top viewport.
-func Screenshot(ctx context.Context, tab driver.Tab, outline image.Rectangle) (Picture, error) {
-	args := map[string]any{}
-	if !outline.Empty() {
-		args["outline"] = map[string]int{"left": outline.Min.X, "top": outline.Min.Y, "right": outline.Max.X, "bottom": outline.Max.Y}
-	}
-	var picture Picture
-	err := tab.Call(ctx, "screenshot", args, &picture)
-	return picture, err
+// If there is an outline, the picture is cropped around it and marks it.
+func Screenshot(ctx context.Context, tab driver.Tab, outline *protocol.Rect) (Picture, error) {
+	picture, err := protocol.Screenshot.Call(ctx, tab, protocol.ScreenshotArgs{Outline: outline})
+	return Picture(picture), err
 }
 
 // Decode returns the picture's pixels.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 )
 
 const leaveTimeout = 2 * time.Second
@@ -15,24 +16,23 @@ const leaveTimeout = 2 * time.Second
 // paint gets the whole current picture, and must be done with it when it returns. Only then is
 // the next frame asked for, so a slow viewer skips frames instead of falling behind.
 func Watch(ctx context.Context, tab driver.Tab, paint func(*image.RGBA)) error {
-	viewer := map[string]string{"viewer": rand.Text()}
+	viewer := protocol.MirrorArgs{Viewer: rand.Text()}
 	defer func() {
 		leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
 		defer cancel()
 		// If this fails the tab is lost, which has ended its mirror too.
-		_ = tab.Call(leaving, "mirror.leave", viewer, nil)
+		_, _ = protocol.MirrorLeave.Call(leaving, tab, viewer)
 	}()
 	picture := &image.RGBA{}
 	for {
-		var next patch
-		if err := tab.Call(ctx, "mirror.next", viewer, &next); err != nil {
+		next, err := protocol.MirrorNext.Call(ctx, tab, viewer)
+		if err != nil {
 			return err
 		}
 		if len(next.Strips) == 0 {
 			continue
 		}
-		var err error
-		if picture, err = next.apply(picture); err != nil {
+		if picture, err = applyPatch(next, picture); err != nil {
 			return err
 		}
 		paint(picture)

@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 )
 
 // Budgets of an account of changes, in bytes.
@@ -22,7 +23,7 @@ const (
 
 // Changes tells what changed since the last Read or Changes. Of a new page, it gives the start.
 func (v *View) Changes(ctx context.Context, tab driver.Tab) (Reading, error) {
-	if err := v.refresh(ctx, tab, request{}); err != nil {
+	if err := v.refresh(ctx, tab, protocol.ReadArgs{}); err != nil {
 		return Reading{}, err
 	}
 	laid := layOut(v.page, style{})

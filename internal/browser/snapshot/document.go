@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+
+	"bridge/internal/browser/protocol"
 )
 
 // The marks that begin a shape. The page script's entries.ts describes them.
@@ -33,20 +35,9 @@ type entry struct {
 	rendered string
 }
 
-// header is what the page script says of a document as a whole.
-type header struct {
-	Document, Revision int
-	Title, URL         string
-	Loading            bool
-	Viewport           struct{ Width, Height, Top, Page int }
-	// Start is the index of the first entry in view, and Modal the page's number for a modal dialog.
-	Start, Modal int
-	Cuts         []string
-}
-
 // document is one reading of one frame. It does not change once it is built.
 type document struct {
-	header
+	protocol.Header
 	entries []*entry
 	// modal is the ref of the dialog that makes the rest inert, or 0.
 	modal int
@@ -61,11 +52,8 @@ type frame struct {
 	absence  string
 }
 
-// patch lists a document's entries, as runs of earlier ones and new ones.
-type patch struct{ Shapes, Texts, Unseen string }
-
-// apply returns the entries that follow from before. number gives the agent's ref for one of the page's.
-func (p patch) apply(before []*entry, number func(int) int) ([]*entry, error) {
+// applyEntries returns the entries that follow from before. number gives the agent's ref for one of the page's.
+func applyEntries(p protocol.Entries, before []*entry, number func(int) int) ([]*entry, error) {
 	if p.Shapes == "" {
 		return nil, nil
 	}
@@ -101,7 +89,7 @@ func (p patch) apply(before []*entry, number func(int) int) ([]*entry, error) {
 }
 
 // quotedLines says which lines of Texts are quotations or code.
-func (p patch) quotedLines() map[int]bool {
+func quotedLines(p protocol.Entries) map[int]bool {
 	lines := map[int]bool{}
 	for shape := range strings.SplitSeq(p.Shapes, "\n") {
 		if strings.HasSuffix(shape, "+") {

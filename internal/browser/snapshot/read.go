@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/wire"
 )
 
@@ -45,7 +46,7 @@ func (v *View) Read(ctx context.Context, tab driver.Tab, options Options) (Readi
 	// Paging through a large page must not walk all of it for each part.
 	whole := options.Cursor == "" || options.URLs
 	locate := !options.Full && !narrowed && options.Cursor == ""
-	if err := v.refresh(ctx, tab, request{Whole: whole, URLs: options.URLs, Locate: locate}); err != nil {
+	if err := v.refresh(ctx, tab, protocol.ReadArgs{Whole: whole, URLs: options.URLs, Locate: locate}); err != nil {
 		return Reading{}, err
 	}
 	how := style{complete: options.Full || narrowed, urls: options.URLs}

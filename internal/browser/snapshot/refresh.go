@@ -9,6 +9,7 @@ import (
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/injection"
+	"bridge/internal/browser/protocol"
 )
 
 // frameTimeout bounds the wait for a child frame, so that one that hangs does not hold up the rest.
@@ -16,32 +17,19 @@ const frameTimeout = 3 * time.Second
 
 const maxInstructions = 20
 
-// request is the argument of the page script's "read".
-type request struct {
-	Document int  `json:"document"`
-	Revision int  `json:"revision"`
-	Whole    bool `json:"whole"`
-	URLs     bool `json:"urls"`
-	Locate   bool `json:"locate"`
+// reply is the page script's answer, with a result for each of its Frames.
+type reply struct {
+	protocol.Reading
+	children []result
 }
 
-// reply is the page script's answer, with the answers of the frames inside.
-type reply struct {
-	header
-	patch
-	Frames []struct {
-		Ref    int
-		ID     *int
-		Origin string
-		// Late says that some frame did not start in time, so this one may be granted after all.
-		Late  bool
-		reply *reply
-		err   error
-	}
+type result struct {
+	reply *reply
+	err   error
 }
 
 // refresh reads the tab's frames again.
-func (v *View) refresh(ctx context.Context, tab driver.Tab, ask request) error {
+func (v *View) refresh(ctx context.Context, tab driver.Tab, ask protocol.ReadArgs) error {
 	answer, err := fetch(ctx, tab, driver.TopFrame, v.page, ask)
 	if err != nil {
 		return err
@@ -58,22 +46,23 @@ func (v *View) refresh(ctx context.Context, tab driver.Tab, ask request) error {
 	return nil
 }
 
-func fetch(ctx context.Context, tab driver.Tab, id int, held *document, ask request) (*reply, error) {
+func fetch(ctx context.Context, tab driver.Tab, id int, held *document, ask protocol.ReadArgs) (*reply, error) {
 	ask.Document, ask.Revision = 0, 0
 	if held != nil {
 		ask.Document, ask.Revision = held.Document, held.Revision
 	}
-	answer := &reply{}
-	if err := tab.Page(ctx, id, "read", ask, answer); err != nil {
+	reading, err := protocol.Read.Call(ctx, tab, id, ask)
+	if err != nil {
 		return nil, err
 	}
+	answer := &reply{reading, make([]result, len(reading.Frames))}
 	ask.Locate = false
 	limited, cancel := context.WithTimeout(ctx, frameTimeout)
 	defer cancel()
 	var children sync.WaitGroup
-	for i := range answer.Frames {
-		if child := &answer.Frames[i]; child.ID != nil {
-			children.Go(func() { child.reply, child.err = fetch(limited, tab, *child.ID, held.child(*child.ID), ask) })
+	for i, child := range answer.Frames {
+		if got := &answer.children[i]; child.ID != nil {
+			children.Go(func() { got.reply, got.err = fetch(limited, tab, *child.ID, held.child(*child.ID), ask) })
 		}
 	}
 	children.Wait()
@@ -101,27 +90,28 @@ func (v *View) build(answer *reply, held *document, path []int) (*document, erro
 	if held != nil && held.Document == answer.Document {
 		before = held.entries
 	}
-	entries, err := answer.apply(before, number)
+	entries, err := applyEntries(answer.Entries, before, number)
 	if err != nil {
 		return nil, err
 	}
-	built := &document{header: answer.header, entries: entries, frames: map[int]frame{}}
+	built := &document{Header: answer.Header, entries: entries, frames: map[int]frame{}}
 	built.Title, built.URL = clean(built.Title), clean(built.URL)
 	v.noteInstructions(answer, built)
 	if answer.Modal != 0 {
 		built.modal = number(answer.Modal)
 	}
-	for _, child := range answer.Frames {
+	for i, child := range answer.Frames {
 		if child.Ref == 0 {
 			continue
 		}
 		var inner frame
-		if child.reply != nil {
+		got := answer.children[i]
+		if got.reply != nil {
 			inner.id = *child.ID
-			inner.document, child.err = v.build(child.reply, held.child(inner.id), append(slices.Clip(path), inner.id))
+			inner.document, got.err = v.build(got.reply, held.child(inner.id), append(slices.Clip(path), inner.id))
 		}
 		if inner.document == nil {
-			inner.absence = absence(child.Origin, child.Late, child.err)
+			inner.absence = absence(child.Origin, child.Late, got.err)
 		}
 		built.frames[number(child.Ref)] = inner
 	}
@@ -145,7 +135,7 @@ func absence(origin string, late bool, err error) string {
 
 func (v *View) noteInstructions(answer *reply, built *document) {
 	page := sync.OnceValue(func() string { return built.Title + "\n" + built.text() })
-	quoted := sync.OnceValue(answer.quotedLines)
+	quoted := sync.OnceValue(func() map[int]bool { return quotedLines(answer.Entries) })
 	for _, text := range []injection.Text{
 		{Lines: answer.Title, Page: page},
 		{Lines: answer.Texts, Page: page, Quoted: func(line int) bool { return quoted()[line] }},

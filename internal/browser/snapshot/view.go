@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/protocol"
 	"bridge/internal/wire"
 )
 
@@ -54,7 +55,7 @@ func (v *View) Locate(ref string) (Target, error) {
 
 // Contains reports whether the page shows text, in any letter case and spacing. It sees only redacted text.
 func (v *View) Contains(ctx context.Context, tab driver.Tab, text string) (bool, error) {
-	if err := v.refresh(ctx, tab, request{}); err != nil {
+	if err := v.refresh(ctx, tab, protocol.ReadArgs{}); err != nil {
 		return false, err
 	}
 	return strings.Contains(v.page.text(), compact(clean(text))), nil

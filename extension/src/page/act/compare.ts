@@ -1,7 +1,5 @@
 // Tells a value that a page has only formatted from one that it has changed.
-
-/** How a control holds what it was given: exactly (""), in another format, with parts added or lost, or not at all. */
-export type Verdict = "" | "formatted" | "altered" | "rejected";
+import type { Verdict } from "../../protocol.gen";
 
 const fold = (text: string) => text.normalize("NFKD").toLowerCase().replace(/\s+/g, "");
 const bare = (text: string) => text.replace(/[^\p{L}\p{N}]+/gu, "");

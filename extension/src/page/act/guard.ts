@@ -1,9 +1,9 @@
-// Stands watch over one action: stops input that would land on the wrong element, holds back a
+// Guards one action: stops input that would land on the wrong element, holds back a
 // form that would be submitted without consent, and notes what really happened.
 import { elementAt, flatClosest, flatContains, focusedElement } from "../dom";
 import { changeCount } from "../read/mutations";
 import { actingOn } from "../read/refs";
-import { lifetime, tell } from "../runtime";
+import { lifetime, notify } from "../runtime";
 import { currentField } from "./edit";
 import { scriptedSubmitters } from "./facts";
 import { givenValues, trackDeferredWork, type Verify } from "./kept";
@@ -15,7 +15,7 @@ const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "textInput", "keyup"];
 const START_KEY = "F23";
 const END_KEY = "F24";
 // If the service never comes back for the outcome, the person's own input must work again.
-const LONGEST_WATCH_MS = 15_000;
+const LONGEST_GUARD_MS = 15_000;
 
 export const { navigation } = window as { navigation?: EventTarget };
 
@@ -26,18 +26,18 @@ export interface NavigateEvent extends Event {
   sourceElement?: Element | null;
 }
 
-export interface Orders {
+export interface GuardConfig {
   /** The point that the pointer is sent to, and what must still be under it. Without it, keys must reach the target. */
   pointer?: { x: number; y: number; under: Element };
   /** False when nobody was asked about this action, so it must not submit a form. */
   maySubmit: boolean;
-  /** Readies the target for keys once their start mark arrives. Until then the watch leaves all input alone. */
+  /** Readies the target for keys once their start mark arrives. Until then the guard leaves all input alone. */
   prepare?(): void;
   /** Throws if the target is no longer what was aimed at. */
   recheck(): void;
 }
 
-export class Watch {
+export class ActionGuard {
   delivered = false;
   blocked = false;
   held = false;
@@ -57,7 +57,7 @@ export class Watch {
   private edited = false;
   private readonly changesBefore = changeCount();
   private readonly ending = new AbortController();
-  private readonly expiry = setTimeout(() => this.end(), LONGEST_WATCH_MS);
+  private readonly expiry = setTimeout(() => this.end(), LONGEST_GUARD_MS);
   private readonly departures: Event[] = [];
   private pressed = false;
   private prepared = false;
@@ -70,16 +70,16 @@ export class Watch {
 
   constructor(
     readonly element: Element,
-    private readonly orders: Orders,
+    private readonly config: GuardConfig,
   ) {
     const options = { capture: true, signal: this.ending.signal };
     lifetime.addEventListener("abort", () => this.end(), options);
-    for (const type of orders.pointer ? POINTER_EVENTS : KEY_EVENTS) addEventListener(type, this.onInput, options);
+    for (const type of config.pointer ? POINTER_EVENTS : KEY_EVENTS) addEventListener(type, this.onInput, options);
     addEventListener("input", () => (this.edited = true), options);
     // These events do not leave their shadow root.
     for (const root of new Set([window, element.getRootNode()])) {
       root.addEventListener("submit", this.onSubmit, options);
-      if (orders.maySubmit)
+      if (config.maySubmit)
         root.addEventListener("invalid", ({ target }) => (this.invalid ??= target as HTMLInputElement), options);
     }
     navigation?.addEventListener("navigate", (event) => this.onNavigate(event as NavigateEvent), options);
@@ -99,11 +99,11 @@ export class Watch {
   }
 
   /** Aborts at the next action, when the person uses the page, or after a while. */
-  aftermath(): AbortSignal {
-    return AbortSignal.any([this.following.signal, lifetime, AbortSignal.timeout(LONGEST_WATCH_MS)]);
+  followUpSignal(): AbortSignal {
+    return AbortSignal.any([this.following.signal, lifetime, AbortSignal.timeout(LONGEST_GUARD_MS)]);
   }
 
-  endAftermath(): void {
+  endFollowUp(): void {
     this.following.abort();
   }
 
@@ -125,7 +125,7 @@ export class Watch {
 
   private readonly onInput = (event: Event): void => {
     if (this.over || !this.isOurs(event)) return;
-    if (this.orders.prepare && !this.prepared) {
+    if (this.config.prepare && !this.prepared) {
       if ((event as KeyboardEvent).code === START_KEY) this.start(event);
       return;
     }
@@ -146,7 +146,7 @@ export class Watch {
 
   /** A handler may move the focus between two keys, or put another control under the second click of two. */
   private strays(event: Event): boolean {
-    const { pointer } = this.orders;
+    const { pointer } = this.config;
     if (!pointer) {
       return (
         event.type !== "keyup" &&
@@ -171,7 +171,7 @@ export class Watch {
     cancel(mark);
     this.prepared = true;
     try {
-      this.orders.prepare?.();
+      this.config.prepare?.();
     } catch {
       this.blocked = true;
     }
@@ -191,7 +191,7 @@ export class Watch {
 
   /** The person may click elsewhere meanwhile. */
   private isOurs(event: Event): boolean {
-    const { pointer } = this.orders;
+    const { pointer } = this.config;
     const { clientX, clientY } = event as MouseEvent;
     // A frame may have moved since the point was worked out, so there every press is checked.
     const here = !pointer || window !== top || Math.hypot(clientX - pointer.x, clientY - pointer.y) < 2;
@@ -200,11 +200,11 @@ export class Watch {
 
   private reaches(event: Event): boolean {
     try {
-      this.orders.recheck();
+      this.config.recheck();
     } catch {
       return false;
     }
-    const { pointer } = this.orders;
+    const { pointer } = this.config;
     if (!pointer) return flatContains(this.element, focusedElement() ?? document.documentElement);
     const { clientX, clientY } = event as MouseEvent;
     return flatContains(pointer.under, elementAt(clientX, clientY));
@@ -215,13 +215,13 @@ export class Watch {
     this.invalid = undefined;
     const { submitter } = event as SubmitEvent;
     if (/^dialog$/i.test(submitter?.getAttribute("formmethod") ?? form.getAttribute("method") ?? "")) return;
-    if (this.delivered && !this.orders.maySubmit) this.hold(event);
+    if (this.delivered && !this.config.maySubmit) this.hold(event);
     else if (!form.matches("[target]:not([target=_self],[target=''])")) this.departures.push(event);
   };
 
   private onNavigate(event: NavigateEvent): void {
     const submits = event.formData !== null || event.sourceElement instanceof HTMLFormElement;
-    if (submits && this.delivered && !this.orders.maySubmit && event.cancelable) this.hold(event);
+    if (submits && this.delivered && !this.config.maySubmit && event.cancelable) this.hold(event);
     else if (!event.destination.sameDocument && event.downloadRequest === null) this.departures.push(event);
   }
 
@@ -241,27 +241,27 @@ function cancelIfStray(release: MouseEvent): void {
   if (release.detail === 0) cancel(release);
 }
 
-let watch: Watch | undefined;
+let guard: ActionGuard | undefined;
 
-export function startWatch(element: Element, orders: Orders): Watch {
-  watch?.end();
-  watch?.endAftermath();
+export function startGuard(element: Element, config: GuardConfig): ActionGuard {
+  guard?.end();
+  guard?.endFollowUp();
   actingOn(element);
-  watch = new Watch(element, orders);
-  return watch;
+  guard = new ActionGuard(element, config);
+  return guard;
 }
 
-/** Tells the driver when the person uses the page, since what follows is not the agent's doing. */
+/** Notifies the driver when the person uses the page, since the agent did not cause what follows. */
 export function watchForPerson(): void {
   const onPress = ({ isTrusted }: Event) => {
-    if (!isTrusted || watch?.ended === false) return;
-    watch?.endAftermath();
-    tell("person.input");
+    if (!isTrusted || guard?.ended === false) return;
+    guard?.endFollowUp();
+    notify("person.input");
   };
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, onPress, { capture: true, signal: lifetime });
 }
 
-/** The watch over the latest action in this document. */
-export function latestWatch(): Watch | undefined {
-  return watch;
+/** The guard of the latest action in this document. */
+export function latestGuard(): ActionGuard | undefined {
+  return guard;
 }

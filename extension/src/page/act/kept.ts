@@ -1,7 +1,7 @@
 // Follows a value after it was given, since a page may undo it a moment later.
+import type { Verdict } from "../../protocol.gen";
 import { nameOf } from "../read/describe";
-import { tell } from "../runtime";
-import type { Verdict } from "./compare";
+import { notify } from "../runtime";
 import { nextFrame } from "./point";
 
 /** How long a reply waits for a timer that the page set during an edit. */
@@ -35,7 +35,7 @@ export function trackDeferredWork(ms = TIMER_WAIT_MS): () => Promise<unknown> | 
 export function followValue(control: Element, verify: Verify, signal: AbortSignal): void {
   const timer = setInterval(() => {
     const undone = !signal.aborted && control.isConnected && verify() === "rejected";
-    if (undone) tell("form", { kind: "undone", what: JSON.stringify(nameOf(control)) });
+    if (undone) notify("form", { kind: "undone", what: JSON.stringify(nameOf(control)) });
     if (undone || signal.aborted) clearInterval(timer);
   }, FOLLOW_EVERY_MS);
 }

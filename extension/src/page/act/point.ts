@@ -1,5 +1,7 @@
 // Finds a point at which the pointer really reaches an element.
+
 import { Refusal } from "../../channel";
+import type { FrameSpotArgs, Spot } from "../../protocol.gen";
 import { within } from "../../wait";
 import { elementAt, flatClosest, flatContains, flatParent } from "../dom";
 import { frameElement } from "../frames";
@@ -20,20 +22,6 @@ const SPOTS = [
 const FRAME_TIMEOUT_MS = 100;
 const UNCOVER_FRAMES = 30;
 const ANIMATION_TIMEOUT_MS = 1000;
-
-interface Rect {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
-
-/** A point in the frame's viewport, and the box around the element there. */
-export interface Spot {
-  x: number;
-  y: number;
-  box: Rect;
-}
 
 export interface Reach extends Spot {
   /** The innermost element at the point. */
@@ -147,7 +135,7 @@ function refuseCovered(cover: Element | null): never {
 }
 
 /** Moves a spot in a child frame into this frame's viewport. */
-export async function throughFrame({ frame, spot }: { frame: number; spot: Spot }): Promise<Spot> {
+export async function throughFrame({ frame, spot }: FrameSpotArgs): Promise<Spot> {
   const element = frameElement(frame) as HTMLElement;
   let moved = place(element, spot);
   if (elementAt(moved.x, moved.y) === element) return moved;

@@ -1,11 +1,10 @@
 // Scrolls the page, or the scroll area that holds an element.
+import type { ScrollArgs } from "../../protocol.gen";
 import { elementAt, flatParent } from "../dom";
 import { nextFrame } from "./point";
 
 // A little overlap keeps a line from falling between two screens.
 const SCREEN = 0.85;
-
-export type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
 
 function scrollerOf(element: Element | null, sideways: boolean): Element | undefined {
   for (let at = element; at && at !== document.scrollingElement; at = flatParent(at)) {
@@ -25,7 +24,7 @@ function areaFor(element: Element | undefined, sideways: boolean): Element {
 }
 
 /** With no direction, brings the element into view. `screens` is the distance. */
-export async function scroll(element: Element | undefined, direction: Direction | undefined, screens: number) {
+export async function scroll(element: Element | undefined, { direction, screens }: ScrollArgs) {
   const sideways = direction === "left" || direction === "right";
   const area = areaFor(element, sideways);
   const position = () => Math.round(Math.abs(sideways ? area.scrollLeft : area.scrollTop));

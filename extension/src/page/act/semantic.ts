@@ -1,4 +1,5 @@
 // Stand-ins for trusted input, for when there is no debugger. A page can tell them from a person's.
+import type { Keystroke } from "../../protocol.gen";
 import { flatContains, focusedElement } from "../dom";
 import { announceEdit, currentField } from "./edit";
 import { editKind, formOf } from "./facts";
@@ -39,13 +40,11 @@ export function insert(element: Element, text: string): void {
   announceEdit(element);
 }
 
-export type Key = KeyboardEventInit & { text?: string };
-
 /**
  * Types a text, of which `keys` are the first characters. Unless `eachKey` is set or the page handles
  * the first key itself, that key brings in the whole text.
  */
-export function type(element: Element, text: string, keys: Key[], eachKey: boolean): void {
+export function type(element: Element, text: string, keys: Keystroke[], eachKey: boolean): void {
   const [first, ...others] = keys;
   if (!first) {
     insert(element, text);
@@ -60,7 +59,7 @@ export function type(element: Element, text: string, keys: Key[], eachKey: boole
 }
 
 /** Returns false if the page handled the key itself. */
-export function press(element: Element, key: Key, text = key.text): boolean {
+export function press(element: Element, key: Keystroke, text = key.text): boolean {
   const send = (kind: string) => {
     // Older pages read a keypress by its character's code.
     const charCode = kind === "keypress" ? (key.text?.codePointAt(0) ?? 0) : 0;

@@ -1,62 +1,54 @@
 // Reports what became of an action, as soon as the page has dealt with it.
+import type { Outcome, SettleArgs } from "../../protocol.gen";
 import { nextTask, within } from "../../wait";
 import { changeCount, nextChange } from "../read/mutations";
 import { readOps } from "../read/ops";
 import { complaintOf } from "./edit";
-import { latestWatch, type Watch } from "./guard";
+import { type ActionGuard, latestGuard } from "./guard";
 import { followValue } from "./kept";
 import { nextFrame } from "./point";
 
 const QUIET_LIMIT_MS = 100;
 
-interface Settling {
-  /** Set if input is being sent together with this request, which then waits for its end. */
-  number?: number;
-  /** If the page has not changed since an earlier report's `count`, it gets one more frame. */
-  since?: number;
-  /** The arguments of a read to make at once, if the action plainly worked. */
-  read?: Parameters<typeof readOps.read>[0];
-}
-
-let waiting: { number: number | undefined; watch: Watch } | undefined;
+let waiting: { number: number | undefined; guard: ActionGuard } | undefined;
 
 /** Ends the wait of the settle with that number: the end of its input is not coming. */
-export function settleNow({ number }: { number: number }): void {
-  if (waiting?.number === number) waiting.watch.end();
+export function settleNow({ number }: SettleArgs): void {
+  if (waiting && waiting.number === number) waiting.guard.end();
 }
 
-export async function settle({ number, since, read }: Settling) {
-  const watch = latestWatch();
+export async function settle({ number, since, read }: SettleArgs): Promise<Outcome> {
+  const guard = latestGuard();
   // A new document knows nothing of the action that led to it.
-  if (!watch) return { watched: false };
-  waiting = { number, watch };
-  if (number) await watch.inputOver.promise;
+  if (!guard) return { watched: false };
+  waiting = { number, guard };
+  if (number) await guard.inputOver.promise;
   // A router, and a page that has done nothing yet, may have work queued.
-  if (!number || watch.rerouted || !watch.changed) await nextTask();
+  if (!number || guard.rerouted || !guard.changed) await nextTask();
   if (since === changeCount()) {
     await within<unknown>(QUIET_LIMIT_MS, Promise.race([nextChange(), nextFrame()]), () => undefined);
     await nextTask();
   }
-  const { verify, deferredWork, keyDriven } = watch;
-  watch.deferredWork = undefined;
-  const edited = verify && deferredWork && watch.delivered && !keyDriven;
+  const { verify, deferredWork, keyDriven } = guard;
+  guard.deferredWork = undefined;
+  const edited = verify && deferredWork && guard.delivered && !keyDriven;
   if (edited) await deferredWork();
-  watch.end();
-  const { delivered, blocked, held, leaving, changed } = watch;
-  const outcome = {
+  guard.end();
+  const { delivered, blocked, held, leaving, changed } = guard;
+  const outcome: Outcome = {
     watched: true,
     delivered,
     blocked,
     held,
     leaving,
     changed,
-    invalid: watch.invalid && complaintOf(watch.invalid),
+    invalid: guard.invalid && complaintOf(guard.invalid),
     keyDriven,
     value: verify?.() ?? "",
     count: changeCount(),
   };
   const kept = !keyDriven && outcome.value !== "rejected";
-  if (edited && kept) followValue(watch.element, verify, watch.aftermath());
+  if (edited && kept) followValue(guard.element, verify, guard.followUpSignal());
   const worked = delivered && changed && !held && !leaving && kept;
   return read && worked ? { ...outcome, read: await readOps.read(read) } : outcome;
 }

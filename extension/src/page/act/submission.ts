@@ -1,5 +1,5 @@
 // Stops an approved action if the page changes the form between the owner's answer and the sending.
-import { tell } from "../runtime";
+import { notify } from "../runtime";
 import { sameValue } from "./compare";
 import { isCopy, labelOf, type Shown, type ShownField, seenValues, valuesOf } from "./context";
 import { destinationOf, formProperty } from "./facts";
@@ -52,7 +52,7 @@ class Submission {
     if (!first) return;
     this.afterHandlers(event, root, () => {
       const what = this.changedEntry(data, true);
-      if (what) tell("form", { kind: "changed", what });
+      if (what) notify("form", { kind: "changed", what });
     });
   }
 
@@ -73,7 +73,7 @@ class Submission {
   private stopIf(event: Event, what: string | undefined): void {
     if (!what) return;
     cancel(event);
-    tell("form", { kind: "stopped", what });
+    notify("form", { kind: "stopped", what });
   }
 
   private allows({ values, backing }: ShownField, value: string): boolean {

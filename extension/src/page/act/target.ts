@@ -1,5 +1,7 @@
 // Finds the element that an action is meant for.
+
 import { Refusal } from "../../channel";
+import type { AwaitOptionArgs, Locator } from "../../protocol.gen";
 import { within } from "../../wait";
 import { flatClosest, flatContains, flatParent, focusedElement, shadowRootOf } from "../dom";
 import { nameOf, roleOf } from "../read/describe";
@@ -11,12 +13,6 @@ const MOST_LISTED = 30;
 // A list may also be revealed by a CSS transition, which no observer reports.
 const TRANSITION_MS = 50;
 
-/** A ref; an option of the list that a ref controls; or, with neither, whatever has the focus. */
-export interface Target {
-  ref?: number;
-  option?: string;
-}
-
 /** An option often has a second part, such as a person's team, which a person would not say. */
 function namesOfOption(option: Element): string[] {
   const texts = document.createNodeIterator(option, NodeFilter.SHOW_TEXT, (text) => Number(!!text.nodeValue?.trim()));
@@ -25,7 +21,7 @@ function namesOfOption(option: Element): string[] {
   return [name, name.startsWith(`${first} `) ? first : name];
 }
 
-export function find({ ref, option }: Target): Element {
+export function find({ ref, option }: Locator): Element {
   if (!ref) return focusedElement() ?? document.documentElement;
   const element = resolve(ref);
   if (option === undefined) return element;
@@ -34,7 +30,7 @@ export function find({ ref, option }: Target): Element {
 }
 
 /** Waits up to `ms` for an option to be shown, and reports whether it is. */
-export async function awaitOption(target: Target & { ms: number }): Promise<boolean> {
+export async function awaitOption(target: AwaitOptionArgs): Promise<boolean> {
   const deadline = performance.now() + target.ms;
   for (;;) {
     const options = optionsOf(resolve(target.ref ?? 0));
@@ -72,7 +68,7 @@ const listOf = (option: Element) => flatClosest(option, "[role=listbox],[role=me
 const otherLists = new WeakMap<Element, Set<Element>>();
 
 /** Notes the lists that show before a control is opened. If it may be open already, a floating one may be its own. */
-export function noteOtherLists({ ref = 0 }: Target): void {
+export function noteOtherLists({ ref = 0 }: Locator): void {
   const control = resolve(ref);
   const mayBeOpen = control.getAttribute("aria-expanded") === "true" || flatContains(control, focusedElement());
   const lists = new Set(shownOptions(document.documentElement).map(listOf));

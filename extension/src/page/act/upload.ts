@@ -1,5 +1,7 @@
 // Gives files to a file field: the one that was named, or the one whose chooser the named control opens.
+
 import { Refusal } from "../../channel";
+import type { Chunk, FileInfo } from "../../protocol.gen";
 import { within } from "../../wait";
 import { announceEdit } from "./edit";
 import { activatedBy } from "./facts";
@@ -49,7 +51,7 @@ export async function openedFileInput(ms: number): Promise<HTMLInputElement> {
 let received: Uint8Array<ArrayBuffer>[][] = [];
 
 /** Files come in pieces, since a message to the browser holds at most 1 MiB. */
-export function receiveChunk({ first, file, data }: { first?: boolean; file: number; data: string }): void {
+export function receiveChunk({ first, file, data }: Chunk): void {
   if (first) received = [];
   const binary = atob(data);
   const bytes = new Uint8Array(binary.length);
@@ -57,7 +59,7 @@ export function receiveChunk({ first, file, data }: { first?: boolean; file: num
   received[file] = [...(received[file] ?? []), bytes];
 }
 
-export function attachFiles(input: HTMLInputElement, files: { name: string; type: string; size: number }[]): void {
+export function attachFiles(input: HTMLInputElement, files: FileInfo[]): void {
   if (files.length > 1 && !input.multiple) throw new Refusal("bad_value", "it takes one file; give one path");
   const transfer = new DataTransfer();
   for (const [index, { name, type, size }] of files.entries()) {

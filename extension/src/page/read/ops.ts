@@ -1,8 +1,9 @@
 // The operation that reads a document for the Go package `snapshot`.
+import type { ReadArgs, Reading } from "../../protocol.gen";
 import { redactText, redactUrl } from "../../redact/text";
 import { within } from "../../wait";
 import { frameIdOf, linkFrames } from "../frames";
-import type { Ops } from "../runtime";
+import type { PageHandlers } from "../runtime";
 import { takeDirty, unwatchRemoved } from "./dirty";
 import { notable } from "./items";
 import { takeChanged } from "./mutations";
@@ -20,21 +21,10 @@ const SWEEP_EVERY = 50;
 /** How long a read waits for the scripts of new frames to start. */
 const LINK_MS = 2000;
 
-interface Request {
-  /** The document and the revision of it that the service holds. */
-  document: number;
-  revision: number;
-  /** Walk everything, whether or not a change was noticed. */
-  whole: boolean;
-  urls: boolean;
-  /** Say where the viewport starts. */
-  locate: boolean;
-}
-
 let last: Walk | undefined;
 let revision = 0;
 
-function walk(request: Request): Walk {
+function walk(request: ReadArgs): Walk {
   const held = request.document === DOCUMENT_ID && request.revision === revision;
   const reusable = held && !request.whole && last && last.cuts.size === 0 && last.entries.length >= SMALL_PAGE;
   const dirty = reusable ? takeDirty() : void takeChanged();
@@ -59,7 +49,7 @@ async function framesOf(elements: Element[]) {
     const id = frameIdOf(element);
     const origin = id === undefined ? URL.parse((element as HTMLIFrameElement).src)?.origin : undefined;
     return {
-      ref: knownNumber(element),
+      ref: knownNumber(element) ?? 0,
       id,
       late,
       origin: origin && origin !== "null" ? redactText(origin) : undefined,
@@ -67,7 +57,7 @@ async function framesOf(elements: Element[]) {
   });
 }
 
-async function read(request: Request) {
+async function read(request: ReadArgs): Promise<Reading> {
   const { entries, list, root, cuts } = walk(request);
   doneActing();
   for (const element of notable) if (!element.isConnected) notable.delete(element);
@@ -84,10 +74,10 @@ async function read(request: Request) {
     loading: document.readyState === "loading",
     viewport: { width: innerWidth, height: innerHeight, top: Math.round(scrollY), page: page?.scrollHeight ?? 0 },
     start: request.locate ? viewportStart(root) : 0,
-    modal: knownNumber(modalDialog()),
+    modal: knownNumber(modalDialog()) ?? 0,
     cuts: [...cuts],
     frames,
   };
 }
 
-export const readOps = { read } satisfies Ops;
+export const readOps = { read } satisfies Pick<PageHandlers, "read">;

@@ -1,18 +1,11 @@
 // Turns a walk into the redacted difference from the list that the service holds.
+import type { Entries } from "../../protocol.gen";
 import { redactText } from "../../redact/text";
 import type { Entry } from "./entries";
 
 /** How much unchanged text redaction sees on each side of new text, since a label may lie there. */
 const CONTEXT = 600;
 const MAX_CONTEXT_ENTRIES = 200;
-
-export interface Patch {
-  /** A line for each new entry, and "=from,count" for each run of entries that the service has. */
-  shapes: string;
-  /** A line for each new entry whose shape ends in "+". */
-  texts: string;
-  unseen: string;
-}
 
 /** The texts at one end of a run of unchanged entries, nearest first. */
 function context(entries: Entry[], from: number, count: number, step: number): string[] {
@@ -25,7 +18,7 @@ function context(entries: Entry[], from: number, count: number, step: number): s
   return texts;
 }
 
-export function patchOf(entries: Entry[], unseen: string[]): Patch {
+export function patchOf(entries: Entry[], unseen: string[]): Entries {
   const shapes: string[] = [];
   const lines: string[] = [];
   const isContext = new Set<number>();

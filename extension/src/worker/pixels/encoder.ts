@@ -1,7 +1,9 @@
 // The line to the mirror's encoder, which exists only while somebody watches.
+
 import { Channel } from "../../channel";
-import { encoderPort, type Patch } from "../../pixels/encoder-protocol";
+import { encoderPort } from "../../pixels/encoder-protocol";
 import type { Shot } from "../../pixels/paint";
+import type { Patch } from "../../protocol.gen";
 import { ignore, within } from "../../wait";
 
 const TIMEOUT_MS = 15_000;

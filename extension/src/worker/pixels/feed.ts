@@ -19,8 +19,8 @@ const feeds = new WeakMap<Session, Feed>();
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Makes the mirror leave the processor to a command. */
-export function giveWay(session: Session): void {
-  feeds.get(session)?.giveWay();
+export function yieldToCommand(session: Session): void {
+  feeds.get(session)?.yieldToCommand();
 }
 
 export class Feed {
@@ -47,7 +47,7 @@ export class Feed {
     this.camera.release();
   }
 
-  giveWay(): void {
+  yieldToCommand(): void {
     this.commandedAt = performance.now();
     // A young request is let be, so that a run of commands cannot starve the mirror.
     if (this.commandedAt - this.requestedAt > GIVE_WAY_MS) this.cancelRequest();

@@ -1,6 +1,7 @@
 // The mirror's commands. A viewer asks for each frame, which also acknowledges the one before it.
-import type { Patch } from "../../pixels/encoder-protocol";
+
 import type { Shot } from "../../pixels/paint";
+import type { Patch } from "../../protocol.gen";
 import type { Commands, Session } from "../session";
 import { addViewer, encode, removeViewer } from "./encoder";
 import { Feed } from "./feed";
@@ -57,13 +58,13 @@ async function nextPatch({ feed, viewers }: Mirror, viewer: string): Promise<Pat
 }
 
 export const mirrorCommands = {
-  async "mirror.next"(session, { viewer }: { viewer: string }) {
+  async "mirror.next"(session, { viewer }) {
     try {
-      return (await nextPatch(join(session, viewer), viewer)) ?? {};
+      return (await nextPatch(join(session, viewer), viewer)) ?? { width: 0, height: 0, strips: [] };
     } catch (error) {
       leave(session, viewer);
       throw error;
     }
   },
-  "mirror.leave": (session, { viewer }: { viewer: string }) => leave(session, viewer),
+  "mirror.leave": (session, { viewer }) => leave(session, viewer),
 } satisfies Commands;

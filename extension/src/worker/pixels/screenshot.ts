@@ -1,7 +1,9 @@
 // One picture of a tab, with its secrets painted out.
+
 import { Refusal } from "../../channel";
 import { type Box, grow, project } from "../../pixels/box";
 import { base64Of, develop, newCanvas, scaleOf } from "../../pixels/paint";
+import type { Rect } from "../../protocol.gen";
 import type { Commands } from "../session";
 import { Camera, type CameraShot } from "./camera";
 
@@ -43,19 +45,21 @@ function closeUp(context: OffscreenCanvasRenderingContext2D, target: Box, unit: 
   return part.canvas;
 }
 
-async function finish(shot: CameraShot, outline: Box | undefined): Promise<string> {
+const boxOf = ({ x, y, width, height }: Rect): Box => ({ left: x, top: y, right: x + width, bottom: y + height });
+
+async function finish(shot: CameraShot, outline: Rect | undefined): Promise<string> {
   const scale = scaleOf(shot.size);
   if (shot.covers.length === 0 && !outline && scale === 1) return shot.jpeg;
   const context = newCanvas();
   await develop(shot, context);
   const view = { ...shot.view, unit: shot.view.unit * scale };
-  const canvas = outline ? closeUp(context, project(outline, view), view.unit) : context.canvas;
+  const canvas = outline ? closeUp(context, project(boxOf(outline), view), view.unit) : context.canvas;
   const jpeg = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.8 });
   return base64Of(new Uint8Array(await jpeg.arrayBuffer()));
 }
 
 export const screenshotCommands = {
-  async screenshot(session, { outline }: { outline?: Box }) {
+  async screenshot(session, { outline }) {
     const camera = Camera.of(session);
     try {
       await camera.acquire();

@@ -12,7 +12,7 @@ const port = newPort(
 );
 
 /** What the host can call. */
-const guest = {
+const shim = {
   deliver: (message: string) => port.onMessage.fire(JSON.parse(message)),
   disconnect: () => port.onDisconnect.fire(),
   introduce(id: string) {
@@ -27,10 +27,10 @@ const guest = {
   },
 };
 
-export type Guest = typeof guest;
+export type Shim = typeof shim;
 
 Object.assign(globalThis, {
-  bridgeGuest: guest,
+  bridgeShim: shim,
   chrome: {
     runtime: { connect: () => port, sendMessage: () => undefined },
     dom: { openOrClosedShadowRoot: (element: Element) => element.shadowRoot ?? closedRoots.get(element) ?? null },
