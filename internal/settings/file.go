@@ -10,11 +10,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"bridge/internal/store"
-	"bridge/internal/textfile"
 )
 
 // Defaults are the preferences of an empty file.
@@ -77,12 +79,11 @@ func (f *File) Set(key string, value any) error {
 }
 
 func (f *File) parse() (text string, preferences Preferences, err error) {
-	content, err := textfile.ReadFile(f.path)
+	content, err := os.ReadFile(f.path)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		// Bytes that are not UTF-8 stay as they are: in a comment they do no harm, and a save must keep them.
+		content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 		preferences, err = parseFile(string(content))
-	} else if errors.Is(err, textfile.ErrNotText) {
-		// The content ends where the file stopped being text.
-		err = fmt.Errorf("line %d: %w", strings.Count(string(content), "\n")+1, err)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w; correct the file or delete it", f.path, err)
@@ -100,9 +101,12 @@ func parseFile(text string) (Preferences, error) {
 	for i, f := range FileSection.Fields {
 		document.Elem().Field(i).Set(reflect.ValueOf(f.Default))
 	}
-	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(document.Interface())
+	err := toml.NewDecoder(strings.NewReader(strings.ToValidUTF8(text, "\ufffd"))).DisallowUnknownFields().Decode(document.Interface())
 	if err != nil {
 		return Preferences{}, ExplainTOML(err)
+	}
+	if strings.ContainsRune(fmt.Sprint(document.Interface()), utf8.RuneError) {
+		return Preferences{}, errors.New("a value has letters that are not UTF-8; save the file as UTF-8")
 	}
 	values := Values{}
 	for i, f := range FileSection.Fields {

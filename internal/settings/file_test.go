@@ -26,6 +26,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for _, content := range []string{
 		clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n\r\n"), utf16, strings.ToUpper(clean), strings.Replace(clean, "2m", "2 m", 1),
+		"# caf\xe9\n" + clean,
 	} {
 		got, err := settingsFrom(t, content).Load()
 		if err != nil || got.ApprovalTimeout != 2*time.Minute || got.Theme != "dark" || got.LeaseDuration != 30*time.Minute {
@@ -36,15 +37,15 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 
 func TestFaultySettingsNameTheCause(t *testing.T) {
 	for content, want := range map[string]string{
-		`lease_duration = "8h"`:     `lease_duration is "8h"`,
-		`approval_timeout = "soon"`: `approval_timeout is "soon"`,
-		"\n[grants]\nall = true":    `line 2: there is no setting "grants"`,
-		`keep_activity = "1d"`:      `keep_activity is "1d"`,
-		`keep_activity = "0d"`:      `keep_activity is "0d"`,
-		`keep_activity = "12m"`:     `keep_activity is "12m"`,
-		"\n\n# caf\xe9\n\n":         "line 3: it is not text",
-		"\ntheme = \x00\n":          "line 2: it is not text",
-		`theme = dark`:              "line 1",
+		`lease_duration = "8h"`:                          `lease_duration is "8h"`,
+		`approval_timeout = "soon"`:                      `approval_timeout is "soon"`,
+		"\n[grants]\nall = true":                         `line 2: there is no setting "grants"`,
+		`keep_activity = "1d"`:                           `keep_activity is "1d"`,
+		`keep_activity = "0d"`:                           `keep_activity is "0d"`,
+		`keep_activity = "12m"`:                          `keep_activity is "12m"`,
+		"[remote_browser]\nurl = 'https://caf\xe9.test'": "not UTF-8",
+		"\ntheme = \x00\n":                               "line 2",
+		`theme = dark`:                                   "line 1",
 	} {
 		if _, err := settingsFrom(t, content).Load(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v; want %q", content, err, want)
@@ -63,11 +64,11 @@ func TestActivityIsKeptForeverUnlessTheFileSaysOtherwise(t *testing.T) {
 }
 
 func TestSavingKeepsWhatThePersonWrote(t *testing.T) {
-	file := settingsFrom(t, "# mine\nTheme = 'dark' # at night\napproval_timeout = \"90s\"")
+	file := settingsFrom(t, "# caf\xe9\nTheme = 'dark' # at night\napproval_timeout = \"90s\"")
 	if err := errors.Join(file.Set("theme", "light"), file.Set("notifications", false), file.Set("keep_awake", true)); err != nil {
 		t.Fatal(err)
 	}
-	const want = "# mine\nTheme = \"light\" # at night\napproval_timeout = \"90s\"\nnotifications = false\n"
+	const want = "# caf\xe9\nTheme = \"light\" # at night\napproval_timeout = \"90s\"\nnotifications = false\n"
 	content, _ := os.ReadFile(file.Path())
 	if loaded, err := file.Load(); string(content) != want || err != nil || loaded.Theme != "light" {
 		t.Fatalf("the file holds %q, which loads as %+v, %v", content, loaded, err)
