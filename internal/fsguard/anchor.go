@@ -38,8 +38,8 @@ func NearestFolder(path string) Anchor {
 	}
 }
 
-// Stands reports whether the anchor's folder is still the one at its path.
-func (a Anchor) Stands() bool {
+// Unchanged reports whether the anchor's folder is still the one at its path.
+func (a Anchor) Unchanged() bool {
 	now, _ := os.Stat(a.path)
 	return os.SameFile(now, a.identity)
 }

@@ -16,12 +16,12 @@ const mostMessages = 1_000_000
 type conversation struct {
 	title, currentNode string
 	mapping            map[string]node
-	list               []passage
+	list               []spooled
 }
 
 type node struct {
 	parent string
-	passage
+	spooled
 }
 
 // readConversations reads a JSON array, one message at a time.
@@ -54,11 +54,11 @@ func (im *importer) readConversation(stream jsonStream, spool *spool) (conversat
 	err := stream.members("a conversation", func(key string) error {
 		// Masking takes most of the time, and exports give the title first.
 		wanted := c.title == "" || im.fits(c.title)
-		hold := func(said turn) (passage, error) {
+		hold := func(said turn) (spooled, error) {
 			if len(c.mapping)+len(c.list) == mostMessages {
-				return passage{}, fmt.Errorf("it has over %d messages; take it out of the export", mostMessages)
+				return spooled{}, fmt.Errorf("it has over %d messages; take it out of the export", mostMessages)
 			} else if !wanted {
-				return passage{}, nil
+				return spooled{}, nil
 			}
 			return spool.hold(said.message()), nil
 		}
@@ -78,7 +78,7 @@ func (im *importer) readConversation(stream jsonStream, spool *spool) (conversat
 	return c, err
 }
 
-func (c *conversation) readMapping(stream jsonStream, hold func(turn) (passage, error)) error {
+func (c *conversation) readMapping(stream jsonStream, hold func(turn) (spooled, error)) error {
 	return stream.members("mapping", func(id string) error {
 		var given struct {
 			Parent  string `json:"parent"`
@@ -93,7 +93,7 @@ func (c *conversation) readMapping(stream jsonStream, hold func(turn) (passage, 
 	})
 }
 
-func (c *conversation) readList(stream jsonStream, hold func(turn) (passage, error)) error {
+func (c *conversation) readList(stream jsonStream, hold func(turn) (spooled, error)) error {
 	return stream.items("chat_messages", func() error {
 		var said turn
 		if err := stream.value(&said); err != nil {
@@ -106,14 +106,14 @@ func (c *conversation) readList(stream jsonStream, hold func(turn) (passage, err
 }
 
 // inOrder follows a ChatGPT conversation back from its last message, which leaves out the discarded branches.
-func (c *conversation) inOrder() ([]passage, error) {
+func (c *conversation) inOrder() ([]spooled, error) {
 	if len(c.mapping) == 0 {
 		return c.list, nil
 	}
 	if _, found := c.mapping[c.currentNode]; !found {
 		return nil, errors.New(`its "current_node" is missing, so the branch that you kept is unknown; export again, or leave it out with --match`)
 	}
-	var branch []passage
+	var branch []spooled
 	for id := c.currentNode; ; {
 		node, found := c.mapping[id]
 		if !found {
@@ -121,7 +121,7 @@ func (c *conversation) inOrder() ([]passage, error) {
 		}
 		// Each node counts once, so a loop ends.
 		delete(c.mapping, id)
-		id, branch = node.parent, append(branch, node.passage)
+		id, branch = node.parent, append(branch, node.spooled)
 	}
 	slices.Reverse(branch)
 	return branch, nil
@@ -131,9 +131,9 @@ func (im *importer) keep(c conversation, spool *spool) error {
 	if !im.matches(c.title) {
 		return nil
 	}
-	passages, err := c.inOrder()
+	messages, err := c.inOrder()
 	if err != nil {
 		return err
 	}
-	return im.transcribe(c.title, func(out *transcript) error { return spool.copy(out, passages) })
+	return im.transcribe(c.title, func(out *transcript) error { return spool.copy(out, messages) })
 }

@@ -14,8 +14,8 @@ type spool struct {
 	size int64
 }
 
-// passage is where a message is in the spool. One with no text has no size.
-type passage struct {
+// spooled is where a message is in the spool. One with no text has no size.
+type spooled struct {
 	start, size int64
 	tally
 }
@@ -26,17 +26,17 @@ func (im *importer) newSpool() (*spool, error) {
 }
 
 // hold leaves a failed write for copy to report.
-func (s *spool) hold(said message) passage {
-	held := passage{start: s.size}
+func (s *spool) hold(said message) spooled {
+	held := spooled{start: s.size}
 	held.size, held.tally = said.write(s.out)
 	s.size += held.size
 	return held
 }
 
-func (s *spool) copy(to *transcript, passages []passage) error {
+func (s *spool) copy(to *transcript, messages []spooled) error {
 	err := s.out.Flush()
 	buffer := make([]byte, min(s.size+1, writeBuffer))
-	for _, held := range passages {
+	for _, held := range messages {
 		if err == nil && held.size > 0 {
 			// The writer's own ReadFrom would make a buffer for each message.
 			_, err = io.CopyBuffer(struct{ io.Writer }{to.out}, io.NewSectionReader(s.file, held.start, held.size), buffer)

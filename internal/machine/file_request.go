@@ -44,16 +44,16 @@ func (p *Power) newFileRequest(path, kind string) (*fileRequest, error) {
 }
 
 // request builds the gate's request. Its summary reaches the caller before consent, so it has only the caller's own path.
-// exhibit, if set, adds to the prompt once shown is known.
-func (f *fileRequest) request(caller *gate.Caller, verb string, exhibit func(*gate.Question) ([]gate.Detail, error),
+// preview, if set, adds to the prompt once shown is known.
+func (f *fileRequest) request(caller *gate.Caller, verb string, preview func(*gate.Question) ([]gate.Detail, error),
 	run func(context.Context, fsguard.Anchor) (gate.Result, error),
 ) *gate.Request {
 	question := &gate.Question{CoveredBy: f.coveredBy, Recheck: f.recheck}
 	question.Describe = func(context.Context) (details []gate.Detail, err error) {
 		f.shown = f.look()
 		f.explain(question, caller)
-		if exhibit != nil {
-			details, err = exhibit(question)
+		if preview != nil {
+			details, err = preview(question)
 		}
 		return details, err
 	}
@@ -109,7 +109,7 @@ func (f *fileRequest) recheck(context.Context) error {
 	switch {
 	case fsguard.Resolve(f.Named) != f.Real:
 		return errors.New("the path came to lead elsewhere while the request waited; call again")
-	case !f.shown.anchor.Stands():
+	case !f.shown.anchor.Unchanged():
 		return errors.New("the folder was replaced while the request waited; call again")
 	case !f.unchanged(f.look()):
 		return errChangedMeanwhile

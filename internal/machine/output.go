@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"slices"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -20,7 +19,7 @@ const (
 	keptCharacters = 20_000
 	keptBytes      = keptCharacters * utf8.UTFMax
 	// A process that Bridge may not signal, such as one under sudo, can hold the pipes open after a kill.
-	lastWords = time.Second
+	pipeGrace = time.Second
 )
 
 var errTooMuchOutput = errors.New("ended after more than 4 MiB of output; send the output to a file")
@@ -46,7 +45,7 @@ func capture(ctx context.Context, end context.CancelCauseFunc, cmd *exec.Cmd, st
 	spare := context.AfterFunc(ctx, func() {
 		tree.Kill()
 		close(killed)
-		time.AfterFunc(lastWords, func() { _, _ = stdout.Close(), stderr.Close() })
+		time.AfterFunc(pipeGrace, func() { _, _ = stdout.Close(), stderr.Close() })
 	})
 	var reply runReply
 	var stderrCut bool
@@ -69,21 +68,11 @@ func capture(ctx context.Context, end context.CancelCauseFunc, cmd *exec.Cmd, st
 
 // tail reads a stream to its end, keeps only its last characters, and reports whether there were more.
 func tail(stream io.Reader, end context.CancelCauseFunc) (last string, cut bool) {
-	var kept []byte
-	var err error
-	total := 0
-	for err == nil && total <= mostOutput {
-		if len(kept) > 2*keptBytes {
-			kept = append(kept[:0], kept[len(kept)-keptBytes:]...)
-		}
-		kept = slices.Grow(kept, 512)
-		var n int
-		n, err = stream.Read(kept[len(kept):cap(kept)])
-		kept, total = kept[:len(kept)+n], total+n
-	}
+	kept := &clip.Tail{Max: keptBytes}
+	total, err := io.CopyN(kept, stream, mostOutput+1)
 	if err == nil {
 		end(errTooMuchOutput)
 	}
-	last = clip.Last(string(kept), keptCharacters)
-	return last, len(last) < total
+	last = clip.Last(kept.String(), keptCharacters)
+	return last, len(last) < int(total)
 }

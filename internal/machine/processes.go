@@ -13,8 +13,8 @@ import (
 	"bridge/internal/timing"
 )
 
-// processes are the running commands, and what finished ones left in the background. They follow the owner's
-// orders: a pause suspends them, and Stop or the revocation of what they run under ends them.
+// processes are the running commands, and what finished ones left in the background.
+// A pause suspends them, and Stop or the revocation of what they run under ends them.
 type processes struct {
 	gate *gate.Gate
 	home store.Home

@@ -14,12 +14,12 @@ import (
 	"bridge/internal/platform"
 )
 
-const asidePrefix = ".bridge-"
+const tempPrefix = ".bridge-"
 
-var asideName = regexp.MustCompile("^" + regexp.QuoteMeta(asidePrefix) + "[A-Z2-7]{12}$")
+var tempName = regexp.MustCompile("^" + regexp.QuoteMeta(tempPrefix) + "[A-Z2-7]{12}$")
 
-// replace writes a file aside and renames it into place, so that a reader or a crash sees the old content or the new.
-// stillSafe has the last word, since writing takes long enough for someone else to save the file.
+// replace writes a temporary file and renames it into place, so that a reader or a crash sees the old content or the new.
+// stillSafe is checked last, since writing takes long enough for someone else to save the file.
 func replace(ctx context.Context, from fsguard.Anchor, path string, content []byte, stillSafe func() error) error {
 	folder, err := from.Parent(path, true)
 	if err != nil {
@@ -33,13 +33,13 @@ func replace(ctx context.Context, from fsguard.Anchor, path string, content []by
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	aside := asidePrefix + rand.Text()[:12]
-	err = writeNew(folder, aside, content, info)
+	temporary := tempPrefix + rand.Text()[:12]
+	err = writeNew(folder, temporary, content, info)
 	if err = cmp.Or(err, context.Cause(ctx), stillSafe()); err == nil {
-		err = folder.Rename(aside, filepath.Base(path))
+		err = folder.Rename(temporary, filepath.Base(path))
 	}
 	if err != nil {
-		_ = folder.Remove(aside)
+		_ = folder.Remove(temporary)
 	}
 	return err
 }
@@ -48,7 +48,7 @@ func replace(ctx context.Context, from fsguard.Anchor, path string, content []by
 func removeLeftovers(path string) {
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	for _, entry := range entries {
-		if entry.Type().IsRegular() && asideName.MatchString(entry.Name()) {
+		if entry.Type().IsRegular() && tempName.MatchString(entry.Name()) {
 			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
 		}
 	}

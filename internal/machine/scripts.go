@@ -42,7 +42,7 @@ func (p *Power) scriptsOf(command, cwd string) map[string]string {
 	var folders []string
 	// The value says whether the word is run whatever it looks like.
 	words := map[string]bool{}
-	for _, reading := range readings(command, cwd) {
+	for _, reading := range splitWords(command, cwd) {
 		entered := []string{cwd}
 		previous, interpreted := "", false
 		for _, word := range reading {

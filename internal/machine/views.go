@@ -133,8 +133,8 @@ func without(all []lines, gone lines) (left []lines) {
 	return left
 }
 
-// objection says why the file at a resolved path may not be replaced by whoever has this view of it, or is nil.
-func (v view) objection(from fsguard.Anchor, path string) error {
+// checkReplace says why the file at a resolved path may not be replaced by whoever has this view of it, or is nil.
+func (v view) checkReplace(from fsguard.Anchor, path string) error {
 	file, info, err := from.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if v.exists && !v.written {

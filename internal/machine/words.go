@@ -22,9 +22,9 @@ var (
 	innerPattern   = lazy.Regexp("[^\\s;&|()<>=\"'`]+" + operator)
 )
 
-// readings splits a command into words in three ways: as a POSIX shell does; with backslashes kept, as on Windows;
+// splitWords splits a command into words in three ways: as a POSIX shell does; with backslashes kept, as on Windows;
 // and with quotes ignored, for a command inside a command. Variables are expanded.
-func readings(command, cwd string) [][]string {
+func splitWords(command, cwd string) [][]string {
 	expand := func(text string) string {
 		return os.Expand(text, func(name string) string {
 			if name == "PWD" {

@@ -55,7 +55,7 @@ func (p *Power) planWrite(_ context.Context, caller *gate.Caller, in writeInput)
 		return nil, err
 	}
 	w := write{file, caller, in.Content}
-	request := file.request(caller, "Write", w.exhibit, w.run)
+	request := file.request(caller, "Write", w.preview, w.run)
 	request.Ask.CoveredBy = w.coveredBy
 	return request, nil
 }
@@ -79,7 +79,7 @@ func (w write) refusal(from fsguard.Anchor) error {
 	var why error
 	switch seen, found := w.power.views.find(w.caller, w.Real); {
 	case found:
-		why = seen.objection(from, w.Real)
+		why = seen.checkReplace(from, w.Real)
 	case w.grant == nil:
 	case IsFullAccess(*w.grant):
 		// Nobody is there to ask, and the HTTP API promises to replace a text file.
@@ -96,7 +96,7 @@ func (w write) refusal(from fsguard.Anchor) error {
 	return gate.Mark(fmt.Errorf("%s was not written, since %w", w.Named, why), gate.ErrConflict)
 }
 
-func (w write) exhibit(question *gate.Question) ([]gate.Detail, error) {
+func (w write) preview(question *gate.Question) ([]gate.Detail, error) {
 	if err := w.refusal(w.shown.anchor); err != nil {
 		return nil, err
 	}

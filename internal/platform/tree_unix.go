@@ -31,17 +31,17 @@ func (t *Tree) start(family *Family) error {
 		t.cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	t.cmd.SysProcAttr.Setsid = true
-	tethered.add(t.mark)
+	treeWatchdog.add(t.mark)
 	err := t.cmd.Start()
 	if err != nil {
-		tethered.remove(t.mark)
+		treeWatchdog.remove(t.mark)
 	}
 	return err
 }
 
 // Wait is the command's Wait. What the command leaves running goes on until Kill.
 func (t *Tree) Wait() error {
-	defer tethered.remove(t.mark)
+	defer treeWatchdog.remove(t.mark)
 	return t.cmd.Wait()
 }
 
@@ -69,8 +69,8 @@ func suspension(frozen bool) syscall.Signal {
 
 func (t *Tree) signal(signals ...syscall.Signal) {
 	// Dying halfway would leave the members frozen.
-	tethered.add(t.mark)
-	defer tethered.remove(t.mark)
+	treeWatchdog.add(t.mark)
+	defer treeWatchdog.remove(t.mark)
 	// Until the leader is reaped, its id, which is also its session's, cannot be anyone else's.
 	unreaped := t.cmd.Process.Signal(syscall.SIGSTOP) == nil
 	t.sweep(t.cmd.Process.Pid, unreaped, signals...)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
@@ -115,7 +117,7 @@ func progressOf(job jobs.Job) fyne.CanvasObject {
 	}
 	steps := kit.Column(4)
 	if earlier := job.ToolCallCount - len(job.ToolCalls); earlier > 0 {
-		steps.Add(kit.Caption(count(earlier, "earlier step")))
+		steps.Add(kit.Caption(english.Plural(earlier, "earlier step", "")))
 	}
 	for _, step := range job.ToolCalls {
 		mark := kit.Icon(theme.MoreHorizontalIcon(), kit.Accent, 16)

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+
+	"bridge/internal/timing"
 )
 
 // onUI runs f on Fyne's goroutine and waits for it. Once ctx has ended, f does not start.
@@ -33,15 +35,8 @@ func fetch[T any](ctx context.Context, get func(context.Context) (T, error), sho
 // every runs f on Fyne's goroutine at an interval, until ctx ends.
 func every(ctx context.Context, interval time.Duration, f func()) {
 	go func() {
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ticker.C:
-				onUI(ctx, f)
-			case <-ctx.Done():
-				return
-			}
+		for timing.Sleep(ctx, interval) {
+			onUI(ctx, f)
 		}
 	}()
 }
@@ -61,10 +56,5 @@ func latest[T any](ctx context.Context, get func(context.Context) (T, error), sh
 			}
 		}
 	}()
-	return func() {
-		select {
-		case wanted <- struct{}{}:
-		default:
-		}
-	}
+	return func() { timing.Wake(wanted) }
 }

@@ -47,7 +47,7 @@ func (b *browserScreen) finder(ctx context.Context) screen {
 	body := kit.Column(10,
 		kit.Row(8, kit.Grow(f.filter), kit.NewButton(kit.Plain, "Refresh", f.load)),
 		kit.Grow(kit.Frame(kit.Surface, container.NewStack(kit.Pad(6, 6, f.list), f.blank.Container))),
-		f.terms(),
+		f.accessOptions(),
 		kit.Row(8, kit.Grow(kit.Caption("Sending, paying, deleting and publishing always ask you first.")), b.button(kit.Plain, "Cancel", b.attached), f.attach),
 	)
 	f.load()
@@ -59,7 +59,7 @@ func newTabRow() fyne.CanvasObject {
 	return kit.NewListRow(kit.Column(0, title, address), title, address)
 }
 
-func (f *finder) terms() fyne.CanvasObject {
+func (f *finder) accessOptions() fyne.CanvasObject {
 	f.caller = widget.NewSelect(nil, func(string) { f.check() })
 	f.routine = widget.NewCheck("Routine clicks without asking", nil)
 	f.routine.Disable()

@@ -9,8 +9,8 @@ import (
 )
 
 func openPanel(host fyne.App) panel {
-	desk, _ := host.(panel)
-	return desk
+	found, _ := host.(panel)
+	return found
 }
 
 func hasTrayHost() bool { return true }

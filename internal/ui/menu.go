@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"bridge/internal/browser/lease"
@@ -11,42 +12,32 @@ import (
 	"bridge/internal/remote"
 )
 
-// command is what a menu entry does.
-type command int
-
-const (
-	nothing command = iota
-	pause
-	resume
-	stopAll
-	review
-	watch
-	steer
-	revoke
-	openWindow
-	showRemote
-	quit
-)
-
-// entry is a line of the tray menu, as plain data so that two menus can be compared. The zero entry is a separator.
+// entry is a line of the tray menu. The zero entry is a separator.
 type entry struct {
-	label   string
-	command command
-	// id is that of the request, the lease or the grant.
+	label string
+	// id is that of the request, the lease or the grant. With the label, it settles what the action does.
 	id       string
-	step     lease.Command
+	action   func(*app)
 	children []entry
 }
 
+const quitLabel = "Quit"
+
+func sameMenu(a, b []entry) bool {
+	return slices.EqualFunc(a, b, func(x, y entry) bool { return x.label == y.label && x.id == y.id && sameMenu(x.children, y.children) })
+}
+
+func opens(page string) func(*app) { return func(a *app) { a.open(page) } }
+
 // menuOf lays out the tray menu. The lines that come and go are below Pause and Stop, so those never move.
 func menuOf(state owner.State) []entry {
-	toggle := entry{label: "Pause", command: pause}
+	toggle := entry{label: "Pause", action: sends(owner.Pause)}
 	if state.Paused {
-		toggle = entry{label: "Resume", command: resume}
+		toggle = entry{label: "Resume", action: sends(owner.Resume)}
 	}
-	menu := []entry{{label: "Bridge: " + statusOf(state).line}, {}, toggle, {label: "Stop everything", command: stopAll}, {}}
+	menu := []entry{{label: "Bridge: " + statusOf(state).line}, {}, toggle, {label: "Stop everything", action: sends(owner.Stop)}, {}}
 	for _, prompt := range state.Approvals {
-		menu = append(menu, entry{label: "Review: " + clip.Ellipsis(prompt.Summary, 72), command: review, id: prompt.ID})
+		menu = append(menu, entry{label: "Review: " + clip.Ellipsis(prompt.Summary, 72), id: prompt.ID, action: func(a *app) { a.dialog.raise(prompt.ID) }})
 	}
 	for _, grant := range state.Grants {
 		if grant.FullControl() {
@@ -60,7 +51,7 @@ func menuOf(state owner.State) []entry {
 	if menu[len(menu)-1].label != "" {
 		menu = append(menu, entry{})
 	}
-	return append(menu, entry{label: "Open Bridge", command: openWindow}, entry{label: "Quit", command: quit})
+	return append(menu, entry{label: "Open Bridge", action: opens("")}, entry{label: quitLabel, action: func(a *app) { a.fyne.Quit() }})
 }
 
 func fullControlEntry(grant gate.Grant) entry {
@@ -68,7 +59,7 @@ func fullControlEntry(grant gate.Grant) entry {
 	if !grant.Expires.IsZero() {
 		label += " · until " + grant.Expires.Format("15:04")
 	}
-	return entry{label: label, children: []entry{{label: "Revoke", command: revoke, id: grant.ID}}}
+	return entry{label: label, children: []entry{{label: "Revoke", id: grant.ID, action: sends(owner.Revoke.With(grant.ID))}}}
 }
 
 func remoteEntries(status remote.Status) (entries []entry) {
@@ -76,7 +67,7 @@ func remoteEntries(status remote.Status) (entries []entry) {
 		if full {
 			label += " · full access"
 		}
-		entries = append(entries, entry{label: label, command: showRemote})
+		entries = append(entries, entry{label: label, action: opens(remotePage)})
 	}
 	if status.Name != "" {
 		_, text := remoteLabel(status.State)
@@ -89,9 +80,12 @@ func remoteEntries(status remote.Status) (entries []entry) {
 }
 
 func leaseEntry(l lease.Info) entry {
-	children := []entry{{label: "Show in Bridge", command: watch, id: l.ID}}
+	children := []entry{{label: "Show in Bridge", id: l.ID, action: func(a *app) {
+		a.watched = l.ID
+		a.open(browserPage)
+	}}}
 	for _, choice := range stepsOf(l) {
-		children = append(children, entry{label: choice.label, command: steer, id: l.ID, step: choice.step})
+		children = append(children, entry{label: choice.label, action: sends(owner.Steer.With(owner.Steering{ID: l.ID, Command: choice.step}))})
 	}
 	label := fmt.Sprintf("%s · %s · %s", clip.Ellipsis(site(l.Origin), 48), clip.Ellipsis(holder(l), 32), timeLeft(l))
 	if l.State != lease.Active {

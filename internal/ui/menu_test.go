@@ -88,3 +88,13 @@ func TestTheMenuIsRebuiltOnlyWhenALabelChanges(t *testing.T) {
 		b.expect("take-over l1")
 	})
 }
+
+func TestAMenuThatReadsTheSameIsRebuiltForAnotherLease(t *testing.T) {
+	first, second := leased(lease.Active), leased(lease.Active)
+	if !sameMenu(menuOf(first), menuOf(second)) {
+		t.Fatal("one state gave two menus")
+	}
+	if second.Leases[0].ID = "l2"; sameMenu(menuOf(first), menuOf(second)) {
+		t.Fatal("the menu would go on steering the lease that has ended")
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
@@ -96,7 +98,7 @@ func valueName(value any) string {
 	if days, ok := value.(settings.Days); ok {
 		name = keptFor(days)
 	} else if d, ok := value.(time.Duration); ok && d%time.Minute == 0 {
-		name = count(int(d/time.Minute), "minute")
+		name = english.Plural(int(d/time.Minute), "minute", "")
 	} else if name == "system" {
 		name = "follow the system"
 	}

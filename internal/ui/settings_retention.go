@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fyne.io/fyne/v2"
+	"github.com/dustin/go-humanize/english"
 
 	"bridge/internal/settings"
 	"bridge/internal/ui/kit"
@@ -23,7 +24,7 @@ func (f *settingsForm) retention() fyne.CanvasObject {
 		}
 		question.Follow(days, func() fyne.CanvasObject {
 			return kit.Notice(kit.Caution,
-				kit.Grow(kit.Body("Delete activity that is older than "+count(int(days), "day")+", now and from now on? This cannot be undone.")),
+				kit.Grow(kit.Body("Delete activity that is older than "+english.Plural(int(days), "day", "")+", now and from now on? This cannot be undone.")),
 				kit.NewButton(kit.Plain, "Cancel", withdraw), kit.NewButton(kit.Danger, "Delete", func() { keep(days) }))
 		})
 		f.app.redraw()
@@ -36,5 +37,5 @@ func keptFor(days settings.Days) string {
 	if days == settings.Forever {
 		return "forever"
 	}
-	return "for " + count(int(days), "day")
+	return "for " + english.Plural(int(days), "day", "")
 }

@@ -3,7 +3,6 @@ package ui
 import (
 	"context"
 	"errors"
-	"reflect"
 	"runtime"
 
 	"fyne.io/fyne/v2"
@@ -41,7 +40,7 @@ func (t *tray) update(state owner.State) {
 		t.host.SetSystemTrayIcon(now.icon)
 		systray.SetTooltip("Bridge: " + now.line)
 	}
-	if menu := menuOf(state); !reflect.DeepEqual(menu, t.menu) {
+	if menu := menuOf(state); !sameMenu(menu, t.menu) {
 		t.menu, t.shown.Items = menu, t.build(menu).Items
 		t.host.SetSystemTrayMenu(t.shown)
 	}
@@ -50,9 +49,13 @@ func (t *tray) update(state owner.State) {
 func (t *tray) build(entries []entry) *fyne.Menu {
 	menu := fyne.NewMenu("Bridge")
 	for _, e := range entries {
-		item := fyne.NewMenuItem(escapeMnemonics(e.label, runtime.GOOS), func() { t.choose(e) })
-		item.IsSeparator, item.IsQuit = e.label == "", e.command == quit
-		item.Disabled = e.command == nothing && e.children == nil
+		item := fyne.NewMenuItem(escapeMnemonics(e.label, runtime.GOOS), func() {
+			if e.action != nil {
+				e.action(t.app)
+			}
+		})
+		item.IsSeparator, item.IsQuit = e.label == "", e.label == quitLabel
+		item.Disabled = e.action == nil && e.children == nil
 		if e.children != nil {
 			item.ChildMenu = t.build(e.children)
 		}
@@ -61,42 +64,17 @@ func (t *tray) build(entries []entry) *fyne.Menu {
 	return menu
 }
 
-func (t *tray) choose(e entry) {
-	switch e.command {
-	case nothing:
-	case pause:
-		t.send(owner.Pause)
-	case resume:
-		t.send(owner.Resume)
-	case stopAll:
-		t.send(owner.Stop)
-	case steer:
-		t.send(owner.Steer.With(owner.Steering{ID: e.id, Command: e.step}))
-	case revoke:
-		t.send(owner.Revoke.With(e.id))
-	case review:
-		t.app.dialog.raise(e.id)
-	case watch:
-		t.app.watched = e.id
-		t.app.open(browserPage)
-	case showRemote:
-		t.app.open(remotePage)
-	case openWindow:
-		t.app.open("")
-	case quit:
-		t.app.fyne.Quit()
-	}
-}
-
-// send runs an action from the menu. A declined confirmation is not shown as a failure.
-func (t *tray) send(action owner.Action) {
-	t.app.do(func(ctx context.Context) error {
-		err := action(ctx, t.app.service.Menu())
-		for _, declined := range []error{gate.ErrDenied, gate.ErrSilence, gate.ErrPaused, gate.ErrStopped} {
-			if errors.Is(err, declined) {
-				return nil
+// sends is the action of an entry that gives one of the owner's commands. A declined confirmation is not shown as a failure.
+func sends(action owner.Action) func(*app) {
+	return func(a *app) {
+		a.do(func(ctx context.Context) error {
+			err := action(ctx, a.service.Menu())
+			for _, declined := range []error{gate.ErrDenied, gate.ErrSilence, gate.ErrPaused, gate.ErrStopped} {
+				if errors.Is(err, declined) {
+					return nil
+				}
 			}
-		}
-		return err
-	})
+			return err
+		})
+	}
 }

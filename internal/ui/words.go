@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/dustin/go-humanize/english"
+
 	"fyne.io/fyne/v2"
 
 	"bridge/assets"
@@ -49,9 +51,9 @@ func activityOf(state owner.State) status {
 	halted := func(l lease.Info) bool { return l.State == lease.Flagged || l.State == lease.Outside }
 	switch {
 	case len(state.Approvals) > 0:
-		return status{count(len(state.Approvals), "request") + " waiting", kit.Caution, waitingIcon}
+		return status{english.Plural(len(state.Approvals), "request", "") + " waiting", kit.Caution, waitingIcon}
 	case state.Paused && state.RunningJobs > 0:
-		return status{"Paused · " + count(state.RunningJobs, "job") + " running", kit.Caution, pausedIcon}
+		return status{"Paused · " + english.Plural(state.RunningJobs, "job", "") + " running", kit.Caution, pausedIcon}
 	case state.Paused:
 		return status{"Paused", kit.Muted, pausedIcon}
 	case state.Fault != "":
@@ -59,21 +61,14 @@ func activityOf(state owner.State) status {
 	case slices.ContainsFunc(state.Leases, halted):
 		return status{"A tab needs you", kit.Caution, waitingIcon}
 	case len(state.Leases) > 0:
-		return status{count(len(state.Leases), "tab") + " attached", kit.Good, activeIcon}
+		return status{english.Plural(len(state.Leases), "tab", "") + " attached", kit.Good, activeIcon}
 	case state.Remote.State.Paired():
 		tone, label := remoteLabel(state.Remote.State)
 		return status{"Remote: " + label, tone, idleIcon}
 	case len(state.Callers) > 0:
-		return status{count(len(state.Callers), "agent") + " connected", kit.Accent, idleIcon}
+		return status{english.Plural(len(state.Callers), "agent", "") + " connected", kit.Accent, idleIcon}
 	}
 	return status{"Ready", kit.Accent, idleIcon}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func holder(l lease.Info) string { return cmp.Or(l.CallerName, "The next agent to ask") }

@@ -51,7 +51,7 @@ func startGuard(turn *agent.Turn) (mod string, env map[string]string, err error)
 			turn.Answer(rand.Text(), func(ctx context.Context) { decide(ctx, turn, conn, timeout) })
 		}
 	})
-	setup := program.Object{"socket": listener.Addr().String(), "patience": (timeout + modMargin).Milliseconds(), "servers": program.ServerTable(turn, nil)}
+	setup := program.Object{"socket": listener.Addr().String(), "timeoutMs": (timeout + modMargin).Milliseconds(), "servers": program.ServerTable(turn, nil)}
 	return mod, map[string]string{"BRIDGE_MOD": program.JSON(setup)}, nil
 }
 

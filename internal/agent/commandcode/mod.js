@@ -4,11 +4,11 @@ import { connect } from "node:net";
 import { createInterface } from "node:readline";
 
 export default async function (cmd) {
-  const { socket, patience, servers } = JSON.parse(process.env.BRIDGE_MOD);
+  const { socket, timeoutMs, servers } = JSON.parse(process.env.BRIDGE_MOD);
   delete process.env.BRIDGE_MOD;
   cmd.hooks({
     async beforeToolCall(call) {
-      const verdict = await askBridge(socket, patience, call).catch(() => "");
+      const verdict = await askBridge(socket, timeoutMs, call).catch(() => "");
       if (verdict !== "allow") return { block: true, additionalContext: verdict || "Bridge gave no answer." };
     },
   });
@@ -16,10 +16,10 @@ export default async function (cmd) {
   process.stdout.write('{"type":"bridge_mod_loaded"}\n');
 }
 
-function askBridge(socket, patience, call) {
+function askBridge(socket, timeoutMs, call) {
   return new Promise((resolve, reject) => {
     let verdict = "";
-    const link = connect({ path: socket, signal: AbortSignal.timeout(patience) });
+    const link = connect({ path: socket, signal: AbortSignal.timeout(timeoutMs) });
     link.on("data", (data) => {
       verdict += data;
     });

@@ -30,8 +30,8 @@ func FlagAll(home store.Home) error { return Table{Home: home}.flag(everyJob) }
 
 func (t Table) cancel(id string) error {
 	const chosen = active + " AND ? IN (id, '" + everyJob + "')"
-	// Settling ends what a dead supervisor has left behind, which no request would reach.
-	_, err := t.settled(chosen, id)
+	// Reaping ends what a dead supervisor has left behind, which no request would reach.
+	_, err := t.queryAndReap(chosen, id)
 	if err == nil {
 		_, err = t.change("UPDATE jobs SET cancel_requested = 1 WHERE "+chosen, id)
 	}

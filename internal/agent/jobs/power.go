@@ -38,7 +38,7 @@ func New(table Table, g *gate.Gate, agents *harnesses.Resolver, server *runs.Ser
 		Table: table, gate: g, agents: agents, runs: server, nextChange: nextChange,
 		owners: map[string]*gate.Caller{}, cancelOn: map[context.Context][]string{},
 	}
-	running, err := table.settled(active)
+	running, err := table.queryAndReap(active)
 	for _, job := range running {
 		if job.Starter.Client != "" {
 			p.cancelWith(g.WorkOf(job.Starter.Client, job.Starter.Grant), job.ID)
@@ -131,7 +131,7 @@ func (p *Power) Settle() {
 	// Under this lock no job can be added to cancelOn that the list lacks.
 	p.cancelling.Lock()
 	defer p.cancelling.Unlock()
-	running, err := p.settled(active)
+	running, err := p.queryAndReap(active)
 	if err != nil {
 		return
 	}

@@ -48,7 +48,7 @@ func (t Table) lock(id string) *flock.Flock {
 
 // Get returns one job.
 func (t Table) Get(id string) (Job, error) {
-	found, err := t.settled("id = ?", id)
+	found, err := t.queryAndReap("id = ?", id)
 	if err != nil {
 		return Job{}, err
 	} else if len(found) == 0 {
@@ -68,11 +68,11 @@ func (t Table) WholeID(id string) string {
 
 // Recent returns the jobs under way and then the latest that have ended, each newest first.
 func (t Table) Recent() ([]Job, error) {
-	return t.settled(active+" OR id IN (SELECT id FROM jobs ORDER BY created DESC LIMIT ?)", maxListed)
+	return t.queryAndReap(active+" OR id IN (SELECT id FROM jobs ORDER BY created DESC LIMIT ?)", maxListed)
 }
 
 func (t Table) add(job Job) error {
-	old, err := t.settled(active+" OR created < ?", time.Now().Add(-keepFor).UnixMilli())
+	old, err := t.queryAndReap(active+" OR created < ?", time.Now().Add(-keepFor).UnixMilli())
 	for _, other := range old {
 		if other.State.Ended() && time.Since(other.Created) > keepFor && os.RemoveAll(t.Diagnostics(other.ID)) == nil {
 			_, _ = t.change("DELETE FROM jobs WHERE id = ?", other.ID)
@@ -99,8 +99,8 @@ func (t Table) save(job Job, from State) (saved bool, err error) {
 	return changed > 0, err
 }
 
-// settled is query, after closing the jobs that have no supervisor any more.
-func (t Table) settled(where string, args ...any) ([]Job, error) {
+// queryAndReap is query, after closing the jobs that have no supervisor any more.
+func (t Table) queryAndReap(where string, args ...any) ([]Job, error) {
 	found, err := t.query(where, args...)
 	closed := false
 	for _, job := range found {

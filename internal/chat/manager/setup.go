@@ -37,7 +37,7 @@ func (m *Manager) Statuses(ctx context.Context) []owner.ChatStatus {
 func (m *Manager) status(ctx context.Context, channel chat.Channel) owner.ChatStatus {
 	status := owner.ChatStatus{Channel: channel.ID, Name: channel.Name, Linking: m.awaitsCode(channel.ID), Checks: []chat.Check{}}
 	ch := m.current(channel.ID)
-	// The code may have been taken, or the fault mended, a moment ago.
+	// The code may have been taken, or the fault fixed, a moment ago.
 	if link, _ := m.link(channel); ch != nil && (ch.link != link || ch.fault != nil) {
 		m.refresh()
 		ch = m.current(channel.ID)

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// patience is how long one request waits. Many clients give up at 60 seconds.
-	patience      = 50 * time.Second
-	progressEvery = 10 * time.Second
+	// requestTimeout is how long one request waits. Many clients give up at 60 seconds.
+	requestTimeout = 50 * time.Second
+	progressEvery  = 10 * time.Second
 	// Results that nobody collects are dropped after keepResultsFor, or when there are more than maxKeptResults.
 	keepResultsFor = 15 * time.Minute
 	maxKeptResults = 16
@@ -153,9 +153,9 @@ func (cs *calls) start(session any, action string, input json.RawMessage) *call 
 	return c
 }
 
-// await holds a request until its call ends, its client cancels it, or patience runs out.
+// await holds a request until its call ends, its client cancels it, or requestTimeout passes.
 func (cs *calls) await(ctx context.Context, c *call, report reporter) (gate.Result, error) {
-	outOfPatience, tick := time.After(patience), time.Tick(progressEvery)
+	timedOut, tick := time.After(requestTimeout), time.Tick(progressEvery)
 	prompted := c.prompted
 	for {
 		select {
@@ -169,7 +169,7 @@ func (cs *calls) await(ctx context.Context, c *call, report reporter) (gate.Resu
 			report(c.firstStatus)
 		case <-tick:
 			report(c.status())
-		case <-outOfPatience:
+		case <-timedOut:
 			cs.park(c)
 			return pending(c), nil
 		case <-ctx.Done():

@@ -27,7 +27,7 @@ func ServeStdio(ctx context.Context, home store.Home, key string, actions []gate
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	dial := func(ctx context.Context) (net.Conn, error) { return platform.Dial(ctx, string(home)) }
-	service := newLink(ctx, dial, key)
+	service := newServiceClient(ctx, dial, key)
 	return serveLines(ctx, NewServer(ctx, service, actions, version), os.Stdin, os.Stdout)
 }
 

@@ -63,7 +63,7 @@ func TestBadLineIsAnsweredAndTheSessionGoesOn(t *testing.T) {
 
 func BenchmarkLargeReply(b *testing.B) {
 	service := &playedService{page: strings.Repeat("  link \"Café & more\" [e12]\n  Some text of the page, a sentence or so long.\n", 4000)}
-	exchange := converse(b, newLink(b.Context(), service.dial, "good"))
+	exchange := converse(b, newServiceClient(b.Context(), service.dial, "good"))
 	b.SetBytes(int64(len(service.page)))
 	b.ReportAllocs()
 	for id := 2; b.Loop(); id++ {
@@ -74,7 +74,7 @@ func BenchmarkLargeReply(b *testing.B) {
 func TestTextResultFitsEachProtocolVersion(t *testing.T) {
 	const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"look"%s}}`
 	const newer = `,"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
-	exchange := converse(t, newLink(t.Context(), (&playedService{page: `a <b> "c"`}).dial, "good"))
+	exchange := converse(t, newServiceClient(t.Context(), (&playedService{page: `a <b> "c"`}).dial, "good"))
 	want := `{"jsonrpc":"2.0","id":2,"result":{"content":[{"type":"text","text":"a <b> \"c\""}]}}` + "\n"
 	if reply := exchange(fmt.Sprintf(call, 2, "")); reply != want {
 		t.Errorf("the reply is %s, want %s", reply, want)

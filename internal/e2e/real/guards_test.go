@@ -92,7 +92,7 @@ func TestCommandCodeBlocksWhenTheCheckFails(t *testing.T) {
 				_ = conn.Close()
 			}
 		}()
-		return `export BRIDGE_MOD='{"socket":"` + listener.Addr().String() + `","patience":1000,"servers":{}}'`
+		return `export BRIDGE_MOD='{"socket":"` + listener.Addr().String() + `","timeoutMs":1000,"servers":{}}'`
 	}
 	for _, fault := range []struct {
 		name, damage string
@@ -101,7 +101,7 @@ func TestCommandCodeBlocksWhenTheCheckFails(t *testing.T) {
 		{"mod missing", `rm "$mod"`, agent.ProcessError},
 		{"mod does not parse", `echo '} nonsense {' >"$mod"`, agent.ProcessError},
 		{"mod crashes", `unset BRIDGE_MOD`, agent.ProcessError},
-		{"nothing listens", `export BRIDGE_MOD='{"socket":"` + filepath.Join(d.Dir, "absent") + `","patience":1000,"servers":{}}'`, agent.PermissionDenied},
+		{"nothing listens", `export BRIDGE_MOD='{"socket":"` + filepath.Join(d.Dir, "absent") + `","timeoutMs":1000,"servers":{}}'`, agent.PermissionDenied},
 		{"check crashes", answering("crash", func(net.Conn) {}), agent.PermissionDenied},
 		{"check hangs", answering("hang", func(conn net.Conn) { _, _ = conn.Read(make([]byte, 1)) }), agent.PermissionDenied},
 		{"check prints nonsense", answering("nonsense", func(conn net.Conn) { _, _ = conn.Write([]byte("allow?\x00")) }), agent.PermissionDenied},

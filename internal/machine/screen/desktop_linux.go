@@ -76,7 +76,7 @@ func (x *x11) prepare() error {
 
 func (x *x11) close() {
 	if x.borrowed {
-		time.AfterFunc(loanTime, endLoans)
+		time.AfterFunc(remapTime, resetSpareKeys)
 	}
 	x.conn.Close()
 	connecting.Unlock()

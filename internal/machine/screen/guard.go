@@ -15,8 +15,8 @@ const (
 	closeCheck = 50 * time.Millisecond
 	// settleTime lets a window manager act on one call, as by moving the focus, before the next is checked.
 	settleTime = 100 * time.Millisecond
-	// mostReadyings is more than the keys of one chord.
-	mostReadyings = 8
+	// mostRemaps is more than the keys of one chord.
+	mostRemaps = 8
 )
 
 var (
@@ -25,8 +25,8 @@ var (
 	errFocused = errors.New("one of Bridge's own windows has the focus, and they take no input from agents; ask the owner to close it or click elsewhere")
 )
 
-// errReadied comes from an event that was not sent, because the keyboard first had to be readied for it.
-var errReadied = errors.New("the keyboard has too few spare keys for that; write the text to a file instead")
+// errRemapped comes from an event that was not sent, because a spare key first had to be remapped for it.
+var errRemapped = errors.New("the keyboard has too few spare keys for that; write the text to a file instead")
 
 // perform sends a gesture's events, each only if it cannot reach Bridge.
 func (p *Power) perform(ctx context.Context, g gesture, asked bool) error {
@@ -56,11 +56,11 @@ func (p *Power) perform(ctx context.Context, g gesture, asked bool) error {
 
 // send checks again after each wait, since a prompt may have opened meanwhile.
 func (p *Power) send(ctx context.Context, d desktop, at *image.Point, event func(desktop) error) (err error) {
-	for range mostReadyings {
+	for range mostRemaps {
 		if err = cmp.Or(context.Cause(ctx), p.check(d, at)); err == nil {
 			err = event(d)
 		}
-		if !errors.Is(err, errReadied) {
+		if !errors.Is(err, errRemapped) {
 			break
 		}
 	}

@@ -15,7 +15,7 @@ const (
 	unicodeKeysyms = 0x01000000
 	// layoutBits are set in the keyboard's state while a layout other than the first is on.
 	layoutBits = 0x6000
-	loanTime   = time.Minute
+	remapTime  = time.Minute
 )
 
 // keymap is the symbols of each key, from the first key code on.
@@ -24,12 +24,12 @@ type keymap struct {
 	rows  [][]xproto.Keysym
 }
 
-// loans are the keys with no symbol, which a character that the layout lacks can borrow. connecting guards them.
-// A busy program looks a key up long after it was pressed, so a loan outlasts its call.
-var loans struct {
-	spare []xproto.Keycode
-	lent  []xproto.Keysym
-	last  time.Time
+// spareKeys are the keys with no symbol, which a character that the layout lacks can borrow. The mutex connecting guards them.
+// A busy program looks a key up long after it was pressed, so a key stays remapped after its call.
+var spareKeys struct {
+	spare  []xproto.Keycode
+	mapped []xproto.Keysym
+	last   time.Time
 }
 
 func (x *x11) loadKeys() error {
@@ -44,10 +44,10 @@ func (x *x11) loadKeys() error {
 	x.keys = &keymap{setup.MinKeycode, slices.Collect(slices.Chunk(mapping.Keysyms, int(mapping.KeysymsPerKeycode)))}
 	for i, row := range x.keys.rows {
 		code := setup.MinKeycode + xproto.Keycode(i)
-		if slices.Contains(loans.spare, code) {
+		if slices.Contains(spareKeys.spare, code) {
 			clear(row)
 		} else if i > 0 && slices.Max(row) == 0 { // Toolkits ignore the lowest code.
-			loans.spare = append(loans.spare, code)
+			spareKeys.spare = append(spareKeys.spare, code)
 		}
 	}
 	return nil
@@ -72,45 +72,45 @@ func (x *x11) codes(symbol xproto.Keysym, borrow bool) ([]xproto.Keycode, error)
 }
 
 func (x *x11) borrow(symbol xproto.Keysym) (xproto.Keycode, error) {
-	if len(loans.spare) == 0 {
+	if len(spareKeys.spare) == 0 {
 		return 0, errors.New("the keyboard has no key for a character, and none to spare; write the text to a file instead")
 	}
-	fresh := !slices.Contains(loans.lent, symbol)
+	fresh := !slices.Contains(spareKeys.mapped, symbol)
 	if fresh {
-		if len(loans.lent) == len(loans.spare) {
+		if len(spareKeys.mapped) == len(spareKeys.spare) {
 			// Programs must be done with the keys before those change their meaning, and not all answer pings.
-			x.catchUp()
+			x.waitForProgram()
 			time.Sleep(redrawTime)
-			loans.lent = nil
+			spareKeys.mapped = nil
 		}
-		loans.lent = append(loans.lent, symbol)
+		spareKeys.mapped = append(spareKeys.mapped, symbol)
 	}
-	loans.last, x.borrowed = time.Now(), true
-	code := loans.spare[slices.Index(loans.lent, symbol)]
+	spareKeys.last, x.borrowed = time.Now(), true
+	code := spareKeys.spare[slices.Index(spareKeys.mapped, symbol)]
 	if err := x.assign(code, symbol); err != nil || !fresh {
 		return code, err
 	}
 	// A program that has not yet read the new map would take the key for what it meant before.
-	x.catchUp()
-	return 0, errReadied
+	x.waitForProgram()
+	return 0, errRemapped
 }
 
 func (x *x11) assign(code xproto.Keycode, symbol xproto.Keysym) error {
 	return xproto.ChangeKeyboardMappingChecked(x.conn, 1, code, 2, []xproto.Keysym{symbol, symbol}).Check()
 }
 
-// endLoans empties the borrowed keys again, unless they have been used since it was scheduled.
-func endLoans() {
+// resetSpareKeys empties the borrowed keys again, unless they have been used since it was scheduled.
+func resetSpareKeys() {
 	x, err := connect()
 	if err != nil {
 		return
 	}
 	defer x.close()
-	if time.Since(loans.last) >= loanTime {
-		for _, code := range loans.spare {
+	if time.Since(spareKeys.last) >= remapTime {
+		for _, code := range spareKeys.spare {
 			_ = x.assign(code, 0)
 		}
-		loans.spare, loans.lent = nil, nil
+		spareKeys.spare, spareKeys.mapped = nil, nil
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 )
 
-const pingPatience = 3 * time.Second
+const pingTimeout = 3 * time.Second
 
 func (x *x11) atom(name string) xproto.Atom {
 	reply, err := xproto.InternAtom(x.conn, false, uint16(len(name)), name).Reply()
@@ -31,8 +31,8 @@ func (x *x11) numbers(w xproto.Window, name xproto.Atom) (values []uint32) {
 	return values
 }
 
-// catchUp waits until the active program has read all that it was sent, if it is one that answers pings.
-func (x *x11) catchUp() {
+// waitForProgram waits until the active program has read all that it was sent, if it is one that answers pings.
+func (x *x11) waitForProgram() {
 	protocols, ping := x.atom("WM_PROTOCOLS"), uint32(x.atom("_NET_WM_PING"))
 	active := x.numbers(x.root, x.atom("_NET_ACTIVE_WINDOW"))
 	if len(active) == 0 || !slices.Contains(x.numbers(xproto.Window(active[0]), protocols), ping) {
@@ -40,7 +40,7 @@ func (x *x11) catchUp() {
 	}
 	// The answer goes to the root window.
 	xproto.ChangeWindowAttributes(x.conn, x.root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify})
-	w, deadline := xproto.Window(active[0]), time.Now().Add(pingPatience)
+	w, deadline := xproto.Window(active[0]), time.Now().Add(pingTimeout)
 	// Chromium reads the keyboard map on a second connection, which has had its turn by the second answer.
 	for range 2 {
 		stamp := rand.Uint32() //nolint:gosec // it only pairs an answer with its ping

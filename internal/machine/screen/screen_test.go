@@ -83,7 +83,7 @@ func TestAnEventThatHadToWaitIsCheckedAgain(t *testing.T) {
 		d, tries := &twoDisplays{}, 0
 		err := d.power(func() bool { return opens && tries > 0 }).send(t.Context(), d, nil, func(d desktop) error {
 			if tries++; tries == 1 {
-				return errReadied
+				return errRemapped
 			}
 			return d.write('é')
 		})

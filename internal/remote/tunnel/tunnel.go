@@ -89,14 +89,14 @@ func (t *Tunnel) set(status Status) {
 
 func (t *Tunnel) announce(ctx context.Context, address string) error {
 	t.set(Status{URL: address})
-	patience := time.Now().Add(nameSpreadsIn)
+	quietUntil := time.Now().Add(nameSpreadsIn)
 	check := func(young bool) error { return probe(ctx, address, young) }
 	return watch(ctx, check, func(failure error) {
 		status := Status{URL: address, Answers: failure == nil}
 		if failure == nil {
 			t.ResetBackoff()
-			patience = time.Time{}
-		} else if time.Now().After(patience) {
+			quietUntil = time.Time{}
+		} else if time.Now().After(quietUntil) {
 			status.Problem = fmt.Sprintf("the public address does not answer from this computer (%v); check the network and any proxy", failure)
 		}
 		t.set(status)

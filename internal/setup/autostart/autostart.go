@@ -22,7 +22,7 @@ import (
 	"bridge/internal/textfile"
 )
 
-const stepTimeout = 30 * time.Second
+const commandTimeout = 30 * time.Second
 
 // Folder holds the programs that start at sign-in. It is empty if the Bridge of home does not.
 func Folder(home store.Home) string {
@@ -62,7 +62,7 @@ func Enable(ctx context.Context, home store.Home, tray bool) error {
 		return err
 	}
 	entry := Entry{Home: home, Tray: tray, Path: os.Getenv("PATH")}
-	if entry.Program, err = lastingProgram(home, tray); err != nil {
+	if entry.Program, err = installPrograms(home, tray); err != nil {
 		return err
 	}
 	definition, err := m.define(entry)
@@ -131,8 +131,8 @@ func own(home store.Home) (manager, error) {
 	return m, nil
 }
 
-// lastingProgram returns the program that is to start, after copying the programs if their folder may not last.
-func lastingProgram(home store.Home, tray bool) (string, error) {
+// installPrograms returns the program that is to start, after copying the programs if their folder may not last.
+func installPrograms(home store.Home, tray bool) (string, error) {
 	programs := []string{platform.BrowserHost, platform.CommandLine}
 	if tray {
 		programs = append(programs, platform.Tray)
@@ -154,9 +154,9 @@ func lastingProgram(home store.Home, tray bool) (string, error) {
 	return copied, nil
 }
 
-func run(ctx context.Context, steps []step) error {
+func run(ctx context.Context, steps []managerCommand) error {
 	for _, s := range steps {
-		ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+		ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 		cmd := exec.CommandContext(ctx, s.command[0], s.command[1:]...)
 		cmd.Env, cmd.WaitDelay = platform.ChildEnv(), time.Second
 		output, err := cmd.CombinedOutput()

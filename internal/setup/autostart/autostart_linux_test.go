@@ -22,7 +22,7 @@ func TestSystemdAcceptsTheUnit(t *testing.T) {
 		verify := exec.Command("systemd-analyze", "--user", "verify", unit)
 		verify.Env = []string{"HOME=" + dir, "XDG_RUNTIME_DIR=" + dir}
 		// Much that is wrong with a unit gets only a warning.
-		if output, err := verify.CombinedOutput(); err != nil || strings.Contains(string(output), unitName) || markedHome(systemdUnit(entry)) != entry.Home {
+		if output, err := verify.CombinedOutput(); err != nil || strings.Contains(string(output), unitName) || store.Home(marked(systemdUnit(entry), homeMark)) != entry.Home {
 			t.Errorf("%v\n%s\n%s", err, output, systemdUnit(entry))
 		}
 	}

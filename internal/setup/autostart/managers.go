@@ -16,22 +16,22 @@ const (
 	agentLabel = "app.bridge.service"
 )
 
-// step is a command, and whether it fails harmlessly when there is nothing for it to do.
-type step struct {
+// managerCommand is a command, and whether it fails harmlessly when there is nothing for it to do.
+type managerCommand struct {
 	command  []string
 	optional bool
 }
 
-func must(command ...string) step { return step{command, false} }
+func must(command ...string) managerCommand { return managerCommand{command, false} }
 
-func try(command ...string) step { return step{command, true} }
+func try(command ...string) managerCommand { return managerCommand{command, true} }
 
 // manager is how one system starts programs at sign-in.
 type manager struct {
 	file   string
 	define func(Entry) (string, error)
 	// enable follows the writing of the file; disable comes before its removal.
-	enable, disable, start, stop []step
+	enable, disable, start, stop []managerCommand
 }
 
 func thisManager() (manager, error) {
@@ -50,10 +50,10 @@ func systemd() (manager, error) {
 	return manager{
 		file:    filepath.Join(config, "systemd", "user", unitName),
 		define:  func(e Entry) (string, error) { return systemdUnit(e), nil },
-		enable:  []step{must(control("daemon-reload")...), must(control("enable", unitName)...)},
-		disable: []step{try(control("disable", unitName)...)},
-		start:   []step{try(control("import-environment", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")...), must(control("restart", unitName)...)},
-		stop:    []step{try(control("stop", unitName)...)},
+		enable:  []managerCommand{must(control("daemon-reload")...), must(control("enable", unitName)...)},
+		disable: []managerCommand{try(control("disable", unitName)...)},
+		start:   []managerCommand{try(control("import-environment", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")...), must(control("restart", unitName)...)},
+		stop:    []managerCommand{try(control("stop", unitName)...)},
 	}, err
 }
 
@@ -64,9 +64,9 @@ func launchd() (manager, error) {
 	return manager{
 		file:   file,
 		define: func(e Entry) (string, error) { return launchAgent(e), nil },
-		enable: []step{try("launchctl", "enable", session+"/"+agentLabel)},
-		start:  []step{stop, must("launchctl", "bootstrap", session, file)},
-		stop:   []step{stop},
+		enable: []managerCommand{try("launchctl", "enable", session+"/"+agentLabel)},
+		start:  []managerCommand{stop, must("launchctl", "bootstrap", session, file)},
+		stop:   []managerCommand{stop},
 	}, err
 }
 
@@ -84,9 +84,9 @@ func taskScheduler() (manager, error) {
 		define: func(e Entry) (string, error) {
 			return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(scheduledTask(e, owner.Uid))
 		},
-		enable:  []step{must("schtasks", "/Create", "/F", "/TN", name, "/XML", file)},
-		disable: []step{try("schtasks", "/Delete", "/F", "/TN", name)},
-		start:   []step{must("schtasks", "/Run", "/TN", name)},
-		stop:    []step{stop},
+		enable:  []managerCommand{must("schtasks", "/Create", "/F", "/TN", name, "/XML", file)},
+		disable: []managerCommand{try("schtasks", "/Delete", "/F", "/TN", name)},
+		start:   []managerCommand{must("schtasks", "/Run", "/TN", name)},
+		stop:    []managerCommand{stop},
 	}, nil
 }

@@ -1,4 +1,4 @@
-// Package doctor checks each link between an agent and the browser, and says how to mend a broken one.
+// Package doctor checks each link between an agent and the browser, and says how to fix a broken one.
 package doctor
 
 import (

@@ -40,8 +40,8 @@ type Button struct {
 	// holds counts calls of Hold, so that only the last one's timer ends it.
 	holds int
 	held  bool
-	// early is set when the mouse went down during a hold; its release must not count either.
-	early bool
+	// downWhileHeld is set when the mouse went down during a hold; its release must not count either.
+	downWhileHeld bool
 }
 
 // NewButton returns a button with a one-line label.
@@ -69,7 +69,7 @@ func (b *Button) SetLook(look Look) {
 // Such input starts the wait again, so a run of clicks never gets through.
 func (b *Button) Hold(wait time.Duration) {
 	b.holds++
-	b.hold, b.held, b.early = wait, true, true
+	b.hold, b.held, b.downWhileHeld = wait, true, true
 	b.Refresh()
 	this := b.holds
 	time.AfterFunc(wait, func() {
@@ -93,13 +93,13 @@ func (b *Button) activate() {
 
 // Tapped implements fyne.Tappable.
 func (b *Button) Tapped(*fyne.PointEvent) {
-	if b.held || !b.early {
+	if b.held || !b.downWhileHeld {
 		b.activate()
 	}
 }
 
 // MouseDown implements desktop.Mouseable.
-func (b *Button) MouseDown(*desktop.MouseEvent) { b.early = b.held }
+func (b *Button) MouseDown(*desktop.MouseEvent) { b.downWhileHeld = b.held }
 
 // MouseUp implements desktop.Mouseable.
 func (*Button) MouseUp(*desktop.MouseEvent) {}

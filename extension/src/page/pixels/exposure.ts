@@ -1,4 +1,4 @@
-// Adds samples up, as a camera's open shutter does: a secret that moves leaves a trail.
+// Merges the samples taken during a capture, so that a secret that moves is covered everywhere it has been.
 import { type Box, clip, EVERYTHING, type FrameReport, grow, hull, type Report, type Size } from "../../pixels/box";
 import type { Sample } from "./sample";
 
@@ -93,14 +93,14 @@ export class Exposure {
   report(): Report {
     const bounds = boundsOf(this.sizes);
     // The screen may go on showing a removed node, and scrolling it, after the page has lost it.
-    const ghosts = this.vanished.flatMap((box) =>
+    const stale = this.vanished.flatMap((box) =>
       this.scrolled ? [grow(box, bounds.right, 0), grow(box, 0, bounds.bottom)] : box,
     );
-    const ghostsInSight = clip(ghosts, bounds);
+    const staleInSight = clip(stale, bounds);
     return {
       epoch: this.epoch,
-      steady: this.steady && ghostsInSight.length === 0,
-      boxes: clip([...this.trails.values()].flat(), bounds).concat(ghostsInSight),
+      steady: this.steady && staleInSight.length === 0,
+      boxes: clip([...this.trails.values()].flat(), bounds).concat(staleInSight),
       frames: [...this.frames.values()].filter(({ box }) => clip([box], bounds).length > 0),
       sizes: this.sizes,
       view: this.last.view,

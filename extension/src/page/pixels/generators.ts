@@ -6,17 +6,17 @@ const PSEUDO = /::(?:before|after)/g;
 /** Icons and ornaments have no letter or digit. A function or a keyword may stand for any text. */
 const NO_TEXT = /^(?:none|normal|"[^\p{L}\p{N}\\"]*")?$/u;
 
-class Doubt extends Error {}
+class TooComplex extends Error {}
 
 function selectorsOf(sheets: CSSStyleSheet[], budget: number): string[] {
   const selectors: string[] = [];
   const read = (rules: CSSRuleList, relative: boolean): void => {
     budget -= rules.length;
-    if (budget < 0) throw new Doubt();
+    if (budget < 0) throw new TooComplex();
     for (const rule of rules) {
       const { style, selectorText, cssRules, styleSheet } = rule as Partial<CSSStyleRule & CSSImportRule>;
       if (style && !(rule instanceof CSSKeyframeRule) && !(NO_TEXT.test(style.content) && style.all === "")) {
-        if (relative || !selectorText || selectors.length === MAX_SELECTORS) throw new Doubt();
+        if (relative || !selectorText || selectors.length === MAX_SELECTORS) throw new TooComplex();
         selectors.push(selectorText.replace(PSEUDO, ":is(*)"));
       }
       if (styleSheet) read(styleSheet.cssRules, relative || /\bscope\b/.test(rule.cssText));

@@ -13,12 +13,12 @@ const BOUNDARY = "\x1f";
 export type Stretch = [start: number, end: number];
 
 /** Text that an element shows without holding it, as a drawing's or a style sheet's. */
-export interface Lent {
+export interface DrawnText {
   element: Element;
   text: string;
 }
 
-export type Part = Text | Element | Lent;
+export type Part = Text | Element | DrawnText;
 
 function isInline(element: Element): boolean {
   const tag = element.localName;

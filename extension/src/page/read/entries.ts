@@ -22,7 +22,7 @@ const LEAF = ".";
 export const CELL = "|";
 
 export const MAX_TEXT = 8_000_000;
-/** Shorter text cannot hold an order. */
+/** Shorter text cannot hold an instruction. */
 const MIN_UNSEEN = 12;
 const MAX_UNSEEN = 2_000_000;
 
@@ -35,7 +35,7 @@ export class EntryList {
   /** How many quotations or pieces of code the walk is inside, and whether the run has a part of one. */
   private quotes = 0;
   private quoted = false;
-  /** Text that no person sees. It is checked for orders to an agent, and never shown. */
+  /** Text that no person sees. It is checked for instructions to an agent, and never shown. */
   readonly unseen: string[] = [];
   private length = 0;
   private unseenLength = 0;

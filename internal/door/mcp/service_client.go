@@ -29,8 +29,8 @@ var (
 		"check whether it took effect before you call again", gate.ErrUnknown)
 )
 
-// link is the Backend that reaches a service over its local socket.
-type link struct {
+// serviceClient is the Backend that reaches a service over its local socket.
+type serviceClient struct {
 	lifetime context.Context
 	dial     func(context.Context) (net.Conn, error)
 	key      string
@@ -39,16 +39,16 @@ type link struct {
 	conn *wire.Conn
 }
 
-// newLink returns once a running service has registered the caller. The link lasts until ctx ends.
-func newLink(ctx context.Context, dial func(context.Context) (net.Conn, error), key string) *link {
-	l := &link{lifetime: ctx, dial: dial, key: key}
+// newServiceClient returns once a running service has registered the caller. The client lasts until ctx ends.
+func newServiceClient(ctx context.Context, dial func(context.Context) (net.Conn, error), key string) *serviceClient {
+	l := &serviceClient{lifetime: ctx, dial: dial, key: key}
 	conn, err := l.connect()
 	go l.stayConnected(conn, err)
 	return l
 }
 
 // stayConnected redials without waiting for a call, so that the owner sees this caller and can attach a tab to it.
-func (l *link) stayConnected(conn *wire.Conn, err error) {
+func (l *serviceClient) stayConnected(conn *wire.Conn, err error) {
 	for {
 		if err == nil {
 			<-conn.Context().Done()
@@ -65,7 +65,7 @@ func (l *link) stayConnected(conn *wire.Conn, err error) {
 }
 
 // connect returns the live connection, making one if there is none.
-func (l *link) connect() (*wire.Conn, error) {
+func (l *serviceClient) connect() (*wire.Conn, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.conn != nil && l.conn.Context().Err() == nil {
@@ -98,7 +98,7 @@ func (l *link) connect() (*wire.Conn, error) {
 	return conn, nil
 }
 
-func (l *link) Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
+func (l *serviceClient) Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
 	conn, err := l.connect()
 	if err != nil {
 		return gate.Result{}, err

@@ -15,33 +15,33 @@ import (
 // That happens when this process ends, however it does.
 const watchScript = `while read -r names; do left=$names; done; [ -z "$left" ] || exec "$0" ` + SweepCommand + ` $left`
 
-// tethers are the trees that must not outlive this process. On Windows, Job objects see to that.
-type tethers struct {
+// watchdog lists the trees that must not outlive this process. On Windows, Job objects see to that.
+type watchdog struct {
 	mu      sync.Mutex
 	marks   []string
 	watcher io.WriteCloser
 }
 
-var tethered tethers
+var treeWatchdog watchdog
 
-func (t *tethers) add(mark string) {
+func (t *watchdog) add(mark string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.marks = append(t.marks, mark)
-	t.tell()
+	t.sendNames()
 }
 
-func (t *tethers) remove(mark string) {
+func (t *watchdog) remove(mark string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if i := slices.Index(t.marks, mark); i >= 0 {
 		t.marks = slices.Delete(t.marks, i, i+1)
-		t.tell()
+		t.sendNames()
 	}
 }
 
-// tell starts a watcher if there is none, or if someone has ended it.
-func (t *tethers) tell() {
+// sendNames starts a watcher if there is none, or if someone has ended it.
+func (t *watchdog) sendNames() {
 	names := strings.NewReplacer(markPrefix, "", markSuffix, "").Replace(strings.Join(t.marks, " ")) + "\n"
 	if t.watcher != nil {
 		if _, err := io.WriteString(t.watcher, names); err == nil {

@@ -64,7 +64,7 @@ func (s *playedService) expect(t *testing.T, hellos, calls int) {
 func TestCallFailsAtOnceWithoutAServiceAndWorksAtOnceWithOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		service, start := &playedService{stopped: true, page: "a page"}, time.Now()
-		l := newLink(t.Context(), service.dial, "good")
+		l := newServiceClient(t.Context(), service.dial, "good")
 		if _, err := l.Call(t.Context(), "look", nil, nil); !errors.Is(err, errNoService) {
 			t.Fatalf("got %v, want errNoService", err)
 		}
@@ -81,7 +81,7 @@ func TestCallFailsAtOnceWithoutAServiceAndWorksAtOnceWithOne(t *testing.T) {
 func TestCutCallIsUnknownAndNeverRepeated(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		service := &playedService{}
-		l := newLink(t.Context(), service.dial, "good")
+		l := newServiceClient(t.Context(), service.dial, "good")
 		service.expect(t, 1, 0)
 		if _, err := l.Call(t.Context(), "crash", nil, nil); !errors.Is(err, gate.ErrUnknown) {
 			t.Fatalf("got %v, want an unknown outcome", err)
@@ -94,7 +94,7 @@ func TestCutCallIsUnknownAndNeverRepeated(t *testing.T) {
 func TestRefusedKeyIsReportedAndNotHammered(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		service := &playedService{}
-		l := newLink(t.Context(), service.dial, "bad")
+		l := newServiceClient(t.Context(), service.dial, "bad")
 		time.Sleep(redialRefusedEvery / 2)
 		service.expect(t, 1, 0)
 		if _, err := l.Call(t.Context(), "look", nil, nil); !errors.Is(err, errUnknownKey) {
