@@ -36,6 +36,8 @@ type Manifest struct {
 	CanSkipLoads bool `json:"-"`
 	// RunsUnasked marks an agent that runs commands with no sandbox and no approval, whatever it is told.
 	RunsUnasked bool `json:"-"`
+	// AddsAnyFile marks an agent that in write mode cannot be kept from adding or replacing files that run later.
+	AddsAnyFile bool `json:"-"`
 	// ListModels, if set, asks the agent for its models, in place of those in Capabilities.
 	ListModels func(context.Context, Config) ([]string, error) `json:"-"`
 }

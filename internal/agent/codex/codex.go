@@ -4,6 +4,7 @@ package codex
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -20,6 +21,8 @@ import (
 // OldestInteractive is the first version whose app-server Bridge can ask through.
 const OldestInteractive = "0.160.0"
 
+const versionPattern = `(?m)^codex-cli (\d+\.\d+\.\d+)`
+
 // Harness is Codex.
 func Harness() program.Harness {
 	return program.Harness{
@@ -33,7 +36,7 @@ func Harness() program.Harness {
 			program.ApprovalsSetting(),
 		},
 		Loads:        []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"},
-		CanSkipLoads: true, Check: check, List: models, Play: play,
+		CanSkipLoads: true, AddsAnyFile: true, Check: check, List: models, Play: play,
 	}
 }
 
@@ -45,7 +48,7 @@ func check(ctx context.Context, p program.Program) (agent.Status, string) {
 	signInOptional := make(chan bool, 1)
 	probing.Go(func() { signInOptional <- needsNoSignIn(ctx, p) })
 	out := p.Outputs(ctx, []string{"--version"}, []string{"exec", "--help"}, []string{"login", "status"})
-	status, version := program.Supported(out[0], `(?m)^codex-cli (\d+\.\d+\.\d+)`, out[1], "--json", "--sandbox", "--ephemeral")
+	status, version := program.Supported(out[0], versionPattern, out[1], "--json", "--sandbox", "--ephemeral")
 	login := out[2]
 	switch said := regexp.MustCompile(`(?m)^(Logged in|API key configured)`).MatchString(login.Stdout + "\n" + login.Stderr); {
 	case status != agent.Ready, login.Code == 0 && said:
@@ -66,22 +69,30 @@ func CanAsk(ctx context.Context, found agent.Availability) bool {
 }
 
 // needsNoSignIn finds a Codex that has a provider of its own, which "login status" calls signed out.
-func needsNoSignIn(ctx context.Context, p program.Program) (signInOptional bool) {
+func needsNoSignIn(ctx context.Context, p program.Program) bool {
+	var account struct{ RequiresOpenaiAuth *bool }
+	query(ctx, p, "account/read", program.Object{}, &account)
+	return account.RequiresOpenaiAuth != nil && !*account.RequiresOpenaiAuth
+}
+
+// query makes one call to an app-server of its own. It leaves result alone if no answer comes.
+func query(ctx context.Context, p program.Program, method string, params program.Object, result any) {
 	requests := []any{
 		message{ID: "start", Method: "initialize", Params: introduction()},
 		message{Method: "initialized"},
-		message{ID: "account", Method: "account/read", Params: program.Object{}},
+		message{ID: "query", Method: method, Params: params},
 	}
 	p.Exchange(ctx, []string{"app-server"}, requests, func(line []byte) bool {
 		var reply struct {
 			ID     string
-			Result struct{ RequiresOpenaiAuth *bool }
+			Result json.RawMessage
 		}
-		program.Decode(line, &reply)
-		signInOptional = reply.Result.RequiresOpenaiAuth != nil && !*reply.Result.RequiresOpenaiAuth
-		return reply.ID == "account"
+		if program.Decode(line, &reply); reply.ID != "query" {
+			return false
+		}
+		program.Decode(reply.Result, result)
+		return true
 	})
-	return signInOptional
 }
 
 // models reads the catalogue that Codex keeps, which it first writes when it is used.
@@ -103,10 +114,14 @@ func models(context.Context, program.Harness, agent.Config) ([]string, error) {
 
 // play uses exec for every read-only run, since only exec can ignore the person's rules, which let commands out of the sandbox.
 func play(ctx context.Context, p program.Program, turn *agent.Turn) error {
-	if turn.Interactive() && turn.Mode != agent.ReadOnly && !turn.Config.Bool("ignoreUserConfig") {
-		return runServer(ctx, p, turn)
+	profile, err := writeProfile(ctx, p, turn)
+	if err != nil {
+		return err
 	}
-	return runExec(ctx, p, turn)
+	if turn.Interactive() && turn.Mode != agent.ReadOnly && !turn.Config.Bool("ignoreUserConfig") {
+		return runServer(ctx, p, turn, profile)
+	}
+	return runExec(ctx, p, turn, profile)
 }
 
 func sandbox(turn *agent.Turn) string {

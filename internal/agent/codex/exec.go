@@ -18,10 +18,15 @@ type execFrame struct {
 	Usage         program.Usage
 }
 
-func runExec(ctx context.Context, p program.Program, turn *agent.Turn) error {
+func runExec(ctx context.Context, p program.Program, turn *agent.Turn, profile []string) error {
+	// The flag would override the profile.
+	limits := profile
+	if profile == nil {
+		limits = []string{"--sandbox", sandbox(turn)}
+	}
 	settings, env := overrides(turn)
-	args := slices.Concat([]string{"exec", "--json", "--color", "never", "--skip-git-repo-check", "--sandbox", sandbox(turn),
-		"-c", `approval_policy="never"`}, settings, program.Flag("--model", turn.Model))
+	args := slices.Concat([]string{"exec", "--json", "--color", "never", "--skip-git-repo-check", "-c", `approval_policy="never"`},
+		limits, settings, program.Flag("--model", turn.Model))
 	if turn.Mode != agent.Write || turn.Confined {
 		args = append(args, "--ignore-rules")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,8 +47,9 @@ type serverFrame struct {
 
 // session is one run on the app-server. Only the goroutine that reads its stream changes it.
 type session struct {
-	turn    *agent.Turn
-	process *program.Process
+	turn       *agent.Turn
+	process    *program.Process
+	hasProfile bool
 
 	// unanswered ends the run unless the open call gets its reply.
 	unanswered *time.Timer
@@ -69,13 +71,13 @@ func introduction() program.Object {
 	}
 }
 
-func runServer(ctx context.Context, p program.Program, turn *agent.Turn) error {
+func runServer(ctx context.Context, p program.Program, turn *agent.Turn, profile []string) error {
 	settings, env := overrides(turn)
-	process, err := p.Start(ctx, turn, append([]string{"app-server", "--listen", "stdio://"}, settings...), env)
+	process, err := p.Start(ctx, turn, slices.Concat([]string{"app-server", "--listen", "stdio://"}, profile, settings), env)
 	if err != nil {
 		return err
 	}
-	s := &session{turn: turn, process: process, edits: map[string][]change{}}
+	s := &session{turn: turn, process: process, hasProfile: profile != nil, edits: map[string][]change{}}
 	s.call("initialize", introduction())
 	defer func() { s.unanswered.Stop() }()
 	err = program.Follow(process, func(frame *serverFrame, line []byte) bool {
@@ -124,7 +126,12 @@ func (s *session) replied(frame *serverFrame) {
 
 // openThread gives no cwd, which would make Codex save the folder as trusted. The process is in it already.
 func (s *session) openThread() {
-	method, params := "thread/start", program.Object{"sandbox": sandbox(s.turn), "approvalPolicy": "on-request", "approvalsReviewer": "user"}
+	method, params := "thread/start", program.Object{"approvalPolicy": "on-request", "approvalsReviewer": "user"}
+	if s.hasProfile {
+		params["permissions"] = profileName
+	} else {
+		params["sandbox"] = sandbox(s.turn)
+	}
 	if s.turn.Model != "" {
 		params["model"] = s.turn.Model
 	}

@@ -79,6 +79,9 @@ func (p *Plan) abilities() string {
 	if p.Write {
 		abilities += ", and edit those in this folder"
 	}
+	if p.Write && p.manifest.AddsAnyFile {
+		abilities += ". Without asking, it can add or replace files there that run later, such as Git hook settings and instructions for agents"
+	}
 	if p.Interactive {
 		abilities += ". It asks you before it does more"
 	}

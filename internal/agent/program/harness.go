@@ -25,8 +25,8 @@ type Harness struct {
 	// Settings are those besides "binary" and "model".
 	Settings []settings.Field
 	// These are as in agent.Manifest.
-	Loads                                  []string
-	CanSkipLoads, RunsUnasked, ReportsCost bool
+	Loads                                               []string
+	CanSkipLoads, RunsUnasked, AddsAnyFile, ReportsCost bool
 
 	// Check probes one copy.
 	Check func(ctx context.Context, p Program) (status agent.Status, version string)
@@ -44,6 +44,7 @@ func (h Harness) Manifest() agent.Manifest {
 		{Key: "model", Title: "Model", Description: "Blank leaves the choice to " + h.Name + "."},
 	}, h.Settings...)...)
 	manifest.Loads, manifest.CanSkipLoads, manifest.RunsUnasked = h.Loads, h.CanSkipLoads, h.RunsUnasked
+	manifest.AddsAnyFile = h.AddsAnyFile
 	if h.List != nil {
 		manifest.ListModels = func(ctx context.Context, config agent.Config) ([]string, error) { return h.List(ctx, h, config) }
 	}

@@ -58,7 +58,9 @@ func (p Program) Exchange(ctx context.Context, args []string, requests []any, en
 		reading.Go(func() {
 			defer replies.Close()
 			defer stop()
-			for lines := bufio.NewScanner(replies); lines.Scan(); {
+			lines := bufio.NewScanner(replies)
+			lines.Buffer(nil, maxLine)
+			for lines.Scan() {
 				if enough(lines.Bytes()) {
 					return
 				}

@@ -5,6 +5,7 @@ package jobs
 import (
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"bridge/internal/agent/jobs"
@@ -164,5 +165,17 @@ func TestNoGrantCoversAnAgentThatRunsCommandsUnasked(t *testing.T) {
 	l.grant(t, editing)
 	if editing["agent"] = "hermes"; l.asks(t, editing) != 0 {
 		t.Error("a grant was offered")
+	}
+}
+
+func TestThePromptSaysThatCodexCanAddFilesThatRunLater(t *testing.T) {
+	l := newLocal(t)
+	for _, write := range []bool{true, false} {
+		call, prompt := l.client.Go(t, "agent_start", rig.Args{"prompt": "Hello", "cwd": l.folder(t, ""), "workspace_write": write}), l.owner.Prompt(t)
+		if shown := encode(prompt); strings.Contains(shown, "add or replace files there that run later") != write {
+			t.Errorf("with workspace_write %t, the prompt is %s", write, shown)
+		}
+		l.owner.Deny(t, prompt)
+		call.Wait(t).Refused(t, "denied")
 	}
 }
