@@ -51,18 +51,24 @@ func (c Call) Action() string {
 }
 
 // Permit applies the mode to a call, asking where the mode says to.
-func (t *Turn) Permit(ctx context.Context, call Call) bool {
+func (t *Turn) Permit(ctx context.Context, call Call) bool { return t.Refuse(ctx, call) == "" }
+
+// Refuse is Permit for an agent that can be told why. It returns words for the model, or "" if the call may go on.
+func (t *Turn) Refuse(ctx context.Context, call Call) string {
+	var answer form.Answer
 	switch {
 	case call.Effect == Escapes, call.Effect == UsesWeb && t.Confined:
 	case call.Effect == Reads:
-		return true
+		return ""
 	case call.Effect == Edits && t.Mode == Write && t.mayEdit(call.Paths):
-		return true
-	case t.Ask(ctx, form.PermissionForm(t.Name+" wants to "+call.Action(), FormatArguments(call.Input))).Decision == form.Accept:
-		return true
+		return ""
+	default:
+		if answer = t.Ask(ctx, form.PermissionForm(t.Name+" wants to "+call.Action(), FormatArguments(call.Input))); answer.Decision == form.Accept {
+			return ""
+		}
 	}
 	t.Denied(call.ID, call.Action())
-	return false
+	return strings.TrimSpace(Refusal + " " + answer.Reason)
 }
 
 // Refusal is what the model is told about a call that Permit refused.

@@ -241,3 +241,15 @@ func TestSettingsLayer(t *testing.T) {
 		t.Errorf("a bad value gave %s", got)
 	}
 }
+
+func TestARefusalCarriesItsReasonToTheModel(t *testing.T) {
+	var told string
+	harness := playing(func(ctx context.Context, turn *Turn) error {
+		told = turn.Refuse(ctx, Call{Effect: Runs})
+		return nil
+	})
+	run(t.Context(), t, harness, Request{Mode: AskFirst, Ask: answering(form.Answer{Decision: form.Decline, Reason: "Use make."}, nil)})
+	if told != Refusal+" Use make." {
+		t.Errorf("the model was told %q", told)
+	}
+}

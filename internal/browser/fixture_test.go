@@ -136,7 +136,7 @@ func (f *fixture) ask(answer *gate.Answer, tool, input string) (prompt gate.Prom
 
 var (
 	allow = &gate.Answer{Allow: true}
-	deny  = &gate.Answer{}
+	deny  = &gate.Answer{Once: true}
 )
 
 func (f *fixture) call(tool, input string) string {

@@ -87,7 +87,7 @@ func (r reply) answerTo(prompt *shown) (gate.Answer, error) {
 	number, _ := strconv.Atoi(r.value)
 	switch {
 	case r.intent == abort, r.intent == deny && (!question || r.code != ""):
-		return gate.Answer{}, nil
+		return gate.Answer{Reason: r.value}, nil
 	case !question && r.intent == allow:
 		return gate.Answer{Allow: true}, nil
 	case !question && r.intent == offer && number >= 1 && number <= len(prompt.Offers):

@@ -21,6 +21,7 @@ const help = `Write %sWHAT YOU WANT to prompt your agent, or %[1]s/COMMAND:
 /send PATH: send me a file from the workspace
 /screenshot: picture the tab that is attached to this chat
 /cancel: end the current run
+/takeback CODE: let an agent ask again what you denied
 /pause, /resume: close or open Bridge to all agents
 /stop: pause, and end everything that runs`
 
@@ -72,6 +73,16 @@ var controls = map[string]func(context.Context, *Conversation, Message){
 			return
 		}
 		c.sayLater(orError("Resumed.", c.backend.Resume(ctx)))
+	},
+	"takeback": func(_ context.Context, c *Conversation, message Message) {
+		_, code := parseCommand(message)
+		summary, found := c.backend.Gate.TakeBack(code)
+		if !found {
+			c.sayLater("No denial with that code still stands. Give the code of the request that you denied.")
+			return
+		}
+		c.backend.Gate.Note(c.backend.Caller.CallerInfo, "revoke", "", summary)
+		c.sayLater("The agent may ask again.")
 	},
 	"screenshot": func(_ context.Context, c *Conversation, _ Message) { c.background.add(c.screenshot) },
 }

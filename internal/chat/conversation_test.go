@@ -221,3 +221,18 @@ func TestThreadNames(t *testing.T) {
 		p.expect(p.say("/threads"), "default\n* Taxes")
 	})
 }
+
+func TestADenialCarriesItsReasonAndCanBeTakenBack(t *testing.T) {
+	for _, verb := range []string{"no", "No,", "/deny"} {
+		withPhone(t, nil, func(p phone) {
+			code, ended := p.ask("Deploy")
+			p.expect(p.say("no problem, go ahead "+code), "Nothing was decided")
+			p.say(verb + " " + code + " Use Staging, please")
+			if reason := gate.ReasonOf(<-ended); reason != `The owner's reason, in their own words: "Use Staging, please"` {
+				p.Errorf("the agent was told %q", reason)
+			}
+			p.expect(p.say("/takeback "+code), "may ask again")
+			p.expect(p.say("/takeback "+code), "No denial")
+		})
+	}
+}

@@ -15,7 +15,7 @@ const (
 	allow
 	deny
 	abort
-	// offer and choose come with a value.
+	// offer and choose come with a value, as deny may with its reason.
 	offer
 	choose
 )
@@ -80,6 +80,10 @@ func read(message Message, isCode func(string) bool) reply {
 		words = slices.Delete(words, at, at+1)
 	}
 	r.intent = intentOf(words)
+	// A reason counts only after "no CODE": "no problem, go ahead" is no denial.
+	if code, reason := firstWord(rest); r.intent == unclear && intentOf(wordsOf(verb)) == deny && slices.Equal(wordsOf(code), []string{r.code}) {
+		r.intent, r.value = deny, reason
+	}
 	return r
 }
 

@@ -57,7 +57,7 @@ func (c *Conversation) handle(ctx context.Context, next *entry, began time.Time)
 	if next.isOld(began) {
 		question := gate.Request{
 			Summary: "Run a chat message that was sent at " + clock(next.Sent),
-			Ask:     &gate.Question{Details: []gate.Detail{{Label: "Message", Value: cmp.Or(next.Text, "(a file)"), Block: true}}},
+			Ask:     &gate.Question{AsksAgain: true, Details: []gate.Detail{{Label: "Message", Value: cmp.Or(next.Text, "(a file)"), Block: true}}},
 		}
 		if c.submit(task, "chat_message", question, func(context.Context) error { return nil }) != nil {
 			return

@@ -37,7 +37,7 @@ func (a *app) grants() *cobra.Command {
 }
 
 func (a *app) revoke() *cobra.Command {
-	return a.dataCommand("revoke ID", "Take back a grant, or all of a caller's access, and end what runs under it", func(cmd *cobra.Command, args []string) error {
+	return a.dataCommand("revoke ID", "Take back a grant, a denial or all of a caller's access, and end what runs under it", func(cmd *cobra.Command, args []string) error {
 		return a.perform(cmd, owner.Revoke.With(args[0]), "Revoked "+args[0]+".")
 	})
 }

@@ -28,6 +28,10 @@ func (a *app) approvals() *cobra.Command {
 			for _, prompt := range state.Approvals {
 				describePrompt(out, prompt, state.Host)
 			}
+			for _, denial := range state.Denials {
+				out.line("Denied to %s for another %s: %s", denial.CallerName, timeLeft(denial.Expires), denial.Summary)
+				out.row("    bridge revoke "+denial.ID, "Let it ask again")
+			}
 		})
 	})
 	command.Flags().BoolVar(&watch, "watch", false, "go on to show each new request; with --json, one object a line")
@@ -130,7 +134,11 @@ func (a *app) approve() *cobra.Command {
 }
 
 func (a *app) deny() *cobra.Command {
-	return a.dataCommand("deny ID", "Deny a waiting request", func(cmd *cobra.Command, args []string) error {
-		return a.perform(cmd, owner.Deny.With(args[0]), "Denied "+args[0]+".")
+	var once bool
+	command := a.dataCommand("deny ID [REASON]...", "Deny a waiting request, and tell the agent why", func(cmd *cobra.Command, args []string) error {
+		denial := owner.Denial{ID: args[0], Reason: strings.Join(args[1:], " "), Once: once}
+		return a.perform(cmd, owner.Deny.With(denial), "Denied "+args[0]+".")
 	})
+	command.Flags().BoolVar(&once, "once", false, "let the agent ask the same again at once")
+	return command
 }

@@ -29,7 +29,7 @@ type choices func(ctx context.Context, home store.Home) []cobra.Completion
 // argumentChoices are by command. "approve" has none, since Tab would fill in a request that its owner has not read.
 var argumentChoices = map[string]choices{
 	"awake": oneOf("on", "off"), "chat setup": channelChoices, "chat off": channelChoices, "permissions": permissionChoices,
-	"deny": fromState(waiting), "revoke": fromState(granted, connected), "detach": fromState(leased),
+	"deny": fromState(waiting), "revoke": fromState(granted, denied, connected), "detach": fromState(leased),
 	"browser takeover": fromState(leased), "browser open": fromState(leased),
 	"browser continue": fromState(leased), "browser extend": fromState(leased),
 }
@@ -135,6 +135,10 @@ func waiting(state owner.State) []cobra.Completion {
 
 func granted(state owner.State) []cobra.Completion {
 	return described(state.Grants, func(g gate.Grant) (string, string) { return g.ID, g.HolderName + ": " + g.Label })
+}
+
+func denied(state owner.State) []cobra.Completion {
+	return described(state.Denials, func(d gate.Denial) (string, string) { return d.ID, "Denied to " + d.CallerName + ": " + d.Summary })
 }
 
 func connected(state owner.State) []cobra.Completion {

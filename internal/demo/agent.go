@@ -75,7 +75,7 @@ func (s *scenario) answerPrompt(ctx context.Context) {
 	if prompt := state.Approvals[0]; s.console.allows(ctx, prompt) {
 		_ = owner.Approve(ctx, s.owner, owner.Approval{ID: prompt.ID})
 	} else {
-		_ = owner.Deny(ctx, s.owner, prompt.ID)
+		_ = owner.Deny(ctx, s.owner, owner.Denial{ID: prompt.ID})
 	}
 }
 

@@ -53,6 +53,8 @@ type Answer struct {
 	Decision Decision `json:"decision"`
 	// Values are by field id, as JSON decodes them: string, float64, bool, or []any of strings.
 	Values map[string]any `json:"values,omitempty"`
+	// Reason is a sentence for the model, which says why it was refused and in whose words.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Bounds of a form. A request past them is never shortened to fit.

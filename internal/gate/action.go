@@ -62,6 +62,8 @@ type Question struct {
 	Fields []form.Field
 	// CoveredBy reports whether one of the caller's grants answers the question. Nil asks every time.
 	CoveredBy func(Grant) bool
+	// AsksAgain says that a denial is not remembered: the same request prompts again at once.
+	AsksAgain bool
 	// Until, if set, withdraws the question when it ends.
 	Until context.Context
 	// Describe adds details that cost something to get. It runs only if the owner is asked,

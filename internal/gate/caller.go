@@ -72,6 +72,7 @@ func (g *Gate) dismiss(caller *Caller, cause error) {
 	caller.access.End(ErrGone)
 	g.callers = slices.DeleteFunc(g.callers, func(c *Caller) bool { return c == caller })
 	g.grants = slices.DeleteFunc(g.grants, func(grant Grant) bool { return grant.Holder == caller.ID })
+	g.dropDenials(caller.ID)
 	g.endWork(cause, func(holder string) bool { return holder == caller.ID })
 }
 

@@ -41,6 +41,7 @@ type Gate struct {
 	work       map[string]timing.Renewable
 	grants     []Grant
 	inbox      []*waiting
+	denials    []Denial
 	verdicts   []verdict
 	untilPause timing.Renewable
 	unwritable error
@@ -200,7 +201,7 @@ func (g *Gate) decide(ctx context.Context, caller *Caller, request *Request, ent
 		entry.Consent = Answer{grant: grant}.verdict()
 		return Consent{Grant: grant}, nil
 	}
-	answer, err := g.consult(ctx, caller.CallerInfo, question, entry, covering)
+	answer, err := g.consult(ctx, caller.CallerInfo, caller.holder(), question, entry, covering)
 	if err != nil {
 		return Consent{}, err
 	}
@@ -213,17 +214,50 @@ func (g *Gate) decide(ctx context.Context, caller *Caller, request *Request, ent
 }
 
 // consult records that a request waits, asks the owner, and notes who answered where.
-func (g *Gate) consult(ctx context.Context, asker CallerInfo, question *Question, entry *audit.Entry, covering func() *Grant) (Answer, error) {
+// A denial is remembered under holder, unless that is empty.
+func (g *Gate) consult(ctx context.Context, asker CallerInfo, holder string, question *Question, entry *audit.Entry, covering func() *Grant) (Answer, error) {
+	prompt, err := newPrompt(ctx, asker, question, entry)
+	if err != nil {
+		return Answer{}, err
+	}
+	var key requestKey
+	if holder != "" && !question.AsksAgain {
+		key = keyOf(holder, entry.Target, prompt)
+	}
+	g.mu.Lock()
+	earlier, denied := g.earlierDenial(key)
+	g.mu.Unlock()
+	if denied {
+		entry.Consent = earlier.verdict() + earlier.recordedReason()
+		return earlier, earlier.refusal()
+	}
+	if question.Picture != nil && g.viewers.Load() > 0 {
+		prompt.Picture = question.Picture(ctx)
+	}
+	if err := g.advance(entry, audit.Waiting); err != nil {
+		return Answer{}, err
+	}
+	ctx, stop := timing.Within(ctx, question.Until)
+	defer stop()
+	answer, err := g.ask(ctx, prompt, key, covering)
+	if err == nil || errors.Is(err, ErrDenied) {
+		entry.Consent = answer.verdict() + answer.recordedReason()
+	}
+	if offer := findOffer(prompt.Offers, answer.Offer); offer != nil && err == nil {
+		entry.Consent += " (" + offer.Label + ")"
+	}
+	return answer, err
+}
+
+// newPrompt is what the owner is shown of a question, but for the picture.
+func newPrompt(ctx context.Context, asker CallerInfo, question *Question, entry *audit.Entry) (Prompt, error) {
 	prompt := Prompt{Caller: asker.ID, CallerName: asker.Name, Action: entry.Action, Summary: entry.Summary}
 	var described []Detail
 	if question.Describe != nil {
 		var err error
 		if described, err = question.Describe(ctx); err != nil {
-			return Answer{}, err
+			return Prompt{}, err
 		}
-	}
-	if question.Picture != nil && g.viewers.Load() > 0 {
-		prompt.Picture = question.Picture(ctx)
 	}
 	prompt.Warning = Legible(question.Warning)
 	for _, detail := range slices.Concat(question.Details, described) {
@@ -238,17 +272,5 @@ func (g *Gate) consult(ctx context.Context, asker CallerInfo, question *Question
 	for _, field := range question.Fields {
 		prompt.Fields = append(prompt.Fields, legibleField(field))
 	}
-	if err := g.advance(entry, audit.Waiting); err != nil {
-		return Answer{}, err
-	}
-	ctx, stop := timing.Within(ctx, question.Until)
-	defer stop()
-	answer, err := g.ask(ctx, prompt, covering)
-	if err == nil || errors.Is(err, ErrDenied) {
-		entry.Consent = answer.verdict()
-	}
-	if offer := findOffer(prompt.Offers, answer.Offer); offer != nil && err == nil {
-		entry.Consent += " (" + offer.Label + ")"
-	}
-	return answer, err
+	return prompt, nil
 }

@@ -21,6 +21,7 @@ var ErrNotWaiting = errors.New("no such request is waiting")
 
 type waiting struct {
 	prompt Prompt
+	key    requestKey
 	// open ends as soon as the prompt can no longer be answered.
 	open   context.Context
 	answer chan Answer
@@ -71,13 +72,14 @@ func (g *Gate) Answer(id string, answer Answer) error {
 	}
 	g.inbox = slices.Delete(g.inbox, i, i+1)
 	g.noteVerdict(w.prompt.ID, answer.verdict())
+	g.remember(w, answer)
 	w.answer <- answer
 	return nil
 }
 
 // ask puts a prompt in the inbox and waits. The error is nil only if the owner allowed it,
 // or has meanwhile made the grant that covering, which may be nil, finds.
-func (g *Gate) ask(ctx context.Context, prompt Prompt, covering func() *Grant) (Answer, error) {
+func (g *Gate) ask(ctx context.Context, prompt Prompt, key requestKey, covering func() *Grant) (Answer, error) {
 	settings, err := g.settings.Load()
 	if err != nil {
 		return Answer{}, err
@@ -86,7 +88,7 @@ func (g *Gate) ask(ctx context.Context, prompt Prompt, covering func() *Grant) (
 	defer closePrompt(nil)
 	prompt.ID, prompt.Created = newID(), time.Now()
 	prompt.Expires = prompt.Created.Add(settings.ApprovalTimeout)
-	w := &waiting{prompt: prompt, open: ctx, answer: make(chan Answer, 1), granted: make(chan struct{}, 1)}
+	w := &waiting{prompt: prompt, key: key, open: ctx, answer: make(chan Answer, 1), granted: make(chan struct{}, 1)}
 	if err := g.post(w); err != nil {
 		return Answer{}, err
 	}
@@ -100,7 +102,7 @@ func (g *Gate) ask(ctx context.Context, prompt Prompt, covering func() *Grant) (
 		select {
 		case answer := <-w.answer:
 			if !answer.Allow {
-				return answer, ErrDenied
+				return answer, answer.refusal()
 			}
 			return answer, nil
 		case <-w.granted:
@@ -133,6 +135,11 @@ func (g *Gate) post(w *waiting) error {
 	defer g.changed()
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	// The same request may have been denied while this prompt was being made.
+	if answer, denied := g.earlierDenial(w.key); denied {
+		w.answer <- answer
+		return nil
+	}
 	count := 0
 	for _, other := range g.inbox {
 		if other.prompt.Caller == w.prompt.Caller {

@@ -81,9 +81,20 @@ type model struct {
 	callers            []*Caller
 	calls              []*modelCall
 	grants             []modelGrant
+	denied             map[modelRequest]modelDenial
 	leases             map[*Caller]*modelLease
 	targets            map[string]int
 }
+
+// modelRequest is what makes two calls the same.
+type modelRequest struct{ holder, folder string }
+
+type modelDenial struct {
+	prompt  string
+	expires time.Time
+}
+
+func (c *modelCall) request() modelRequest { return modelRequest{c.caller.holder(), c.folder} }
 
 func answersTo(caller *Caller, holder string) bool {
 	return holder == caller.ID || holder == caller.Client
@@ -101,6 +112,7 @@ func (m *model) called(c *modelCall) {
 	case m.paused, m.unwritable:
 	case m.cover(c):
 		c.run()
+	case time.Now().Before(m.denied[c.request()].expires):
 	case asking < maxPromptsPerCaller:
 		c.stage = prompting
 	}
@@ -124,8 +136,15 @@ func (c *modelCall) run() {
 
 func (m *model) answered(c *modelCall, answer Answer) {
 	switch c.offer = answer.Offer; {
-	case !answer.Allow:
+	case !answer.Allow && answer.Once:
 		c.stage = over
+	case !answer.Allow:
+		m.denied[c.request()] = modelDenial{c.prompt, time.Now().Add(5 * time.Minute)}
+		for _, same := range m.calls {
+			if same.stage == prompting && same.request() == c.request() {
+				same.stage = over
+			}
+		}
 	case c.SlowRecheck:
 		c.stage = rechecking
 	default:

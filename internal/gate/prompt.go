@@ -64,6 +64,14 @@ type Answer struct {
 	By string
 	// Values are by field id. The record never keeps them.
 	Values map[string]any
+	// Reason goes with a denial, to the caller.
+	Reason string
+	// Unproven says that someone other than the owner could have answered, so the reason is not called theirs.
+	Unproven bool
+	// Once keeps a denial from being remembered.
+	Once bool
+	// repeats is set when an earlier denial answered in the owner's place.
+	repeats *Denial
 	// grant is set when a standing grant answered in the owner's place.
 	grant *Grant
 }
@@ -74,6 +82,8 @@ func (a Answer) verdict() string {
 	switch {
 	case a.grant != nil:
 		return "covered by grant " + a.grant.ID + " (" + a.grant.Label + ")"
+	case a.repeats != nil:
+		return "the same as request " + a.repeats.ID + ", denied by " + source
 	case a.Allow:
 		return "allowed by " + source
 	}

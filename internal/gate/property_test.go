@@ -28,6 +28,7 @@ var kinds = []string{
 	"call", "allow", "retry", "call", "allow", "retry", "recheck ends", "sleep", "revoke grant", "restart", "resume", "mend record",
 	"call", "allow", "retry", "recheck ends", "deny", "two answers", "late answer", "cancel", "work ends", "target changes",
 	"pause", "stop", "resume", "revoke caller", "reconnect", "lease ends", "break record", "mend record", "flood",
+	"deny", "deny once", "take back",
 }
 
 var anyEvent = rapid.Custom(func(t *rapid.T) event {
@@ -119,7 +120,7 @@ func (w *world) play(e event) {
 func (w *world) playOnCall(e event) {
 	wanted := map[string][]stage{
 		"retry": {prompting, rechecking, working, over}, "cancel": {prompting, rechecking, working},
-		"allow": {prompting}, "deny": {prompting}, "two answers": {prompting},
+		"allow": {prompting}, "deny": {prompting}, "deny once": {prompting}, "take back": {over}, "two answers": {prompting},
 		"late answer": {rechecking, working, over}, "recheck ends": {rechecking}, "work ends": {working},
 	}[e.Kind]
 	calls := slices.DeleteFunc(slices.Clone(w.calls), func(c *modelCall) bool { return !slices.Contains(wanted, c.stage) })
@@ -134,6 +135,11 @@ func (w *world) playOnCall(e event) {
 		c.cancel()
 		c.withdraw()
 		c.interrupt()
+	case "deny once":
+		w.answer(c, Answer{Once: true})
+	case "take back":
+		w.gate.TakeBack(w.denied[c.request()].prompt)
+		delete(w.denied, c.request())
 	case "allow", "deny", "late answer":
 		w.answer(c, Answer{Allow: e.Kind != "deny", Offer: e.Offer})
 	case "two answers":

@@ -39,7 +39,7 @@ func (g *Gate) widen(ctx context.Context, command Widening, entry *audit.Entry) 
 		confirming, stop := timing.Within(ctx, g.untilPause.Context)
 		g.mu.Unlock()
 		defer stop()
-		if _, err := g.consult(confirming, command.From, command.Confirm, entry, nil); err != nil {
+		if _, err := g.consult(confirming, command.From, "", command.Confirm, entry, nil); err != nil {
 			return err
 		}
 	}

@@ -101,7 +101,7 @@ func (w *world) boot() {
 	w.gate.Register(Declare("touch", "", Changes, func(ctx context.Context, _ *Caller, in touchInput) (*Request, error) {
 		return w.request(ctx.Value(callKey{}).(*modelCall), in.Folder), nil
 	}))
-	w.callers = nil
+	w.callers, w.denied = nil, map[modelRequest]modelDenial{}
 	for _, identity := range identities {
 		w.callers = append(w.callers, w.gate.Admit(identity))
 	}
@@ -112,7 +112,7 @@ func (w *world) request(c *modelCall, folder string) *Request {
 		spec.Kind, spec.Scope, spec.Label = id, folder, strconv.Itoa(c.number)
 		return Offer{ID: id, Grant: &spec}
 	}
-	request := &Request{Summary: strconv.Itoa(c.number), OutlastsPause: c.OutlastsPause, Ask: &Question{
+	request := &Request{Summary: "Touch " + folder, OutlastsPause: c.OutlastsPause, Ask: &Question{
 		Offers:    []Offer{offer("hour", GrantSpec{For: time.Hour}), offer("always", GrantSpec{})},
 		CoveredBy: func(grant Grant) bool { return grant.Scope == folder },
 		// It ignores its context, as a careless power might.
@@ -132,7 +132,7 @@ func (w *world) request(c *modelCall, folder string) *Request {
 	}
 	request.Run = func(ctx context.Context, _ Consent) (Result, error) {
 		c.runs.Add(1)
-		c.unrecorded.Store(w.db.QueryRow("SELECT 1 FROM audit WHERE summary = ? AND outcome = 'running' AND consent != ''", request.Summary).Scan(new(int)) != nil)
+		c.unrecorded.Store(w.db.QueryRow("SELECT 1 FROM audit WHERE caller_name = ? AND outcome = 'running' AND consent != ''", strconv.Itoa(c.number)).Scan(new(int)) != nil)
 		if c.LongWork {
 			select {
 			case <-c.worked:
@@ -154,12 +154,16 @@ func (w *world) call(caller *Caller, folder string, how style) {
 	ctx := OnWaiting(context.WithValue(w.t.Context(), callKey{}, c), func(prompt Prompt) { c.prompt = prompt.ID })
 	ctx, c.cancel = context.WithCancel(ctx)
 	c.rechecked, c.worked = make(chan struct{}), make(chan struct{})
+	// Calls that are the same must look the same, so the record tells them apart by the name alone.
+	name := caller.Name
+	caller.Name = strconv.Itoa(c.number)
 	go func(gate *Gate) {
 		input, _ := json.Marshal(touchInput{folder})
 		_, _ = gate.Call(ctx, caller, "touch", input)
 		c.returned.Store(true)
 	}(w.gate)
 	synctest.Wait()
+	caller.Name = name
 	w.called(c)
 }
 
@@ -177,7 +181,7 @@ func (w *world) compare() {
 	}
 
 	var record string
-	w.must(w.db.QueryRow("SELECT json_group_object(summary, outcome) FROM audit").Scan(&record))
+	w.must(w.db.QueryRow("SELECT json_group_object(caller_name, outcome) FROM audit").Scan(&record))
 	var outcomes map[string]audit.Outcome
 	w.must(json.Unmarshal([]byte(record), &outcomes))
 	prompts := w.gate.Prompts()

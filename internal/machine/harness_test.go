@@ -109,9 +109,9 @@ func (c *computer) call(ctx context.Context, action string, input args, answer g
 	return o
 }
 
-// try denies any prompt.
+// try denies any prompt, this once.
 func (c *computer) try(action string, input args) outcome {
-	return c.call(c.Context(), action, input, gate.Answer{}, func() {})
+	return c.call(c.Context(), action, input, gate.Answer{Once: true}, func() {})
 }
 
 // allow expects a prompt, and takes an offer, or none.

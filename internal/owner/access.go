@@ -31,13 +31,26 @@ var Approve = command("allow", widens, func(ctx context.Context, s Surface, appr
 	return s.Gate.Answer(approval.ID, gate.Answer{Allow: true, Offer: approval.Offer, Values: approval.Values, Surface: s.place})
 })
 
-// Deny refuses the waiting request with this id.
-var Deny = command("deny-request", 0, func(_ context.Context, s Surface, id string) error {
-	return s.Gate.Answer(id, gate.Answer{Surface: s.place})
+// Denial refuses the waiting request with this ID.
+type Denial struct {
+	ID string
+	// Reason, if any, goes to the caller.
+	Reason string
+	// Once lets the caller ask again at once.
+	Once bool
+}
+
+// Deny refuses a waiting request. Any surface may, but only one that proves the owner speaks in their name.
+var Deny = command("deny-with-reason", 0, func(_ context.Context, s Surface, denial Denial) error {
+	return s.Gate.Answer(denial.ID, gate.Answer{Surface: s.place, Reason: denial.Reason, Once: denial.Once, Unproven: s.unproven})
 })
 
-// Revoke takes the id of a grant or of a caller.
+// Revoke takes the id of a grant, a caller or a denial. To take a denial back allows nothing: its request prompts again.
 var Revoke = command("revoke-access", startsService, func(_ context.Context, s Surface, id string) error {
+	if summary, found := s.Gate.TakeBack(id); found {
+		s.record("revoke", "", summary)
+		return nil
+	}
 	summary, err := s.Gate.Revoke(id)
 	if summary != "" {
 		s.record("revoke", "", summary)

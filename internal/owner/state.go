@@ -36,6 +36,7 @@ type State struct {
 	Leases    []lease.Info      `json:"leases"`
 	Approvals []gate.Prompt     `json:"approvals"`
 	Grants    []gate.Grant      `json:"grants"`
+	Denials   []gate.Denial     `json:"denials"`
 	Remote    remote.Status     `json:"remote"`
 	Runtime   Runtime           `json:"runtime"`
 }
@@ -97,7 +98,7 @@ func (b *Backend) state() State {
 	runtimemetrics.Read(samples)
 	state := State{
 		Version: version.Number, Host: b.Host, PID: os.Getpid(), Home: string(b.Home), Started: b.Started, Paused: b.Gate.Paused(),
-		Approvals: b.Gate.Prompts(), Grants: b.Gate.Grants(), Remote: b.Remote.Status(),
+		Approvals: b.Gate.Prompts(), Grants: b.Gate.Grants(), Denials: b.Gate.Denials(), Remote: b.Remote.Status(),
 		Browsers: []lease.Browser{}, Callers: []gate.CallerInfo{}, Leases: []lease.Info{},
 		Runtime: Runtime{Goroutines: samples[0].Value.Uint64(), HeapBytes: samples[1].Value.Uint64()},
 	}

@@ -74,6 +74,8 @@ type Surface struct {
 	confirms bool
 	// refusal is set where nothing may be widened.
 	refusal error
+	// unproven is set while a method runs on a surface of either kind.
+	unproven bool
 }
 
 // Trusted is a surface that only the owner can reach, such as their own chat or the signed-in dashboard.
@@ -119,6 +121,7 @@ func (s Surface) Invoke(ctx context.Context, name string, input any, progress fu
 	if !known {
 		return nil, fmt.Errorf("the service has no command %.40q; restart Bridge so that it is the same version as this program", name)
 	}
+	s.unproven = s.confirms || s.refusal != nil
 	if !m.has(widens) {
 		s.refusal = fmt.Errorf("%s may not widen access", name)
 	}

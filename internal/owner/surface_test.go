@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -135,7 +136,7 @@ func TestWhoMayWiden(t *testing.T) {
 				}
 			case confirmed:
 				done := inBackground(call)
-				must(t, owner.Deny(t.Context(), s.Window(), nextPrompt(t, s.Window()).ID))
+				must(t, owner.Deny(t.Context(), s.Window(), owner.Denial{ID: nextPrompt(t, s.Window()).ID}))
 				if err := <-done; ran || !says(err, "denied") {
 					t.Errorf("once denied, %s ran: %t, and gave %v", name, ran, err)
 				}
@@ -168,9 +169,12 @@ func TestOnlyATrustedSurfaceApprovesButAnyDenies(t *testing.T) {
 		case rule == confirmed && !says(err, "only in Bridge's own dialog"), rule == refused && !errors.Is(err, owner.ErrKeyNeeded):
 			t.Fatalf("the approval gave %v", err)
 		}
-		must(t, owner.Deny(t.Context(), api, id))
-		if err := <-done; !errors.Is(err, gate.ErrDenied) {
+		must(t, owner.Deny(t.Context(), api, owner.Denial{ID: id, Reason: "not now"}))
+		if err = <-done; !errors.Is(err, gate.ErrDenied) {
 			t.Errorf("the denied request gave %v", err)
+		}
+		if reason := gate.ReasonOf(err); !strings.HasSuffix(reason, `"not now"`) || strings.HasPrefix(reason, "The owner's reason") != (rule == trusted) {
+			t.Errorf("the reason came as %q", reason)
 		}
 	})
 }

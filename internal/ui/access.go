@@ -31,15 +31,21 @@ func openAccess(_ context.Context, a *app) screen {
 			}
 			grants[i] = revocable{grant.ID, grant.Label, facts}
 		}
-		body.Follow([][]revocable{callers, grants}, func() fyne.CanvasObject {
-			if len(callers)+len(grants) == 0 {
+		denials := make([]revocable, len(state.Denials))
+		for i, denial := range state.Denials {
+			denials[i] = revocable{denial.ID, denial.Summary, denial.CallerName + "  ·  refused without a prompt until " + when(denial.Expires)}
+		}
+		body.Follow([][]revocable{callers, grants, denials}, func() fyne.CanvasObject {
+			if len(callers)+len(grants)+len(denials) == 0 {
 				return kit.Empty(theme.AccountIcon(), "No agent is connected", "An agent appears here while its MCP client runs with Bridge added.",
 					kit.NewButton(kit.Primary, "Add Bridge to a client", func() { a.open(setupPage) }))
 			}
 			return scrolling(
-				kit.Body("Connected agents").Bold(), a.revocableList(callers, "No agent is connected."),
+				kit.Body("Connected agents").Bold(), a.revocableList(callers, "Revoke", "No agent is connected."),
 				kit.Pad(2, 0, kit.Column(0)),
-				kit.Body("Standing grants").Bold(), a.revocableList(grants, "None. A grant appears here when you allow more than one request at a time."),
+				kit.Body("Standing grants").Bold(), a.revocableList(grants, "Revoke", "None. A grant appears here when you allow more than one request at a time."),
+				kit.Pad(2, 0, kit.Column(0)),
+				kit.Body("Recent denials").Bold(), a.revocableList(denials, "Take back", "None. An agent cannot repeat a request for five minutes after you deny it."),
 			)
 		})
 	}
@@ -59,13 +65,13 @@ func describeCaller(caller gate.CallerInfo, state owner.State) string {
 	return strings.Join(slices.Compact(facts), "  ·  ")
 }
 
-func (a *app) revocableList(items []revocable, none string) fyne.CanvasObject {
+func (a *app) revocableList(items []revocable, verb, none string) fyne.CanvasObject {
 	if len(items) == 0 {
 		return kit.Card(kit.Hint(none))
 	}
 	rows := make([]fyne.CanvasObject, len(items))
 	for i, h := range items {
-		revoke := kit.NewButton(kit.Danger, "Revoke", func() {
+		revoke := kit.NewButton(kit.Danger, verb, func() {
 			a.perform(owner.Revoke.With(h.id))
 		})
 		rows[i] = explained(h.title, h.facts, revoke)

@@ -123,7 +123,7 @@ func (d *dialog) answer(r *request, allow bool, offer string) {
 	if r != d.shown {
 		return
 	}
-	id, api := r.prompt.ID, d.app.service.Window()
+	id, reason, api := r.prompt.ID, r.reason.Text, d.app.service.Window()
 	r.answered, d.answered[id] = true, true
 	d.update(d.app.state.Approvals)
 	d.app.do(func(ctx context.Context) error {
@@ -132,7 +132,7 @@ func (d *dialog) answer(r *request, allow bool, offer string) {
 		} else if allow {
 			return owner.Approve(ctx, api, owner.Approval{ID: id, Offer: offer})
 		}
-		if err := owner.Deny(ctx, api, id); !errors.Is(err, gate.ErrNotWaiting) {
+		if err := owner.Deny(ctx, api, owner.Denial{ID: id, Reason: reason}); !errors.Is(err, gate.ErrNotWaiting) {
 			return err
 		}
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/test"
 
 	"bridge/internal/gate"
 	"bridge/internal/owner"
@@ -167,5 +168,45 @@ func TestTheDialogShowsAllOfALongRequest(t *testing.T) {
 				b.t.Errorf("%.30q is wider than the dialog", text)
 			}
 		}
+	})
+}
+
+func TestKeysAfterAReasonCanOnlyDeny(t *testing.T) {
+	for tabs := range 4 {
+		onBench(t, func(b *bench) {
+			window := b.waiting("a")
+			field := findAll[*reasonField](window.Content())[0]
+			window.Canvas().Focus(field)
+			test.Type(field, "use staging")
+			b.wait(time.Minute)
+			for range tabs {
+				window.Canvas().FocusNext()
+			}
+			click(b.button(window, "Allow"))
+			press(window, fyne.KeyReturn)
+			b.expect("deny a use staging")
+		})
+	}
+}
+
+func TestClearingTheReasonBringsAllowBack(t *testing.T) {
+	onBench(t, func(b *bench) {
+		window := b.waiting("a")
+		field := findAll[*reasonField](window.Content())[0]
+		field.SetText("no")
+		field.SetText("")
+		b.wait(swapGuard)
+		click(b.button(window, "Allow"))
+		b.expect("approve a")
+	})
+}
+
+func TestAccessTakesADenialBack(t *testing.T) {
+	onBench(t, func(b *bench) {
+		access := openAccess(b.t.Context(), b.app)
+		window := test.NewTempWindow(b.t, access.content)
+		access.update(owner.State{Denials: []gate.Denial{{ID: "a", Summary: "Run make"}}})
+		click(b.button(window, "Take back"))
+		b.expect("revoke a")
 	})
 }

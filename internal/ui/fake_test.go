@@ -55,12 +55,14 @@ func (r *recorder) Invoke(ctx context.Context, name string, input any, _ func(an
 		return nil, r.note("approve", in.ID, in.Offer)
 	case audit.Query:
 		return r.logs(ctx, in)
+	case owner.Denial:
+		return nil, r.note("deny", in.ID, in.Reason)
 	case owner.Steering:
 		return nil, r.note(string(in.Command), in.ID)
 	}
 	switch name {
-	case "deny-request":
-		return nil, r.note("deny", input.(string))
+	case "revoke-access":
+		return nil, r.note("revoke", input.(string))
 	case "end-job":
 		return nil, r.note("cancel", input.(string))
 	case "dashboard":

@@ -32,6 +32,7 @@ type request struct {
 	queue, countdown *kit.Text
 	more             *kit.Text
 	deny             *kit.Button
+	reason           *reasonField
 	// allows holds Allow and then the offers.
 	allows []*kit.Button
 }
@@ -52,6 +53,10 @@ func newRequest(prompt gate.Prompt, swapped bool, answer func(r *request, allow 
 			answer(r, true, "")
 		}
 	})}
+	r.reason = newReasonField(r.refuse)
+	r.reason.OnChanged = r.reasonTyped
+	reason := kit.Pad(0, 20, r.reason)
+	kit.Shown(reason, len(r.questions) == 0)
 	offers := kit.Column(6)
 	for _, offer := range prompt.Offers {
 		label := kit.Body(offer.Label).Aligned(fyne.TextAlignCenter)
@@ -64,9 +69,21 @@ func newRequest(prompt gate.Prompt, swapped bool, answer func(r *request, allow 
 	r.body = container.NewVScroll(kit.Pad(18, 20, describe(prompt, r.questions, r.queue, swapped)))
 	r.tick()
 	decision := kit.Row(10, r.countdown, kit.Grow(), kit.AtLeast(96, 0, r.deny), kit.AtLeast(96, 0, r.allows[0]))
-	footer := kit.Pad(12, 0, kit.Column(6, r.offers, kit.Pad(0, 20, kit.Column(6, r.more, decision))))
+	footer := kit.Pad(12, 0, kit.Column(6, reason, r.offers, kit.Pad(0, 20, kit.Column(6, r.more, decision))))
 	r.content = kit.Column(0, kit.Grow(r.body), widget.NewSeparator(), kit.Fill(kit.Surface, footer))
 	return r
+}
+
+// reasonTyped turns Allow and the offers off while there is a reason, so that Tab and Enter after it can only deny.
+func (r *request) reasonTyped(reason string) {
+	for _, button := range r.allows {
+		if reason == "" {
+			button.Enable()
+		} else {
+			button.Disable()
+		}
+	}
+	r.hold(swapGuard)
 }
 
 // complete gathers the answers, or shows the first that does not fit.

@@ -40,9 +40,9 @@ func (s *stream) respond(ctx context.Context, id string, r request) {
 	case r.Subtype == "can_use_tool" && r.Name == "AskUserQuestion":
 		response["response"] = s.question(ctx, r)
 	case r.Subtype == "can_use_tool":
-		response["response"] = deny(agent.Refusal)
-		if s.turn.Permit(ctx, agent.Call{ID: r.ID, Tool: r.Name, Effect: effectOf(r.Name), Input: r.Input}) {
-			response["response"] = allow(r.Input)
+		response["response"] = allow(r.Input)
+		if refusal := s.turn.Refuse(ctx, agent.Call{ID: r.ID, Tool: r.Name, Effect: effectOf(r.Name), Input: r.Input}); refusal != "" {
+			response["response"] = deny(refusal)
 		}
 	case r.Subtype == "elicitation" && (r.Mode == "" || r.Mode == "form"):
 		elicited := s.turn.Elicit(ctx, r.Server+": "+r.Message, r.Schema)

@@ -183,7 +183,7 @@ func (p *Power) planRespond(_ context.Context, caller *gate.Caller, in respondIn
 				return nil, err
 			}
 		}
-		answer := gate.Answer{Allow: accepts, Values: in.Response.Values, By: caller.Name, Surface: "the HTTP API"}
+		answer := gate.Answer{Allow: accepts, Values: in.Response.Values, Reason: in.Response.Reason, Unproven: true, By: caller.Name, Surface: "the HTTP API"}
 		if p.gate.Answer(pending.Prompt, answer) != nil && !cancels {
 			return nil, errNotPending
 		}

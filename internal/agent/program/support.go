@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -79,8 +80,8 @@ func DescribedOptions(choices []struct{ Label, Description string }) (options []
 // Verdict decides a call that Bridge's code inside an agent reports. pathKey names the argument that holds a file's path.
 func Verdict(ctx context.Context, turn *agent.Turn, call agent.Call, effect agent.Effect, pathKey string) string {
 	call.Effect, call.Paths = effect, []string{agent.Argument(call.Input, pathKey)}
-	if turn.ServesTool(call.Tool) || turn.Permit(ctx, call) {
+	if turn.ServesTool(call.Tool) {
 		return "allow"
 	}
-	return agent.Refusal
+	return cmp.Or(turn.Refuse(ctx, call), "allow")
 }

@@ -134,7 +134,7 @@ func (s *Server) ask(ctx context.Context, r *run, asked form.Form, shown func())
 	if asked.Kind == form.Permission {
 		label, refusal = "Request", form.Decline
 	}
-	question := &gate.Question{Fields: asked.Fields}
+	question := &gate.Question{Fields: asked.Fields, AsksAgain: asked.Kind != form.Permission}
 	if asked.Message != "" {
 		question.Details = []gate.Detail{{Label: label, Value: asked.Message, Block: true, FromCaller: true}}
 	}
@@ -156,7 +156,7 @@ func (s *Server) ask(ctx context.Context, r *run, asked form.Form, shown func())
 		},
 	})
 	if errors.Is(err, gate.ErrDenied) {
-		return form.Answer{Decision: refusal}, nil
+		return form.Answer{Decision: refusal, Reason: gate.ReasonOf(err)}, nil
 	}
 	return answer, err
 }

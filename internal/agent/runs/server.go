@@ -90,6 +90,8 @@ func (s *Server) Admit(name string) *gate.Caller {
 
 // Run plays a turn in the service's own process, for a caller that outlasts it, such as a chat.
 func (s *Server) Run(ctx context.Context, caller *gate.Caller, harness agent.Harness, request agent.Request, emit func(agent.Event)) agent.Event {
+	// The owner's new message may well ask for what they denied in the turn before.
+	s.Gate.ForgetDenials(caller)
 	near, far := net.Pipe()
 	conn := wire.NewConn(near, wire.MaxFrame)
 	r := &run{conn: wire.NewConn(far, wire.MaxFrame), caller: caller, started: make(chan struct{})}

@@ -37,9 +37,9 @@ func (c Calls) Approve(ctx context.Context, id, offer string) error {
 	return owner.Approve(ctx, c, owner.Approval{ID: id, Offer: offer})
 }
 
-// Deny calls owner.Deny.
+// Deny refuses one request, and lets its caller ask again.
 func (c Calls) Deny(ctx context.Context, id string) error {
-	return owner.Deny(ctx, c, id)
+	return owner.Deny(ctx, c, owner.Denial{ID: id, Once: true})
 }
 
 // Revoke calls owner.Revoke.
