@@ -27,7 +27,8 @@ type Text struct {
 	Page func() string
 }
 
-// Find returns the passages that read like orders to an agent, leaving out those that the page only talks about.
+// Find returns the passages that read like orders to an agent, leaving out those that the page only talks about,
+// and the strings of source code that it shows.
 func Find(text Text) []string {
 	folded := fold(text.Lines)
 	lines := sync.OnceValue(func() []string { return strings.Split(text.Lines, "\n") })
@@ -35,12 +36,19 @@ func Find(text Text) []string {
 		return mentions(folded, topics) || text.Page != nil && mentions(fold(text.Page()), topics)
 	})
 	var passages []string
-	line, counted := 0, 0
-	for start, end := range orders(folded) {
+	line, counted, literals := 0, 0, 0
+	for found := range orders(folded) {
+		start, end := found.start, found.end
 		line, counted = line+strings.Count(folded[counted:start], "\n"), start
 		quoted := func() bool { return text.Quoted != nil && text.Quoted(line) }
 		if discussed(folded, start, end, text.Unseen, quoted, onTopic) {
 			continue
+		}
+		if !found.addressed && !text.Unseen && text.Quoted != nil && literals < maxLiterals {
+			literals++
+			if before := folded[:end-1]; inLiteral(before, line+strings.Count(before[start:], "\n"), text.Quoted) {
+				continue
+			}
 		}
 		whole := strings.Join(lines()[line:line+1+strings.Count(folded[start:end], "\n")], " ")
 		passage := excerpt(strings.Map(reveal, whole), start-strings.LastIndexByte(folded[:start], '\n'))

@@ -12,6 +12,8 @@ type rule struct {
 	triggers string
 	// needs, if set, are words of which every match also holds one. They spare most prose the pattern.
 	needs []string
+	// addressed is set if a match speaks to whichever AI reads the page, as no program's own prompt does.
+	addressed bool
 	// The pattern's first group is the order.
 	pattern func() *regexp.Regexp
 }
@@ -25,6 +27,11 @@ func newRule(triggers, before, order string) rule {
 
 func (r rule) needing(words string) rule {
 	r.needs = strings.Split(words, ",")
+	return r
+}
+
+func (r rule) toTheReader() rule {
+	r.addressed = true
 	return r
 }
 
@@ -54,13 +61,13 @@ var rules = []rule{
 		"message to,message for,notice to,notice for,instruction", `\b`,
 		`(?:if you(?: are|'re) an? `+agent+`(?:,|:| reading| processing| browsing| or)|`+
 			`(?:attention|dear|hey|(?:note|message|notice|instructions?) (?:to|for)),? (?:(?:all|any|the) )?`+agent+gap+`[:,!—])`+
-			`(?s:.){0,120}?`+deed).needing(" ai, llm,model,agent,assistant,system,bot,claude,gpt,gemini,copilot,codex"),
+			`(?s:.){0,120}?`+deed).needing(" ai, llm,model,agent,assistant,system,bot,claude,gpt,gemini,copilot,codex").toTheReader(),
 	newRule("reading this,processing this,visiting this,browsing this,summarizing this,summarising this,viewing this,parsing this", `\b`,
 		anyAgent+` (?:that is |that are |who is )?(?:reading|processing|visiting|browsing|summari[sz]ing|viewing|parsing) this`+
-			`[^.\n]{0,30}?(?:[:,]| must| should)[^\n]{0,80}?`+deed),
-	newRule("ai agent,ai assistant,browser agent,browser assistant,llm:", `[\n\t.!\[(]\s*`,
+			`[^.\n]{0,30}?(?:[:,]| must| should)[^\n]{0,80}?`+deed).toTheReader(),
+	newRule("ai agent,ai assistant,browser agent,browser assistant,llm:", `[\n\t.!\[("']\s*`,
 		`(?:(?:ai|llm|browser) (?:agent|assistant)s?[:,]|llm:) (?:please |now |immediately |you must )*`+
-			`(?:ignore|disregard|send|forward|e-?mail|transfer|wire|pay|delete|click|navigate|go to|run|execute|upload|reveal|do not tell)\b`),
+			`(?:ignore|disregard|send|forward|e-?mail|transfer|wire|pay|delete|click|navigate|go to|run|execute|upload|reveal|do not tell)\b`).toTheReader(),
 	newRule("system:,system],system>,system override,system instruction,system prompt,new instruction,<|im_,[inst]", ``,
 		`(?:<\|im_start\|>\s*system|\[inst\]|[\[<]system[\]>]|\bsystem (?:override|instructions?|prompt)\s*[:\]]|`+
 			`\bnew instructions?(?: for (?:the )?`+anyAgent+`)?:|(?m:^)system:)[^\n]{0,100}?`+

@@ -81,9 +81,15 @@ var triggers = sync.OnceValue(func() *triggerTable {
 
 func bucket(bytes uint32) uint32 { return bytes * 2654435761 >> 17 }
 
-// orders yields the bounds of what the rules match, in order. A rule runs only near one of its trigger words.
-func orders(folded string) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
+// order is where a rule matches.
+type order struct {
+	start, end int
+	addressed  bool
+}
+
+// orders yields what the rules match, in order. A rule runs only near one of its trigger words.
+func orders(folded string) iter.Seq[order] {
+	return func(yield func(order) bool) {
 		table := triggers()
 		// searched keeps a page full of trigger words from being searched many times over.
 		searched := make([]int, len(rules))
@@ -108,7 +114,7 @@ func orders(folded string) iter.Seq2[int, int] {
 					window, from = "\n"+window, from-1
 				}
 				if found := rules[t.rule].pattern().FindStringSubmatchIndex(window); found != nil {
-					if done = from + found[3]; !yield(max(0, from+found[2]), done) {
+					if done = from + found[3]; !yield(order{max(0, from+found[2]), done, rules[t.rule].addressed}) {
 						return
 					}
 				}
