@@ -45,8 +45,8 @@ type Host struct {
 	Theme  func() string
 }
 
-// Link signs one browser or script in, once.
-type Link struct {
+// SignInLink signs one browser or script in, once.
+type SignInLink struct {
 	URL     string    `json:"url"`
 	Expires time.Time `json:"expires"`
 }
@@ -68,18 +68,18 @@ type Dashboard struct {
 func New(host Host) *Dashboard { return &Dashboard{host: host} }
 
 // Open starts to listen if need be, and returns a link in place of any earlier one.
-func (d *Dashboard) Open() (Link, error) {
+func (d *Dashboard) Open() (SignInLink, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.stop == nil {
 		listener, err := listen()
 		if err != nil {
-			return Link{}, err
+			return SignInLink{}, err
 		}
 		d.serve(listener)
 	}
 	d.link = credential{rand.Text(), time.Now().Add(linkLifetime)}
-	return Link{d.origin + signInPath + d.link.secret, d.link.expires}, nil
+	return SignInLink{d.origin + signInPath + d.link.secret, d.link.expires}, nil
 }
 
 // Close signs out and stops listening.

@@ -22,7 +22,7 @@ var OpenWindow = action("window", 0, func(_ context.Context, s Surface) error {
 func (b *Backend) WindowWanted() <-chan struct{} { return b.windowWanted.Next() }
 
 // OpenDashboard makes the dashboard listen. The link goes only to the surface that asked.
-var OpenDashboard = query("dashboard", widens, func(ctx context.Context, s Surface) (link dashboard.Link, err error) {
+var OpenDashboard = query("dashboard", widens, func(ctx context.Context, s Surface) (link dashboard.SignInLink, err error) {
 	open := gate.Widening{Action: "dashboard", Summary: "Sign in to the settings dashboard", Run: func(context.Context) (err error) {
 		link, err = s.Dashboard.Open()
 		return err

@@ -66,7 +66,7 @@ func (r *recorder) Invoke(ctx context.Context, name string, input any, _ func(an
 	case "end-job":
 		return nil, r.note("cancel", input.(string))
 	case "dashboard":
-		return dashboard.Link{URL: signInLink}, nil
+		return dashboard.SignInLink{URL: signInLink}, nil
 	case "jobs":
 		return r.jobs, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"bridge/internal/agent"
+	"bridge/internal/clip"
 	"bridge/internal/platform"
 )
 
@@ -36,9 +37,9 @@ func (p Program) Outputs(ctx context.Context, commands ...[]string) []Output {
 
 // Output runs one short command, as Outputs does.
 func (p Program) Output(ctx context.Context, args ...string) Output {
-	var stdout, stderr tail
+	stdout, stderr := clip.Tail{Max: maxTail}, clip.Tail{Max: maxTail}
 	code := p.probe(ctx, args, func(cmd *exec.Cmd, _ context.CancelFunc) { cmd.Stdout, cmd.Stderr = &stdout, &stderr })
-	return Output{Stdout: stdout.String(), Stderr: stderr.String(), Code: code}
+	return Output{Stdout: agent.Plain(stdout.String()), Stderr: agent.Plain(stderr.String()), Code: code}
 }
 
 // Exchange is a probe of a server: it sends lines of JSON, and reads lines until one is enough.
@@ -127,22 +128,11 @@ func SignedIn(check Output, member string) agent.Status {
 	return agent.AuthRequired
 }
 
-// tail keeps the end of a stream.
-type tail struct{ kept []byte }
-
+// maxTail is how much is kept of the end of what a program prints.
 const maxTail = 64 << 10
 
-func (t *tail) Write(data []byte) (int, error) {
-	if t.kept = append(t.kept, data...); len(t.kept) > 2*maxTail {
-		t.kept = append(t.kept[:0], t.kept[len(t.kept)-maxTail:]...)
-	}
-	return len(data), nil
-}
-
-func (t *tail) String() string { return agent.Plain(string(t.kept[max(len(t.kept)-maxTail, 0):])) }
-
 // lastLines is where a program that fails usually says why.
-func (t *tail) lastLines() string {
-	lines := strings.FieldsFunc(t.String(), func(r rune) bool { return r == '\n' })
+func lastLines(log string) string {
+	lines := strings.FieldsFunc(log, func(r rune) bool { return r == '\n' })
 	return strings.TrimSpace(strings.Join(lines[max(len(lines)-5, 0):], "\n"))
 }

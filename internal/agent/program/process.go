@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bridge/internal/agent"
+	"bridge/internal/clip"
 	"bridge/internal/platform"
 )
 
@@ -28,7 +29,7 @@ type Process struct {
 	tree    *platform.Tree
 	input   io.WriteCloser
 	output  *os.File
-	errors  tail
+	errors  clip.Tail
 	exited  chan struct{}
 	release func() bool
 
@@ -42,6 +43,7 @@ func (p Program) Start(ctx context.Context, turn *agent.Turn, args []string, env
 		return nil, err
 	}
 	run := &Process{turn: turn, cmd: p.command(turn.Folder, args, turn.Env, env), exited: make(chan struct{}), written: make(chan struct{})}
+	run.errors.Max = maxTail
 	close(run.written)
 	if err := run.start(); err != nil {
 		return nil, agent.Fail(agent.ProcessError, "%s did not start: %v", turn.Name, err)
@@ -132,7 +134,7 @@ func (p *Process) Shutdown() {
 }
 
 // Log is the end of the program's standard error. It may be read once Follow has returned.
-func (p *Process) Log() string { return p.errors.String() }
+func (p *Process) Log() string { return agent.Plain(p.errors.String()) }
 
 // Kill ends the tree at once.
 func (p *Process) Kill() { p.tree.Kill() }
@@ -160,7 +162,7 @@ func Follow[Frame any](p *Process, handle func(frame *Frame, line []byte) (over 
 	} else {
 		p.end()
 	}
-	said := p.errors.lastLines()
+	said := lastLines(p.Log())
 	if said != "" {
 		said = "; it said: " + said
 	}
