@@ -4,7 +4,6 @@ package apps
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 	"testing"
 
@@ -73,7 +72,7 @@ func TestAdminerShowsChanges(t *testing.T) {
 		t.Fatalf("looking at the pages changed the data: %q", changes)
 	}
 	a.db.run(t, "USE app; UPDATE crops SET name = 'Peas' WHERE id = 1; ALTER TABLE beds DROP notes")
-	rig.Contains(t, strings.Join(a.data(t).changesSince(before), "\n"), `"Beans" -> "Peas"`, "removed column beds notes")
+	rig.Contains(t, strings.Join(a.data(t).changesSince(before), "\n"), `added row of table crops: bed="1" id="1" name="Peas"`, "removed column beds notes")
 }
 
 func (a *adminer) data(t *testing.T) data {
@@ -84,6 +83,14 @@ func (a *adminer) data(t *testing.T) data {
 			queries += fmt.Sprintf("SELECT CONCAT('row ', ROW_NUMBER() OVER (), ' of %s') record, t.* FROM app.`%s` t;", name, strings.TrimPrefix(name, "table "))
 		}
 	}
-	maps.Copy(found, a.db.data(t, queries))
+	// The rows come in no fixed order, so each is named by what it holds.
+	for numbered, row := range a.db.data(t, queries) {
+		_, table, _ := strings.Cut(numbered, " of ")
+		name := "row of " + table + ":" + row.changesSince(nil)
+		for found[name] != nil {
+			name += " again"
+		}
+		found[name] = row
+	}
 	return found
 }
