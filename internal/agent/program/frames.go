@@ -21,11 +21,25 @@ func Decode(data []byte, into any) bool {
 	return err == nil || mismatch
 }
 
+// scanLines searches each byte for a line break once. A plain scanner searches a long line again after every read.
+func scanLines(stream io.Reader) *bufio.Scanner {
+	lines, searched := bufio.NewScanner(stream), 0
+	lines.Buffer(make([]byte, 0, 64<<10), maxLine)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	})
+	return lines
+}
+
 // ReadFrames passes on each line that is a JSON object, until handle says that the turn is over or the stream ends.
 // Other lines are skipped, and are no sign of life. A line is valid only during the call.
 func ReadFrames[Frame any](turn *agent.Turn, stream io.Reader, handle func(frame *Frame, line []byte) (over bool)) (over bool, err error) {
-	lines := bufio.NewScanner(stream)
-	lines.Buffer(make([]byte, 0, 64<<10), maxLine)
+	lines := scanLines(stream)
 	for lines.Scan() {
 		line := bytes.TrimLeft(lines.Bytes(), "\ufeff \t")
 		frame := new(Frame)

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"io"
@@ -59,8 +58,7 @@ func (p Program) Exchange(ctx context.Context, args []string, requests []any, en
 		reading.Go(func() {
 			defer replies.Close()
 			defer stop()
-			lines := bufio.NewScanner(replies)
-			lines.Buffer(nil, maxLine)
+			lines := scanLines(replies)
 			for lines.Scan() {
 				if enough(lines.Bytes()) {
 					return
