@@ -158,6 +158,8 @@ func (s *story) fillAndSubmit(t *testing.T) {
 	s.desktop.Window(t, desktop.ApprovalDialog).Close(t)
 	click.Wait(t).Refused(t, "denied")
 	rig.Eventually(t, "the dialog to go", func() bool { return !s.desktop.Shows(t, desktop.ApprovalDialog) })
+	s.agent.Call(t, "browser_click", submit).Refused(t, "denied this same request")
+	s.Bridge(t, "revoke", s.watcher.State(t).Denials[0].ID).OK(t)
 
 	click = s.agent.Go(t, "browser_click", submit)
 	prompt := s.watcher.Prompt(t)
