@@ -548,6 +548,7 @@ export type Strip = {
 export type Surroundings = {
   fields: Field[];
   text: string;
+  steadyText: string;
   textStamp: string;
   nearbyAmountsStamp: string;
   amountsStamp: string;

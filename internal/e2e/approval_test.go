@@ -10,6 +10,7 @@ import (
 	"bridge/internal/audit"
 	"bridge/internal/browser/metrics"
 	"bridge/internal/e2e/rig"
+	"bridge/internal/gate"
 	"bridge/internal/owner"
 )
 
@@ -18,6 +19,12 @@ var approvalPages = rig.Pages{
 		<form method=post action=/paid><label>To <input name=to value=Ada></label><input type=hidden name=account value=17>
 		<label>Memo <input name=memo></label><button>Pay</button></form>
 		<script>let s = 0; setInterval(() => clock.textContent = '12:00:' + String(++s % 60).padStart(2, 0), 50)</script>`,
+	"/seats": `<h1 id=film>Metropolis</h1><p id=tip>Popcorn is sweet</p><p id=guest>Tickets go to Ada</p><p id=count>Quantity: 2</p>
+		<p id=row>Front row</p><p>Held for <b id=left>600</b> more</p>
+		<div><button>Back</button><button onclick="fetch('/booked', {method: 'POST', body: 'seats'})">Submit</button></div>`,
+	"/query": `<form method=post action=/ran><label>Limit <input name=limit></label><label>Page <input name=page type=number value=1></label>
+		<div id=editor contenteditable role=textbox aria-label=Query></div><textarea id=copy name=sql hidden>old</textarea>
+		<button>Execute</button></form><script>editor.oninput = () => copy.value = editor.innerText</script>`,
 	"/rows": `<table><tr><td id=who>Ada</td><td><button onclick="fetch('/removed', {method: 'POST', body: who.textContent})">Remove</button></td></tr></table>`,
 	"/tricks": `<form id=f method=post action=/sent><label>Word <input name=word></label>
 		<button type=button id=p>Preview</button><script>p.onclick = () => f.submit()</script>
@@ -81,6 +88,54 @@ func TestApprovals(t *testing.T) {
 			site.wantPosts(t)
 		})
 	}
+
+	for change, voids := range map[string]bool{
+		`left.textContent--`:                          false,
+		`tip.textContent = 'Popcorn is salty'`:        false,
+		`row.textContent = 'Back row'`:                true,
+		`film.textContent = 'Nosferatu'`:              true,
+		`guest.textContent = 'Tickets go to Mallory'`: true,
+		`count.textContent = 'Quantity: 3'`:           true,
+	} {
+		t.Run("near a lone button, "+change, func(t *testing.T) {
+			tab, agent := r.Lease(t, site.at("/seats"), mayClick)
+			click := agent.Go(t, "browser_click", on(t, agent, "button", "Submit"))
+			prompt := r.Owner.Prompt(t)
+			if !slices.Contains(prompt.Details, gate.Detail{Label: "Next to it", Value: "Front row · Held for 600 more"}) {
+				t.Errorf("the prompt shows %+v", prompt.Details)
+			}
+			rig.Eval[any](t, tab, change)
+			if r.Owner.Approve(t, prompt); voids {
+				click.Wait(t).Refused(t, "void")
+				site.wantPosts(t)
+			} else {
+				click.Wait(t).OK(t)
+				site.wantPosts(t, "/booked seats")
+			}
+		})
+	}
+
+	t.Run("near a lone button, a counter does not make a denied click new", func(t *testing.T) {
+		tab, agent := r.Lease(t, site.at("/seats"), mayClick)
+		submit := on(t, agent, "button", "Submit")
+		click := agent.Go(t, "browser_click", submit)
+		r.BridgeAsOwner(t, "deny", r.Owner.Prompt(t).ID, "too", "close").OK(t)
+		click.Wait(t).Refused(t, `The owner's reason, in their own words: "too close"`)
+		rig.Eval[any](t, tab, `left.textContent--`)
+		agent.Call(t, "browser_click", submit).Refused(t, "denied this same request", "too close")
+		site.wantPosts(t)
+	})
+
+	t.Run("steps pass their own keys and a mirrored field", func(t *testing.T) {
+		_, agent := r.Lease(t, site.at("/query"), mayClick)
+		_, reply := allowed(t, r, agent, "browser_steps", rig.Args{"steps": []rig.Args{
+			on(t, agent, "textbox", "Query", "action", "type", "text", "vacuum"), on(t, agent, "textbox", "Limit", "action", "type", "text", "abc"),
+			on(t, agent, "textbox", "Limit", "action", "press", "key", "Backspace"), on(t, agent, "spinbutton", "Page", "action", "press", "key", "ArrowUp"),
+			on(t, agent, "button", "Execute", "action", "click"),
+		}})
+		reply.OK(t)
+		site.wantPosts(t, "/ran limit=ab&page=2&sql=vacuum")
+	})
 
 	t.Run("a row that holds another record voids the approval", func(t *testing.T) {
 		tab, agent := r.Lease(t, site.at("/rows"), mayClick)

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func keyOf(holder, target string, prompt Prompt) requestKey {
 	digest := sha256.New()
 	_, _ = fmt.Fprintf(digest, "%q %q %q %q", prompt.Action, target, prompt.Summary, prompt.Warning)
 	for _, detail := range prompt.Details {
-		_, _ = fmt.Fprintf(digest, " %q %q", detail.Label, detail.Value)
+		_, _ = fmt.Fprintf(digest, " %q %q", detail.Label, cmp.Or(detail.Steady, detail.Value))
 	}
 	return requestKey{holder, [sha256.Size]byte(digest.Sum(nil))}
 }

@@ -43,6 +43,8 @@ type Detail struct {
 	FromCaller bool `json:"fromCaller,omitempty"`
 	// Block keeps line breaks, for a diff or a script. A surface sets it apart from Bridge's own text.
 	Block bool `json:"block,omitempty"`
+	// Steady, if set, is Value less what changes by itself. It stands for Value when two requests are compared.
+	Steady string `json:"-"`
 }
 
 // Offer is a way to allow a request together with later ones like it.

@@ -101,8 +101,8 @@ func (act *action) describeTarget(written map[string]bool) []gate.Detail {
 	}
 	if facts.Form != nil {
 		add("Form goes to", strings.ToUpper(facts.Form.Method)+" "+facts.Form.Action)
-	} else if facts.Row == "" && facts.Dialog == "" && act.around.Text != facts.Name {
-		add("Next to it", act.around.Text)
+	} else if facts.Row == "" && facts.Dialog == "" && act.around.Text != "" {
+		details = append(details, gate.Detail{Label: "Next to it", Value: act.around.Text, Steady: act.around.SteadyText})
 	}
 	// Labels come from the page, so they are quoted to keep them apart from Bridge's own.
 	for _, f := range act.around.Fields {

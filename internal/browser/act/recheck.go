@@ -93,6 +93,11 @@ func (p *Plan) compareFields(i int, now []protocol.Field) error {
 		case t == nil || earlier.passive:
 		case earlier.setsValue:
 			given[t.facts.Key] = true
+		case earlier.editsValue && !earlier.effect.Sensitive():
+			// The prompt listed the key, not the text that it leaves.
+			written[t.facts.Key] = true
+			delete(given, t.facts.Key)
+			scripted = scripted || t.facts.Tag != "input" || t.facts.Role == "combobox"
 		case earlier.effect.Sensitive():
 			// It may have sent the values so far, and cleared them.
 			clear(given)

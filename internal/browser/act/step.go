@@ -41,6 +41,8 @@ type action struct {
 	passive bool
 	// sendsAsIs marks an action that may send the form around its target without editing it.
 	setsValue, pressesKey, sendsAsIs bool
+	// editsValue marks a key that is meant to change the value of its field.
+	editsValue bool
 	// stillValid, if set, fails when what the action is about has changed.
 	stillValid func() error
 	do         func(context.Context, *run, *target) error

@@ -87,11 +87,14 @@ func (p planner) press(ctx context.Context, step Step) (*action, error) {
 	if t.facts.Edit != "" && key.Text != "" && !leavesValue {
 		name, written = "a character key", key.Key
 	}
+	class := effect.OfKey(t.facts.Control, key.Key, key.Shift, key.command())
+	// These arrows step a number or a date.
+	edits := !effect.Moves(key.Key) || key.Key == "ArrowUp" || key.Key == "ArrowDown"
 	return &action{
 		sendsAsIs: key.Key == "Enter" || key.Key == " " && t.facts.Edit == "", pressesKey: true,
 		summary: fmt.Sprintf("Press %s in %s", name, t.described()), result: fmt.Sprintf("Pressed %s.", key),
 		target: t, written: written, quiet: effect.Moves(key.Key),
-		effect: effect.OfKey(t.facts.Control, key.Key, key.Shift, key.command()),
+		effect: class, editsValue: edits && t.facts.Edit != "" && class == effect.Routine,
 		do: func(ctx context.Context, r *run, t *target) error {
 			args := protocol.KeyArming{Arming: r.arming(t), Acts: !effect.Moves(key.Key), Edits: key.Key != "Enter" && key.Key != "Tab"}
 			return r.keys(ctx, t, key.input(), args, func() error {

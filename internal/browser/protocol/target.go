@@ -87,8 +87,9 @@ type AwaitOptionArgs struct {
 
 // Surroundings is what the owner sees around a target, and what must not change while they decide.
 type Surroundings struct {
-	Fields                                      []Field
-	Text                                        string
+	Fields []Field
+	// Text is the line or two next to a target that is in no form, dialog or row. SteadyText is Text less its counters.
+	Text, SteadyText                            string
 	TextStamp, NearbyAmountsStamp, AmountsStamp string
 }
 

@@ -4,11 +4,12 @@ import { secretKind } from "../../redact/fields";
 import { redactText } from "../../redact/text";
 import { flatClosest, flatParent, shadowRootOf } from "../dom";
 import { nameOf, redactValue, visibleText } from "../read/describe";
-import { rowOf, withoutClocks } from "../read/rows";
+import { rowOf } from "../read/rows";
 import { sameValue } from "./compare";
 import { textIn } from "./edit";
 import { activatedBy, DIALOGS, destinationOf, formOf, formProperty } from "./facts";
 import { givenValues } from "./kept";
+import { linesNextTo, recipientsAndAmounts, shortened, withoutCounters } from "./nearby";
 import { keyOf, stamp } from "./stamp";
 
 const FIELDS = "input,select,textarea,[contenteditable]:not([contenteditable=false])";
@@ -21,10 +22,13 @@ const CURRENCY =
   "\\p{Sc}|\\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|BTC|ETH|kr)\\b|zł|Kč|円|元|원";
 const AMOUNT = new RegExp(`(?:${CURRENCY})\\s?\\d[\\d.,']{0,20}|\\d[\\d.,']{0,20}\\s?(?:${CURRENCY})`, "gu");
 
-/** The form, dialog or row that holds the control; else as much around it as a person takes in at once. */
+/** The form, dialog or row that holds the control. */
+function holderOf(element: Element): Element | null {
+  return formOf(activatedBy(element) ?? element) ?? flatClosest(element, DIALOGS) ?? rowOf(element);
+}
+
+/** As much around the control as a person takes in at once. */
 function surroundings(element: Element): Element {
-  const holder = formOf(activatedBy(element) ?? element) ?? flatClosest(element, DIALOGS) ?? rowOf(element);
-  if (holder) return holder;
   let around = element;
   for (let wider = flatParent(around); wider && around !== document.body; wider = flatParent(wider)) {
     const tooWide = visibleText(wider, NEARBY_CHARACTERS + 50).length > NEARBY_CHARACTERS;
@@ -139,8 +143,12 @@ function describeField({ field, values, backing, loose }: ShownField, seen: stri
 }
 
 export function contextOf(element: Element) {
-  const scope = surroundings(element);
+  const holder = holderOf(element);
+  const scope = holder ?? surroundings(element);
   const text = visibleText(scope, MOST_CHARACTERS);
+  const near = holder ? [] : linesNextTo(element, scope);
+  const steady = near.map(withoutCounters);
+  const matters = holder ? withoutCounters(text) : [steady, recipientsAndAmounts(scope, text)];
   // An order's total often stands beside its form, not in it.
   const amounts = visibleText(document.body ?? scope, MOST_CHARACTERS).match(AMOUNT) ?? [];
   const form = scope instanceof HTMLFormElement ? scope : null;
@@ -151,8 +159,9 @@ export function contextOf(element: Element) {
   const seen = seenValues(fields);
   return {
     fields: fields.map((field) => describeField(field, seen)),
-    text: text.slice(0, NEARBY_CHARACTERS).toWellFormed(),
-    textStamp: stamp(withoutClocks(text), location.href),
+    text: shortened(near),
+    steadyText: shortened(steady),
+    textStamp: stamp(matters, location.href),
     nearbyAmountsStamp: stamp(text.match(AMOUNT)),
     amountsStamp: stamp(amounts),
   };
