@@ -1,10 +1,8 @@
-/** Settles like `work`, or with `late()` once `ms` have passed. */
-export function within<T>(ms: number, work: Promise<T>, late: () => T): Promise<T> {
-  let timer: ReturnType<typeof setTimeout>;
-  const timeout = new Promise<void>((resolve) => {
-    timer = setTimeout(resolve, ms);
-  });
-  return Promise.race([work, timeout.then(late)]).finally(() => clearTimeout(timer));
+/** Settles like `work`, or once `ms` have passed with `late()`, which is undefined by default. */
+export function within<T, Late = undefined>(ms: number, work: Promise<T>, late?: () => Late): Promise<T | Late> {
+  const timeout = Promise.withResolvers<void>();
+  const timer = setTimeout(timeout.resolve, ms);
+  return Promise.race([work, timeout.promise.then(late)]).finally(() => clearTimeout(timer));
 }
 
 /** Resolves after the tasks that are already queued. Unlike a timer, it is not slowed in a background tab. */

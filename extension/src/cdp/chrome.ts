@@ -3,7 +3,6 @@ import { ignore } from "../wait";
 import { navigationEvents, onConnect, onDebuggerEvent, onPopup, onRemoved, onUpdated } from "./events";
 import { newPort, Signal } from "./port";
 import { browser } from "./protocol";
-import { scripts } from "./scripts";
 import { type Tab, tabs } from "./tab";
 
 declare const bridgeToService: (message: string) => void;
@@ -21,7 +20,7 @@ function connectNative() {
 
 const nothing = async () => undefined;
 const never = new Signal();
-// This page outlives no link, so there is nothing to keep for a later one.
+// This page ends with its link to the service, so nothing needs to be stored.
 const noStorage = { get: async () => ({}), set: nothing, remove: nothing };
 
 function tabOf(id: number): Tab {
@@ -38,7 +37,7 @@ async function navigate(id: number, { url }: { url?: string }) {
   return tabOf(id).describe();
 }
 
-const encoderUrl = URL.createObjectURL(new Blob([scripts.encoder], { type: "text/javascript" }));
+const encoderUrl = URL.createObjectURL(new Blob([BRIDGE_SCRIPTS.encoder], { type: "text/javascript" }));
 let encoder: Worker | undefined;
 
 // Downloads are refused on these routes, and the worker is told so in the browser's way.

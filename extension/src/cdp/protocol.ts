@@ -17,7 +17,7 @@ export type Handlers = Record<string, (params: never) => unknown>;
 const sessions = new Map<string | undefined, Session>();
 let lastId = 0;
 
-/** The line to one target, or with no id to the browser. */
+/** The connection to one target, or with no id to the browser. */
 export class Session {
   readonly events = new Signal<[method: string, params: unknown]>();
   private readonly awaited = new Map<number, PromiseWithResolvers<unknown>>();

@@ -3,7 +3,6 @@ import { ignore } from "../wait";
 import { onDebuggerEvent, onPopup, onRemoved, onUpdated } from "./events";
 import { Frame, type FrameInfo } from "./frame";
 import { browser, Session } from "./protocol";
-import { scripts } from "./scripts";
 
 interface FrameTree {
   frame: FrameInfo;
@@ -115,7 +114,7 @@ export class Tab {
       session.send("Page.enable"),
       session.send<{ frameTree: FrameTree }>("Page.getFrameTree").then(({ frameTree }) => note(frameTree)),
       session.send("Page.setLifecycleEventsEnabled", { enabled: true }),
-      session.send("Page.addScriptToEvaluateOnNewDocument", { source: scripts.unseal, runImmediately: true }),
+      session.send("Page.addScriptToEvaluateOnNewDocument", { source: BRIDGE_SCRIPTS.unseal, runImmediately: true }),
       session.send("Target.setAutoAttach", { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter }),
       session.send("Runtime.runIfWaitingForDebugger"),
     ]);

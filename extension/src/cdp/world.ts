@@ -2,7 +2,6 @@
 import { ignore } from "../wait";
 import { newPort } from "./port";
 import type { Session } from "./protocol";
-import { scripts } from "./scripts";
 import type { Shim } from "./shim";
 
 const WORLD = "Bridge";
@@ -43,7 +42,7 @@ export class World {
       session.send<{ executionContextId: number }>("Page.createIsolatedWorld", { frameId, worldName: WORLD }),
       session.send("Runtime.addBinding", { name: "bridgeToHost", executionContextName: WORLD }),
     ]);
-    const expression = `${scripts.shim}${scripts.page};bridgeShim`;
+    const expression = `${BRIDGE_SCRIPTS.shim}${BRIDGE_SCRIPTS.page};bridgeShim`;
     const started = await session.send<Evaluated<never>>("Runtime.evaluate", { expression, contextId });
     if (started.exceptionDetails) throw new Error("its script did not start");
     return new World(session, contextId, started.result.objectId);

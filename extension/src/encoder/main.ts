@@ -1,8 +1,8 @@
 // The mirror's encoder. It has a thread of its own, so that no command waits behind a frame.
 
-import { Channel, lookUp } from "../channel";
+import { Channel, invoke } from "../channel";
 import { encoderPort } from "../pixels/encoder-protocol";
-import { base64Of, develop, newCanvas, type Shot } from "../pixels/paint";
+import { base64Of, newCanvas, paintShot, type Shot } from "../pixels/paint";
 import type { Patch } from "../protocol.gen";
 import { changedPart, stripsOf } from "./changes";
 import { WebpEncoder } from "./webp";
@@ -21,7 +21,7 @@ const requests = {
   async encode({ viewer: id, shot }: { viewer: string; shot: Shot }): Promise<Patch | undefined> {
     const viewer: Viewer = viewers.get(id) ?? { canvas: newCanvas(), encoders: [] };
     viewers.set(id, viewer);
-    await develop(shot, viewer.canvas);
+    await paintShot(shot, viewer.canvas);
     const { width, height } = viewer.canvas.canvas;
     const picture = viewer.canvas.getImageData(0, 0, width, height);
     const part = changedPart(viewer.shown, picture);
@@ -40,4 +40,4 @@ const requests = {
   },
 };
 
-new Channel(encoderPort(), (name, body) => lookUp(requests, name)(body as never)).notify("ready", self.name);
+new Channel(encoderPort(), (name, body) => invoke(requests, name, body)).notify("ready", self.name);

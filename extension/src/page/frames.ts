@@ -60,7 +60,7 @@ export const frameOps = {
   },
   "frame.announce": ({ token }: { token: string }) => parent.postMessage(token, "*"),
   "frame.await": async ({ token }: { token: string }) => {
-    await within(LINK_TIMEOUT_MS, expected.get(token)?.arrived.promise ?? Promise.resolve(), () => undefined);
+    await within(LINK_TIMEOUT_MS, expected.get(token)?.arrived.promise ?? Promise.resolve());
     expected.delete(token);
   },
   "frame.unlink": ({ frame }: { frame: number }) => {

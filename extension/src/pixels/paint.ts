@@ -39,7 +39,7 @@ export function newCanvas(): OffscreenCanvasRenderingContext2D {
 }
 
 /** Draws `shot` over the whole canvas, within the size limit and with its secrets covered. */
-export async function develop(shot: Shot, context: OffscreenCanvasRenderingContext2D): Promise<void> {
+export async function paintShot(shot: Shot, context: OffscreenCanvasRenderingContext2D): Promise<void> {
   const image = await createImageBitmap(new Blob([bytesOf(shot.jpeg)], { type: "image/jpeg" }));
   const unit = scaleOf(shot.size);
   const [width, height] = [Math.ceil(shot.size.width * unit), Math.ceil(shot.size.height * unit)];

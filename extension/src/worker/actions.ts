@@ -2,7 +2,7 @@
 
 import { lookUp, Refusal } from "../channel";
 import { effectsOfPageOps, type Keystroke, type PressArgs } from "../protocol.gen";
-import { interceptRequests } from "./checkpoint";
+import { interceptRequests } from "./interceptor";
 import { originOf } from "./origins";
 import { countRequests } from "./requests";
 import { noteWritten, scrub, scrubUrl } from "./secrets";

@@ -3,6 +3,7 @@
 import type { Handlers } from "../channel";
 import type { BrowserCommands, DriverTabInfo } from "../protocol.gen";
 import { redactText, redactUrl } from "../redact/text";
+import { within } from "../wait";
 import { type Emit, lease, release } from "./leases";
 import { originOf } from "./origins";
 import { scrub, scrubUrl } from "./secrets";
@@ -52,9 +53,7 @@ export const browserCommands = {
     };
     const events = [chrome.webNavigation.onDOMContentLoaded, chrome.webNavigation.onErrorOccurred];
     for (const event of events) event.addListener(onShown);
-    const timer = setTimeout(shown.resolve, 10_000);
-    await shown.promise;
-    clearTimeout(timer);
+    await within(10_000, shown.promise);
     for (const event of events) event.removeListener(onShown);
     return describeTab(await chrome.tabs.get((await created).id ?? -1));
   },

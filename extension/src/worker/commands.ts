@@ -11,8 +11,8 @@ import {
 } from "../protocol.gen";
 import { actionCommands } from "./actions";
 import { browserCommands } from "./browser";
-import { checkpointCommands } from "./checkpoint";
 import { chooserCommands } from "./choosers";
+import { interceptorCommands } from "./interceptor";
 import type { Emit } from "./leases";
 import { logCommands } from "./logs";
 import { once } from "./once";
@@ -24,7 +24,7 @@ import { type Session, sessions } from "./session";
 /** Commands for one leased tab. */
 const tabCommands = {
   ...actionCommands,
-  ...checkpointCommands,
+  ...interceptorCommands,
   ...chooserCommands,
   ...logCommands,
   ...mirrorCommands,

@@ -6,6 +6,10 @@ const COMMAND_TIMEOUT_MS = 10_000;
 
 type Listener = (params: never, sessionId?: string) => void;
 
+export function refuseBusy(): never {
+  throw new Refusal("busy", "the page does not respond; it may be busy or showing a dialog");
+}
+
 export class Debugger {
   /** Why the debugger is not attached. Empty while it is. */
   unavailable = "it has not been attached";
@@ -47,9 +51,7 @@ export class Debugger {
     if (this.unavailable)
       throw new Refusal("no_debugger", `the browser's debugger is unavailable (${this.unavailable})`);
     const reply = chrome.debugger.sendCommand({ tabId: this.tabId, sessionId }, method, params) as Promise<T>;
-    return within(COMMAND_TIMEOUT_MS, reply, () => {
-      throw new Refusal("busy", "the page does not respond; it may be busy or showing a dialog");
-    });
+    return within(COMMAND_TIMEOUT_MS, reply, refuseBusy);
   }
 
   /** Listens for a DevTools event, or for "attached", "detaching" or "detached". Returns the way to stop. */

@@ -1,7 +1,9 @@
 // The page scripts of one leased tab: one for each frame that is inside the granted origins.
 import { Channel, Refusal } from "../channel";
 import { ignore, within } from "../wait";
+import { refuseBusy } from "./debugger";
 import { inheritsOrigin, originOf } from "./origins";
+import type { Session } from "./session";
 
 export const TOP_FRAME = 0;
 const CONNECT_TIMEOUT_MS = 15_000;
@@ -21,14 +23,6 @@ interface Script {
   channel?: Channel;
 }
 
-export interface FrameOwner {
-  readonly tabId: number;
-  grants(origin: string): boolean;
-  /** The arguments of a new script's "start". */
-  startArgs(): unknown;
-  handlePageEvent(event: string, body: unknown, frameId: number): unknown;
-}
-
 const unloaded = () => new Refusal("unloaded", "the page changed while Bridge was using it; take a new snapshot");
 const withheld = () => new Refusal("withheld", "that document is outside the granted origins");
 
@@ -40,7 +34,7 @@ export function isActive({ documentLifecycle = "active" }: { documentLifecycle?:
 export class Frames {
   private readonly scripts = new Map<number, Script>();
 
-  constructor(private readonly owner: FrameOwner) {}
+  constructor(private readonly session: Session) {}
 
   async call<T>(frameId: number, op: string, args?: unknown): Promise<T> {
     return (await this.channel(frameId)).call<T>(op, args);
@@ -53,7 +47,7 @@ export class Frames {
 
   /** Starts the script in every granted frame that lacks it. */
   async injectAll(): Promise<void> {
-    const documents = (await chrome.webNavigation.getAllFrames({ tabId: this.owner.tabId })) ?? [];
+    const documents = (await chrome.webNavigation.getAllFrames({ tabId: this.session.tabId })) ?? [];
     const active = documents.filter(isActive);
     await Promise.allSettled(active.map((frame) => this.inject(frame)));
   }
@@ -64,7 +58,7 @@ export class Frames {
     if (known?.documentId === document.documentId) return known.ready;
     if (known) this.drop(document.frameId, known);
     const inherits = document.frameId !== TOP_FRAME && inheritsOrigin(document.url);
-    if (!inherits && !this.owner.grants(originOf(document.url))) return Promise.reject(withheld());
+    if (!inherits && !this.session.grants(originOf(document.url))) return Promise.reject(withheld());
     const script: Script = {
       documentId: document.documentId,
       connected: Promise.withResolvers(),
@@ -90,14 +84,14 @@ export class Frames {
   /** Ends the scripts of documents whose origin is not granted any more. */
   prune(): void {
     for (const [frameId, script] of this.scripts) {
-      if (!this.owner.grants(script.port?.sender?.origin ?? "")) this.drop(frameId, script);
+      if (!this.session.grants(script.port?.sender?.origin ?? "")) this.drop(frameId, script);
     }
   }
 
   private async channel(frameId: number): Promise<Channel> {
     const known = this.scripts.get(frameId);
     if (known) return known.ready;
-    const frame = await chrome.webNavigation.getFrame({ tabId: this.owner.tabId, frameId }).catch(ignore);
+    const frame = await chrome.webNavigation.getFrame({ tabId: this.session.tabId, frameId }).catch(ignore);
     if (!frame) throw unloaded();
     if (frame.errorOccurred && frameId === TOP_FRAME) {
       return this.inject({ ...frame, frameId }).catch(() => {
@@ -109,26 +103,25 @@ export class Frames {
 
   private async launch({ frameId, parentFrameId, documentId }: Document, script: Script): Promise<Channel> {
     const parent = frameId === TOP_FRAME ? undefined : await this.channel(parentFrameId);
-    const target = { tabId: this.owner.tabId, documentIds: [documentId] };
+    const target = { tabId: this.session.tabId, documentIds: [documentId] };
     const injected = chrome.scripting.executeScript({ target, files: ["page.js"], injectImmediately: true }).then(
       () => script.connected.promise,
       (error: Error) => Promise.reject(new Refusal("unloaded", `Bridge cannot reach this page: ${error.message}`)),
     );
-    const port = await within(CONNECT_TIMEOUT_MS, Promise.race([injected, script.connected.promise]), () => {
-      throw new Refusal("busy", "the page does not respond; it may be busy or showing a dialog");
-    });
+    const port = await within(CONNECT_TIMEOUT_MS, Promise.race([injected, script.connected.promise]), refuseBusy);
     // The browser vouches for this origin; an address alone does not show a sandbox.
     const origin = port.sender?.origin ?? "";
-    if (!this.owner.grants(origin)) throw withheld();
+    if (!this.session.grants(origin)) throw withheld();
     if (this.scripts.get(frameId) !== script) throw unloaded();
 
-    const channel = new Channel(port, (event, body) => this.owner.handlePageEvent(event, body, frameId));
+    const channel = new Channel(port, (event, body) => this.session.handlePageEvent(event, body));
     script.channel = channel;
     port.onDisconnect.addListener(() => {
       void chrome.runtime.lastError;
       this.drop(frameId, script);
     });
-    await channel.call("start", this.owner.startArgs());
+    const { known } = this.session;
+    await channel.call("start", { secrets: known.list(), written: known.guesses });
     if (parent) {
       const token = crypto.randomUUID();
       await parent.call("frame.expect", { token, frame: frameId, origin });

@@ -3,10 +3,10 @@
 import { Refusal } from "../channel";
 import type { DriverPolicy, FormChange, Notice } from "../protocol.gen";
 import { ignore } from "../wait";
-import { interceptRequests } from "./checkpoint";
 import { watchChoosers } from "./choosers";
 import { watchDialogs } from "./dialogs";
 import { expectDownloads } from "./downloads";
+import { interceptRequests } from "./interceptor";
 import { syncLogs } from "./logs";
 import { originOf } from "./origins";
 import { watchRequests } from "./requests";

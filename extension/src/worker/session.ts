@@ -4,7 +4,7 @@ import { type Handlers, Refusal } from "../channel";
 import type { DriverPolicy, Events, TabCommands } from "../protocol.gen";
 import { KnownValues } from "../redact/known";
 import { Debugger } from "./debugger";
-import { type FrameOwner, Frames } from "./frames";
+import { Frames } from "./frames";
 
 /** A part of the table of commands for a leased tab. */
 export type Commands = Partial<Handlers<TabCommands, [Session]>>;
@@ -12,15 +12,13 @@ export type Commands = Partial<Handlers<TabCommands, [Session]>>;
 /** The leased tabs, by tab id. */
 export const sessions = new Map<number, Session>();
 
-export class Session implements FrameOwner {
+export class Session {
   readonly frames: Frames;
   readonly debugger: Debugger;
   /** The secret values seen under the lease. Its tabs share one set. */
   readonly known: KnownValues;
-  private readonly ending = new AbortController();
-  /** Aborts when the lease lets go of the tab. */
-  readonly signal = this.ending.signal;
-  private readonly listeners = new Map<string, (body: never, frameId: number) => unknown>();
+  private ended = false;
+  private readonly listeners = new Map<string, (body: never) => unknown>();
 
   constructor(
     readonly tabId: number,
@@ -41,12 +39,12 @@ export class Session implements FrameOwner {
   }
 
   grants(origin: string): boolean {
-    return !this.signal.aborted && this.policy.origins.includes(origin);
+    return !this.ended && this.policy.origins.includes(origin);
   }
 
   /** Whether anything may be read from the tab or done to it right now. */
   get usable(): boolean {
-    return !this.signal.aborted && !this.policy.held;
+    return !this.ended && !this.policy.held;
   }
 
   assertUsable(): void {
@@ -54,22 +52,18 @@ export class Session implements FrameOwner {
   }
 
   /** Handles what a page script sends with `notify` or `request`. */
-  onPage<T>(event: string, listener: (body: T, frameId: number) => unknown): void {
+  onPage<T>(event: string, listener: (body: T) => unknown): void {
     this.listeners.set(event, listener);
   }
 
-  handlePageEvent(event: string, body: unknown, frameId: number): unknown {
-    return this.listeners.get(event)?.(body as never, frameId);
-  }
-
-  startArgs(): unknown {
-    return { secrets: this.known.list(), written: this.known.guesses };
+  handlePageEvent(event: string, body: unknown): unknown {
+    return this.listeners.get(event)?.(body as never);
   }
 
   /** Lets go of the tab. Access stops before this returns; the promise is only for the debugger. */
   end(): Promise<void> {
     if (sessions.get(this.tabId) === this) sessions.delete(this.tabId);
-    this.ending.abort();
+    this.ended = true;
     this.frames.prune();
     return this.debugger.detach();
   }

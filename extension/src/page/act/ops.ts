@@ -146,7 +146,7 @@ export const actOps = {
 
   /** Waits for the page to change since `count` was returned, for at most `ms`. */
   async "change.await"({ count, ms }) {
-    if (changeCount() === count) await within(ms, nextChange(), () => undefined);
+    if (changeCount() === count) await within(ms, nextChange());
     return changeCount();
   },
 

@@ -29,7 +29,7 @@ export interface Reach extends Spot {
 }
 
 export function nextFrame(): Promise<unknown> {
-  return within(FRAME_TIMEOUT_MS, new Promise(requestAnimationFrame), () => undefined);
+  return within(FRAME_TIMEOUT_MS, new Promise(requestAnimationFrame));
 }
 
 /** The element, and the labels that stand in for it when it is hidden from view. */
@@ -100,7 +100,7 @@ export async function reach(element: Element, field = false): Promise<Reach> {
   const accepts = (face: Element, hit: Element) => flatContains(face, hit) || (field && decorates(element, hit));
   // A menu or dialog that is still sliding in would move from under the pointer.
   const moving = movingAnimations(element).map((animation) => animation.finished);
-  if (moving.length > 0) await within<unknown>(ANIMATION_TIMEOUT_MS, Promise.allSettled(moving), () => undefined);
+  if (moving.length > 0) await within(ANIMATION_TIMEOUT_MS, Promise.allSettled(moving));
   const inView = probe(element, accepts);
   if (inView) return inView;
   const visible = facesOf(element).findLast((face) => boxesOf(face).length > 0);

@@ -26,7 +26,7 @@ export async function settle({ number, since, read }: SettleArgs): Promise<Outco
   // A router, and a page that has done nothing yet, may have work queued.
   if (!number || guard.rerouted || !guard.changed) await nextTask();
   if (since === changeCount()) {
-    await within<unknown>(QUIET_LIMIT_MS, Promise.race([nextChange(), nextFrame()]), () => undefined);
+    await within(QUIET_LIMIT_MS, Promise.race([nextChange(), nextFrame()]));
     await nextTask();
   }
   const { verify, deferredWork, keyDriven } = guard;

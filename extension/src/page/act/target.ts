@@ -36,7 +36,7 @@ export async function awaitOption(target: AwaitOptionArgs): Promise<boolean> {
     const options = optionsOf(resolve(target.ref ?? 0));
     if (pick(options, target.option ?? "", namesOfOption)) return true;
     if (performance.now() >= deadline) return false;
-    await within(TRANSITION_MS, nextChange(), () => undefined);
+    await within(TRANSITION_MS, nextChange());
   }
 }
 

@@ -1,6 +1,7 @@
 // Gives files to a file field: the one that was named, or the one whose chooser the named control opens.
 
 import { Refusal } from "../../channel";
+import { bytesOf } from "../../pixels/paint";
 import type { Chunk, FileInfo } from "../../protocol.gen";
 import { within } from "../../wait";
 import { announceEdit } from "./edit";
@@ -38,7 +39,7 @@ export function expectChooser(element: Element, until: AbortSignal): void {
 
 /** The input that `expectChooser` waits for. */
 export async function openedFileInput(ms: number): Promise<HTMLInputElement> {
-  const input = opened && (await within(ms, opened, () => undefined));
+  const input = opened && (await within(ms, opened));
   opened = undefined;
   listening.abort();
   if (input) return input;
@@ -53,10 +54,7 @@ let received: Uint8Array<ArrayBuffer>[][] = [];
 /** Files come in pieces, since a message to the browser holds at most 1 MiB. */
 export function receiveChunk({ first, file, data }: Chunk): void {
   if (first) received = [];
-  const binary = atob(data);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  received[file] = [...(received[file] ?? []), bytes];
+  received[file] = [...(received[file] ?? []), bytesOf(data)];
 }
 
 export function attachFiles(input: HTMLInputElement, files: FileInfo[]): void {

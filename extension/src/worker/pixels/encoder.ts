@@ -1,4 +1,4 @@
-// The line to the mirror's encoder, which exists only while somebody watches.
+// The channel to the mirror's encoder, which exists only while somebody watches.
 
 import { Channel } from "../../channel";
 import { encoderPort } from "../../pixels/encoder-protocol";
@@ -15,7 +15,7 @@ let ready = Promise.withResolvers<void>();
 let name = "";
 let channel: Channel | undefined;
 /** Opening and closing the encoder's document, in order. */
-let turn: Promise<unknown> = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve();
 
 async function open(): Promise<void> {
   // A worker that was stopped leaves its document behind.
@@ -28,21 +28,21 @@ async function open(): Promise<void> {
 }
 
 export function addViewer(viewer: string): void {
-  if (viewers.set(viewer, undefined).size === 1) turn = turn.then(open, open);
+  if (viewers.set(viewer, undefined).size === 1) queue = queue.then(open, open);
 }
 
 export function removeViewer(viewer: string): void {
   viewers.get(viewer)?.();
   channel?.notify("forget", { viewer });
   if (!viewers.delete(viewer) || viewers.size > 0) return;
-  turn = turn.then(() => chrome.offscreen.closeDocument()).catch(ignore);
+  queue = queue.then(() => chrome.offscreen.closeDocument()).catch(ignore);
 }
 
 /** What `viewer` needs to show `shot`, or undefined if it shows that already or has left. */
 export function encode(viewer: string, shot: Shot): Promise<Patch | undefined> {
   const encoded = Promise.withResolvers<Patch | undefined>();
   viewers.set(viewer, () => encoded.resolve(undefined));
-  turn
+  queue
     .then(() => ready.promise)
     .then(() => (viewers.has(viewer) ? channel?.call<Patch>("encode", { viewer, shot }) : undefined))
     .then(encoded.resolve, encoded.reject);

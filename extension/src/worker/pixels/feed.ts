@@ -3,7 +3,7 @@ import type { Refusal } from "../../channel";
 import type { Shot } from "../../pixels/paint";
 import { ignore, within } from "../../wait";
 import type { Session } from "../session";
-import { Camera } from "./camera";
+import { Capturer } from "./capturer";
 import type { Frame } from "./screencast";
 
 /** One picture is made ahead while a viewer paints. If the viewer took longer than this, it is made again. */
@@ -11,9 +11,9 @@ const FRESH_MS = 250;
 const RETRY_MS = 100;
 const LONGEST_WAIT_MS = 1000;
 
-/** Captures wait for this much quiet between an agent's commands, but never for longer than GIVE_WAY_MS. */
+/** Captures wait for this much quiet between an agent's commands, but never for longer than MAX_YIELD_MS. */
 const QUIET_MS = 30;
-const GIVE_WAY_MS = 200;
+const MAX_YIELD_MS = 200;
 
 const feeds = new WeakMap<Session, Feed>();
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -25,7 +25,7 @@ export function yieldToCommand(session: Session): void {
 
 export class Feed {
   readonly started: Promise<void>;
-  private readonly camera: Camera;
+  private readonly capturer: Capturer;
   private latest: { shot: Shot; madeAt: number } | undefined;
   private making: Promise<void> | undefined;
   /** The open request for a frame. It outlasts a wait, for asking anew makes the browser capture again. */
@@ -36,21 +36,21 @@ export class Feed {
 
   constructor(session: Session) {
     feeds.set(session, this);
-    this.camera = Camera.of(session);
-    this.started = this.camera.acquire();
+    this.capturer = Capturer.of(session);
+    this.started = this.capturer.acquire();
   }
 
   stop(): void {
     this.stopped = true;
     this.latest = undefined;
     this.cancelRequest();
-    this.camera.release();
+    this.capturer.release();
   }
 
   yieldToCommand(): void {
     this.commandedAt = performance.now();
-    // A young request is let be, so that a run of commands cannot starve the mirror.
-    if (this.commandedAt - this.requestedAt > GIVE_WAY_MS) this.cancelRequest();
+    // A recent request is kept, so that a run of commands cannot starve the mirror.
+    if (this.commandedAt - this.requestedAt > MAX_YIELD_MS) this.cancelRequest();
   }
 
   /** Waits for a picture other than `shown`. It gives up, with undefined, when `wanted` turns false. */
@@ -75,7 +75,7 @@ export class Feed {
     if (!this.change) return;
     this.change.resolve(undefined);
     this.change = undefined;
-    this.camera.screencast.cancelRequest();
+    this.capturer.screencast.cancelRequest();
   }
 
   private make(): Promise<void> {
@@ -90,7 +90,7 @@ export class Feed {
     if (!this.change) {
       this.change = Promise.withResolvers();
       this.requestedAt = performance.now();
-      this.camera.screencast.request(this.latest?.shot.jpeg ?? "", this.change.resolve);
+      this.capturer.screencast.request(this.latest?.shot.jpeg ?? "", this.change.resolve);
     }
     const frame = await within(LONGEST_WAIT_MS, this.change.promise, () => null);
     if (frame !== null) this.change = undefined;
@@ -98,19 +98,19 @@ export class Feed {
   }
 
   private async capture(): Promise<void> {
-    for (let waited = 0; waited < GIVE_WAY_MS; waited += QUIET_MS) {
+    for (let waited = 0; waited < MAX_YIELD_MS; waited += QUIET_MS) {
       if (performance.now() - this.commandedAt > QUIET_MS) break;
       await sleep(QUIET_MS);
     }
     if (this.stopped) return;
     let shot: Shot | undefined;
     try {
-      if (this.camera.isSteady) {
+      if (this.capturer.isSteady) {
         const frame = await this.awaitChange();
         if (!frame) return;
-        shot = await this.camera.vouchFor(frame);
+        shot = await this.capturer.verifyFrame(frame);
       }
-      shot ??= await this.camera.shoot();
+      shot ??= await this.capturer.takeShot();
     } catch (error) {
       // A dialog or an error page passes, and the mirror goes on after it.
       if (!["busy", "error_page"].includes((error as Refusal).code)) throw error;

@@ -7,7 +7,7 @@ import { addViewer, encode, removeViewer } from "./encoder";
 import { Feed } from "./feed";
 
 /** On a still page a request ends empty after this long, so that it never looks lost. */
-const PATIENCE_MS = 3000;
+const POLL_TIMEOUT_MS = 3000;
 
 interface Mirror {
   feed: Feed;
@@ -46,7 +46,7 @@ function leave(session: Session, viewer: string): void {
 }
 
 async function nextPatch({ feed, viewers }: Mirror, viewer: string): Promise<Patch | undefined> {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + POLL_TIMEOUT_MS;
   await feed.started;
   for (;;) {
     const shot = await feed.after(viewers.get(viewer), () => viewers.has(viewer) && performance.now() < deadline);

@@ -83,14 +83,15 @@ export class Screencast {
 
   private resize(side: number): void {
     if (side === this.side) return;
-    if (this.side !== 0) this.order("Page.stopScreencast");
+    if (this.side !== 0) this.sendOrRetry("Page.stopScreencast");
     const { maxFramesInFlight } = this;
-    if (side > 0) this.order("Page.startScreencast", { ...JPEG, maxWidth: side, maxHeight: side, maxFramesInFlight });
+    if (side > 0)
+      this.sendOrRetry("Page.startScreencast", { ...JPEG, maxWidth: side, maxHeight: side, maxFramesInFlight });
     this.side = side;
   }
 
   /** The browser refuses these in the middle of a navigation, so a refusal is followed by another try. */
-  private order(method: string, params?: Record<string, unknown>): void {
+  private sendOrRetry(method: string, params?: Record<string, unknown>): void {
     this.devtools.send(method, params).catch(() => {
       if (this.devtools.unavailable || this.side === UNKNOWN) return;
       this.side = UNKNOWN;

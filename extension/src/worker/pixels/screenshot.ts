@@ -2,13 +2,13 @@
 
 import { Refusal } from "../../channel";
 import { type Box, grow, project } from "../../pixels/box";
-import { base64Of, develop, newCanvas, scaleOf } from "../../pixels/paint";
+import { base64Of, newCanvas, paintShot, scaleOf } from "../../pixels/paint";
 import type { Rect } from "../../protocol.gen";
 import type { Commands } from "../session";
-import { Camera, type CameraShot } from "./camera";
+import { type CapturedShot, Capturer } from "./capturer";
 
 const ATTEMPTS = 8;
-/** While secrets move, their covers are smeared. So many captures wait for the page to settle. */
+/** While secrets move, their covers are smeared, so this many captures are made in the hope of a still one. */
 const ATTEMPTS_FOR_STEADY = 2;
 /** In CSS pixels. */
 const CLOSE_UP = { width: 700, height: 300 };
@@ -17,10 +17,10 @@ const OUTLINE_STROKES = [
   { colour: "#ea580c", width: 3 },
 ];
 
-async function shoot(camera: Camera): Promise<CameraShot> {
+async function takeShot(capturer: Capturer): Promise<CapturedShot> {
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const shot = await camera.shoot({ thorough: attempt === 1 });
-    if (shot && (camera.isSteady || attempt >= ATTEMPTS_FOR_STEADY)) return shot;
+    const shot = await capturer.takeShot({ thorough: attempt === 1 });
+    if (shot && (capturer.isSteady || attempt >= ATTEMPTS_FOR_STEADY)) return shot;
   }
   throw new Refusal("busy", "the tab kept loading or changing size, so no picture of it was safe; try again");
 }
@@ -47,11 +47,11 @@ function closeUp(context: OffscreenCanvasRenderingContext2D, target: Box, unit: 
 
 const boxOf = ({ x, y, width, height }: Rect): Box => ({ left: x, top: y, right: x + width, bottom: y + height });
 
-async function finish(shot: CameraShot, outline: Rect | undefined): Promise<string> {
+async function finish(shot: CapturedShot, outline: Rect | undefined): Promise<string> {
   const scale = scaleOf(shot.size);
   if (shot.covers.length === 0 && !outline && scale === 1) return shot.jpeg;
   const context = newCanvas();
-  await develop(shot, context);
+  await paintShot(shot, context);
   const view = { ...shot.view, unit: shot.view.unit * scale };
   const canvas = outline ? closeUp(context, project(boxOf(outline), view), view.unit) : context.canvas;
   const jpeg = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.8 });
@@ -60,12 +60,12 @@ async function finish(shot: CameraShot, outline: Rect | undefined): Promise<stri
 
 export const screenshotCommands = {
   async screenshot(session, { outline }) {
-    const camera = Camera.of(session);
+    const capturer = Capturer.of(session);
     try {
-      await camera.acquire();
-      return { mediaType: "image/jpeg", data: await finish(await shoot(camera), outline) };
+      await capturer.acquire();
+      return { mediaType: "image/jpeg", data: await finish(await takeShot(capturer), outline) };
     } finally {
-      camera.release();
+      capturer.release();
     }
   },
 } satisfies Commands;

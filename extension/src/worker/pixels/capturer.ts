@@ -9,14 +9,14 @@ import type { Shot } from "../../pixels/paint";
 import { ignore } from "../../wait";
 import type { Session } from "../session";
 import { jpegSize } from "./jpeg";
+import { type Epochs, endEpoch, readReport, startEpoch } from "./reports";
 import { type Frame, JPEG, Screencast } from "./screencast";
-import { closeExposures, type Epochs, openExposures, readExposures } from "./survey";
 
 /** A tab that takes this long to draw may be in a window that another one covers. */
 const SLOW_DRAW_MS = 400;
 const SIZE_TOLERANCE = 4;
 
-export interface CameraShot extends Shot {
+export interface CapturedShot extends Shot {
   /** From the page's CSS pixels to the capture's. */
   view: View;
 }
@@ -30,7 +30,7 @@ function ratioOf(size: Size, { sizes }: Report): number | undefined {
   return only && !other && fits(only, size.width / only.width) ? size.width / only.width : undefined;
 }
 
-function shotOf(jpeg: string, report: Report): CameraShot | undefined {
+function shotOf(jpeg: string, report: Report): CapturedShot | undefined {
   const size = jpegSize(jpeg);
   const unit = ratioOf(size, report) ?? (report.boxes.length === 0 ? 1 : undefined);
   if (!unit) return undefined;
@@ -43,9 +43,9 @@ async function isOutOfSight({ tabId }: Session): Promise<boolean> {
   return !tab?.active || (await chrome.windows.get(tab.windowId).catch(ignore))?.state === "minimized";
 }
 
-const cameras = new WeakMap<Session, Camera>();
+const capturers = new WeakMap<Session, Capturer>();
 
-export class Camera {
+export class Capturer {
   readonly screencast: Screencast;
   /** The epochs in which nothing secret has moved, and a time after which all that is drawn belongs to them. */
   private steady: { epochs: Epochs; since: number } | undefined;
@@ -56,10 +56,10 @@ export class Camera {
     this.screencast = new Screencast(session.debugger);
   }
 
-  static of(session: Session): Camera {
-    const camera = cameras.get(session) ?? new Camera(session);
-    cameras.set(session, camera);
-    return camera;
+  static of(session: Session): Capturer {
+    const capturer = capturers.get(session) ?? new Capturer(session);
+    capturers.set(session, capturer);
+    return capturer;
   }
 
   get isSteady(): boolean {
@@ -83,18 +83,18 @@ export class Camera {
     if (--this.users > 0) return;
     this.steady = undefined;
     this.screencast.keepDrawing(false);
-    closeExposures(this.session);
+    endEpoch(this.session);
   }
 
   /** Has the page drawn anew within a new epoch. Undefined if the tab navigated or was resized meanwhile. */
-  shoot({ thorough = false } = {}): Promise<CameraShot | undefined> {
-    return this.inTurn(async () => {
+  takeShot({ thorough = false } = {}): Promise<CapturedShot | undefined> {
+    return this.enqueue(async () => {
       this.steady = undefined;
-      const epochs = await openExposures(this.session, thorough);
+      const epochs = await startEpoch(this.session, thorough);
       const data = await this.capture();
       if (!data) return undefined;
       const since = Date.now();
-      const report = await readExposures(this.session, epochs);
+      const report = await readReport(this.session, epochs);
       const shot = report && shotOf(data, report);
       if (shot && report.steady) this.steady = { epochs, since };
       return shot;
@@ -102,10 +102,10 @@ export class Camera {
   }
 
   /** Passes a screencast frame only if nothing secret has moved from before it was drawn until now. */
-  vouchFor({ jpeg, drawnAt }: Frame): Promise<CameraShot | undefined> {
-    return this.inTurn(async () => {
+  verifyFrame({ jpeg, drawnAt }: Frame): Promise<CapturedShot | undefined> {
+    return this.enqueue(async () => {
       if (!this.steady || drawnAt <= this.steady.since) return undefined;
-      const report = await readExposures(this.session, this.steady.epochs);
+      const report = await readReport(this.session, this.steady.epochs);
       return report?.steady ? shotOf(jpeg, report) : undefined;
     });
   }
@@ -123,7 +123,7 @@ export class Camera {
     return captured.promise.finally(stopListening);
   }
 
-  private inTurn(work: () => Promise<CameraShot | undefined>): Promise<CameraShot | undefined> {
+  private enqueue(work: () => Promise<CapturedShot | undefined>): Promise<CapturedShot | undefined> {
     const result = this.queue.then(async () => {
       this.session.assertUsable();
       if (this.users === 0) return undefined;
@@ -138,7 +138,7 @@ export class Camera {
         return undefined;
       } finally {
         clearTimeout(slow);
-        if (this.users === 0) closeExposures(this.session);
+        if (this.users === 0) endEpoch(this.session);
       }
     });
     this.queue = result.catch(ignore);

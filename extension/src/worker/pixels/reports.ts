@@ -9,7 +9,7 @@ const TOP_TIMEOUT_MS = 5000;
 /** The browser does not render a frame that is out of sight, so such a frame may never report. */
 const FRAME_TIMEOUT_MS = 500;
 
-/** The exposures that were opened together, by frame. */
+/** The epochs that were started together, by frame. */
 export type Epochs = Map<number, { epoch: string; document: string | undefined }>;
 
 async function documentsOf({ tabId }: Session): Promise<Map<number, string>> {
@@ -18,17 +18,14 @@ async function documentsOf({ tabId }: Session): Promise<Map<number, string>> {
 }
 
 function ask(session: Session, frame: number, op: string, args?: unknown): Promise<Report> {
-  return within(
-    frame === TOP_FRAME ? TOP_TIMEOUT_MS : FRAME_TIMEOUT_MS,
-    session.frames.call<Report>(frame, op, args),
-    () => {
-      throw new Refusal("busy", "the page is not drawing; it may be busy or showing a dialog");
-    },
-  );
+  const timeout = frame === TOP_FRAME ? TOP_TIMEOUT_MS : FRAME_TIMEOUT_MS;
+  return within(timeout, session.frames.call<Report>(frame, op, args), () => {
+    throw new Refusal("busy", "the page is not drawing; it may be busy or showing a dialog");
+  });
 }
 
 /** Starts a new epoch in every document that is in sight. If `thorough`, each is read anew in full. */
-export async function openExposures(session: Session, thorough: boolean): Promise<Epochs> {
+export async function startEpoch(session: Session, thorough: boolean): Promise<Epochs> {
   const documents = await documentsOf(session);
   const epochs: Epochs = new Map();
   const open = async (frame: number) => {
@@ -51,7 +48,7 @@ function place(boxes: Box[], { box, corner, unit }: FrameReport): Box[] {
 }
 
 /** Everything to paint out since `epochs` began, or undefined if the tab shows another document by now. */
-export async function readExposures(session: Session, epochs: Epochs): Promise<Report | undefined> {
+export async function readReport(session: Session, epochs: Epochs): Promise<Report | undefined> {
   // A document that is on its way out can still answer, so the browser says which ones are current.
   const documents = documentsOf(session);
   const read = async (frame: number): Promise<Report | undefined> => {
@@ -70,6 +67,6 @@ export async function readExposures(session: Session, epochs: Epochs): Promise<R
   return read(TOP_FRAME);
 }
 
-export function closeExposures(session: Session): void {
+export function endEpoch(session: Session): void {
   for (const frame of session.frames.ids()) session.frames.call(frame, "pixels.close").catch(ignore);
 }

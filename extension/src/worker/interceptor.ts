@@ -19,7 +19,7 @@ interface Paused {
   frameId: string;
 }
 
-class Checkpoint {
+class RequestInterceptor {
   /** Settles once the browser shows the worker every request. */
   enabled: Promise<unknown> | undefined;
   /** The way to let each held request go, or to stop it. */
@@ -105,16 +105,16 @@ class Checkpoint {
   }
 }
 
-const checkpoints = new WeakMap<Session, Checkpoint>();
+const interceptors = new WeakMap<Session, RequestInterceptor>();
 
-/** Sets the checkpoint up if the lease lets its holder act. The promise is for an action to wait on. */
+/** Sets the interceptor up if the lease lets its holder act. The promise is for an action to wait on. */
 export function interceptRequests(session: Session): Promise<unknown> | undefined {
-  const checkpoint = checkpoints.get(session) ?? new Checkpoint(session);
-  checkpoints.set(session, checkpoint);
-  checkpoint.sync();
-  return checkpoint.enabled;
+  const interceptor = interceptors.get(session) ?? new RequestInterceptor(session);
+  interceptors.set(session, interceptor);
+  interceptor.sync();
+  return interceptor.enabled;
 }
 
-export const checkpointCommands = {
-  "request.answer": (session, { id, allow }) => checkpoints.get(session)?.held.get(id)?.(allow),
+export const interceptorCommands = {
+  "request.answer": (session, { id, allow }) => interceptors.get(session)?.held.get(id)?.(allow),
 } satisfies Commands;
