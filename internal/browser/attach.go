@@ -25,7 +25,7 @@ func (p *Power) PlanAttach(ctx context.Context, request lease.Attachment, attach
 	}
 	caller, err := p.recipient(request.To)
 	if err == nil {
-		err = p.Leases.Obstacle(tab, caller)
+		err = p.Leases.CheckFree(tab, caller)
 	}
 	if err != nil {
 		return lease.Change{}, err

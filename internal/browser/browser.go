@@ -27,7 +27,7 @@ const (
 	headlessLinger = time.Minute
 )
 
-// Power is one service's hold on browsers.
+// Power carries out the browser actions of one service.
 type Power struct {
 	Hub     *link.Hub
 	Leases  *lease.Table
@@ -64,7 +64,7 @@ func (p *Power) DetachAll(cause error) {
 // Leasing reports whether a process is one of the person's browsers, and has a tab under a lease in any state.
 func (p *Power) Leasing(pid int) bool {
 	return slices.ContainsFunc(p.Leases.All(), func(l *lease.Lease) bool {
-		attached, own := l.Browser().(*link.Browser)
+		attached, own := l.Browser.(*link.Browser)
 		return own && attached.RunsAs(pid)
 	})
 }

@@ -15,7 +15,7 @@ const longestReason = 300
 
 var errOutOfReach = errors.New(`this tab is not in the owner's browser, so they cannot work in it; to sign in or pay, call browser_open with route "attached"`)
 
-func (p *Power) focus(_ context.Context, held capability, _ onLease) (*gate.Request, error) {
+func (p *Power) focus(_ context.Context, held lease.Capability, _ onLease) (*gate.Request, error) {
 	if held.OutOfReach() {
 		return nil, errOutOfReach
 	}
@@ -24,7 +24,7 @@ func (p *Power) focus(_ context.Context, held capability, _ onLease) (*gate.Requ
 	}), nil
 }
 
-func (p *Power) takeover(ctx context.Context, held capability, in takeoverInput) (*gate.Request, error) {
+func (p *Power) takeover(ctx context.Context, held lease.Capability, in takeoverInput) (*gate.Request, error) {
 	if held.OutOfReach() {
 		return nil, errOutOfReach
 	}

@@ -15,12 +15,10 @@ import (
 	"bridge/internal/gate"
 )
 
-type capability = lease.Capability
-
 var errReadOnly = errors.New(`this lease is read-only; call browser_open with needs ["interact"] to ask the owner for Interact`)
 
 // interaction turns a plan into a request, with the question that its effect calls for.
-func (p *Power) interaction(held capability, plan *act.Plan) *gate.Request {
+func (p *Power) interaction(held lease.Capability, plan *act.Plan) *gate.Request {
 	origin := plan.Origin(held.Origin)
 	request := p.request(held, plan.Summary(origin), origin, func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
 		report, err := plan.Run(ctx, consent.Asked)
@@ -47,11 +45,11 @@ func (p *Power) interaction(held capability, plan *act.Plan) *gate.Request {
 	return request
 }
 
-func (p *Power) countFailure(held capability) {
+func (p *Power) countFailure(held lease.Capability) {
 	p.Metrics.Count(held.Origin, func(site *metrics.Site) { site.Failures++ })
 }
 
-func planNavigation(ctx context.Context, held capability, in navigateInput) (*act.Plan, error) {
+func planNavigation(ctx context.Context, held lease.Capability, in navigateInput) (*act.Plan, error) {
 	address := strings.TrimSpace(in.URL)
 	if strings.HasPrefix(address, "/") && !strings.HasPrefix(address, "//") {
 		address = held.Origin + address
@@ -66,6 +64,6 @@ func planNavigation(ctx context.Context, held capability, in navigateInput) (*ac
 	return held.Page.PlanNavigation(ctx, address, origin)
 }
 
-func planDialog(_ context.Context, held capability, in dialogInput) (*act.Plan, error) {
+func planDialog(_ context.Context, held lease.Capability, in dialogInput) (*act.Plan, error) {
 	return held.Page.PlanDialog(in.Accept, in.Text)
 }

@@ -6,14 +6,14 @@ import (
 
 	"bridge/internal/browser/act"
 	"bridge/internal/browser/driver"
-	"bridge/internal/browser/snapshot"
+	"bridge/internal/browser/lease"
 	"bridge/internal/gate"
 )
 
 var errNoLogs = errors.New(`the owner has not allowed logs on this lease; call browser_open with needs ["logs"] to ask`)
 
 // reading is a request that the lease alone allows. Its result is dropped if the lease stops meanwhile.
-func (p *Power) reading(held capability, verb string, read func(context.Context) (gate.Result, error)) (*gate.Request, error) {
+func (p *Power) reading(held lease.Capability, verb string, read func(context.Context) (gate.Result, error)) (*gate.Request, error) {
 	return p.request(held, verb+" the tab on "+driver.Site(held.Origin), held.Origin, func(ctx context.Context, _ gate.Consent) (gate.Result, error) {
 		result, err := read(ctx)
 		if held.Scope.Err() != nil {
@@ -23,7 +23,7 @@ func (p *Power) reading(held capability, verb string, read func(context.Context)
 	}), nil
 }
 
-func (p *Power) reported(held capability, report act.Report, err error) (gate.Result, error) {
+func (p *Power) reported(held lease.Capability, report act.Report, err error) (gate.Result, error) {
 	if err != nil {
 		return gate.Result{}, err
 	}
@@ -31,21 +31,21 @@ func (p *Power) reported(held capability, report act.Report, err error) (gate.Re
 	return gate.Result{Text: joinLines(report.Account, content)}, err
 }
 
-func (p *Power) snapshot(_ context.Context, held capability, in snapshotInput) (*gate.Request, error) {
+func (p *Power) snapshot(_ context.Context, held lease.Capability, in snapshotInput) (*gate.Request, error) {
 	return p.reading(held, "Read", func(ctx context.Context) (gate.Result, error) {
-		report, err := held.Page.Snapshot(ctx, snapshot.Options{Full: in.Full, Query: in.Query, Ref: in.Ref, Cursor: in.Cursor, URLs: in.URLs})
+		report, err := held.Page.Snapshot(ctx, in.Options)
 		return p.reported(held, report, err)
 	})
 }
 
-func (p *Power) wait(_ context.Context, held capability, in waitInput) (*gate.Request, error) {
+func (p *Power) wait(_ context.Context, held lease.Capability, in waitInput) (*gate.Request, error) {
 	return p.reading(held, "Wait for a change in", func(ctx context.Context) (gate.Result, error) {
 		report, err := held.Page.Wait(ctx, in.Condition)
 		return p.reported(held, report, err)
 	})
 }
 
-func (p *Power) screenshot(_ context.Context, held capability, _ onLease) (*gate.Request, error) {
+func (p *Power) screenshot(_ context.Context, held lease.Capability, _ onLease) (*gate.Request, error) {
 	return p.reading(held, "Take a picture of", func(ctx context.Context) (gate.Result, error) {
 		picture, err := held.Page.Screenshot(ctx)
 		if err != nil {
@@ -58,7 +58,7 @@ func (p *Power) screenshot(_ context.Context, held capability, _ onLease) (*gate
 	})
 }
 
-func (p *Power) logs(_ context.Context, held capability, _ onLease) (*gate.Request, error) {
+func (p *Power) logs(_ context.Context, held lease.Capability, _ onLease) (*gate.Request, error) {
 	if !held.Logs {
 		return nil, errNoLogs
 	}

@@ -137,7 +137,7 @@ func (p *Power) askForOwnTab(ctx context.Context, c openCall) (*gate.Request, er
 	}
 	for _, tab := range tabs {
 		if c.url == "" || tab.URL == c.url || tab.Origin == strings.TrimSuffix(c.url, "/") {
-			return p.askForTab(c, tab, lease.Rights{}, []string{tab.Origin}), p.Leases.Obstacle(tab, c.caller)
+			return p.askForTab(c, tab, lease.Rights{}, []string{tab.Origin}), p.Leases.CheckFree(tab, c.caller)
 		}
 	}
 	if c.url == "" {
@@ -194,5 +194,5 @@ func (c openCall) reply(tab *lease.Tab, stayed bool) (gate.Result, error) {
 		next = "browser_snapshot, or browser_navigate if it is not on the page that you want"
 	}
 	return gate.Result{Text: fmt.Sprintf("lease: %s\n%s\norigins: %s\nrights: %s\nends in: %.0f min\nNext: %s.",
-		held.Token, c.explain(tab.Lease.Browser().Route()), strings.Join(held.Origins, ", "), rights, math.Ceil(time.Until(held.Expires).Minutes()), next)}, nil
+		held.Token, c.explain(tab.Lease.Browser.Route()), strings.Join(held.Origins, ", "), rights, math.Ceil(time.Until(held.Expires).Minutes()), next)}, nil
 }

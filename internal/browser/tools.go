@@ -5,6 +5,7 @@ import (
 
 	"bridge/internal/browser/act"
 	"bridge/internal/browser/lease"
+	"bridge/internal/browser/snapshot"
 	"bridge/internal/gate"
 	"bridge/internal/timing"
 )
@@ -25,11 +26,7 @@ type (
 		Needs []string `json:"needs,omitempty" jsonschema:"interact, logs; headless: test, untrusted, isolated, parallel; remote: geo, proxy, unattended, scale"`
 	}
 	snapshotInput struct {
-		Full   bool   `json:"full,omitempty" jsonschema:"whole page"`
-		Query  string `json:"query,omitempty" jsonschema:"text to search for"`
-		Ref    string `json:"ref,omitempty" jsonschema:"only this part"`
-		Cursor string `json:"cursor,omitempty" jsonschema:"from the last reply"`
-		URLs   bool   `json:"urls,omitempty" jsonschema:"add link addresses"`
+		snapshot.Options
 		onLease
 	}
 	clickInput struct {
@@ -132,7 +129,7 @@ func (p *Power) Actions() []gate.Action {
 type leasedInput interface{ token() string }
 
 // leased declares a tool that needs a lease.
-func leased[In leasedInput](p *Power, name, description string, risk gate.Risk, plan func(context.Context, capability, In) (*gate.Request, error)) gate.Action {
+func leased[In leasedInput](p *Power, name, description string, risk gate.Risk, plan func(context.Context, lease.Capability, In) (*gate.Request, error)) gate.Action {
 	return gate.Declare(name, description, risk, func(ctx context.Context, caller *gate.Caller, in In) (*gate.Request, error) {
 		held, err := p.use(ctx, caller, in.token())
 		if err != nil {
@@ -145,8 +142,8 @@ func leased[In leasedInput](p *Power, name, description string, risk gate.Risk, 
 }
 
 // acting declares a tool that needs Interact, and asks as its effect requires.
-func acting[In leasedInput](p *Power, name, description string, risk gate.Risk, plan func(context.Context, capability, In) (*act.Plan, error)) gate.Action {
-	return leased(p, name, description, risk, func(ctx context.Context, held capability, in In) (*gate.Request, error) {
+func acting[In leasedInput](p *Power, name, description string, risk gate.Risk, plan func(context.Context, lease.Capability, In) (*act.Plan, error)) gate.Action {
+	return leased(p, name, description, risk, func(ctx context.Context, held lease.Capability, in In) (*gate.Request, error) {
 		if held.Level == lease.Read {
 			return nil, errReadOnly
 		}
@@ -161,7 +158,7 @@ func acting[In leasedInput](p *Power, name, description string, risk gate.Risk, 
 
 // stepped declares a tool whose input is steps in another shape.
 func stepped[In leasedInput](p *Power, name, description string, risk gate.Risk, steps func(In) []act.Step) gate.Action {
-	return acting(p, name, description, risk, func(ctx context.Context, held capability, in In) (*act.Plan, error) {
+	return acting(p, name, description, risk, func(ctx context.Context, held lease.Capability, in In) (*act.Plan, error) {
 		return held.Page.PlanSteps(ctx, steps(in))
 	})
 }

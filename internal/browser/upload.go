@@ -29,7 +29,7 @@ type upload struct {
 	unreadable error
 }
 
-func (p *Power) planUpload(ctx context.Context, held capability, in uploadInput) (*gate.Request, error) {
+func (p *Power) planUpload(ctx context.Context, held lease.Capability, in uploadInput) (*gate.Request, error) {
 	if held.Level == lease.Read {
 		return nil, errReadOnly
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"maps"
 	"reflect"
 	"strings"
 	"sync"
@@ -139,11 +140,7 @@ func decodeInput(raw json.RawMessage, validator *jsonschema.Resolved, input any)
 		return errors.New("they must be a JSON object")
 	}
 	// Models often send null for an argument that they mean to leave out.
-	for name, value := range fields {
-		if value == nil {
-			delete(fields, name)
-		}
-	}
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
 	if err := validator.Validate(fields); err != nil {
 		return fmt.Errorf("%.300s", strings.TrimPrefix(err.Error(), "validating root: "))
 	}

@@ -26,15 +26,14 @@ type Gate struct {
 	actions  map[string]Action
 	changed  func()
 	// viewers counts the surfaces that show prompts' pictures.
-	viewers   atomic.Int32
-	followers []func()
+	viewers        atomic.Int32
+	pauseListeners []func()
 	// tickets holds the outcome of each recent slow call.
 	tickets sync.Map
 
-	mu     sync.Mutex
-	paused bool
-	// resumed closes when the current pause ends.
-	resumed  chan struct{}
+	mu       sync.Mutex
+	paused   bool
+	resumed  timing.Signal
 	admitted int
 	callers  []*Caller
 	// work is by the id of a holder or of a grant.

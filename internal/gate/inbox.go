@@ -29,12 +29,7 @@ type waiting struct {
 	granted chan struct{}
 }
 
-func (w *waiting) lookAtGrants() {
-	select {
-	case w.granted <- struct{}{}:
-	default:
-	}
-}
+func (w *waiting) lookAtGrants() { timing.Wake(w.granted) }
 
 // ShowPictures says that an owner surface shows prompts' pictures until ctx ends.
 func (g *Gate) ShowPictures(ctx context.Context) {
@@ -92,7 +87,7 @@ func (g *Gate) ask(ctx context.Context, prompt Prompt, key requestKey, covering 
 	if err := g.post(w); err != nil {
 		return Answer{}, err
 	}
-	defer g.takeDown(w)
+	defer g.removePrompt(w)
 	timing.AtDeadline(ctx, func() time.Time { return prompt.Expires }, func() { closePrompt(ErrSilence) })
 	report(ctx, Progress{Waiting: prompt.Summary, Prompt: &prompt})
 	defer report(ctx, Progress{})
@@ -153,7 +148,7 @@ func (g *Gate) post(w *waiting) error {
 	return nil
 }
 
-func (g *Gate) takeDown(w *waiting) {
+func (g *Gate) removePrompt(w *waiting) {
 	defer g.changed()
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -35,23 +35,23 @@ func (g *Gate) UntilPause() (context.Context, error) {
 	return g.untilPause.Context, nil
 }
 
-// OnPause has follow called after each Pause, Stop and Resume, which wait for it. Two of those can overlap,
-// so follow reads Paused under its own lock. OnPause must be called before any door opens.
-func (g *Gate) OnPause(follow func()) { g.followers = append(g.followers, follow) }
+// OnPause has listener called after each Pause, Stop and Resume, which wait for it. Two of those can overlap,
+// so listener reads Paused under its own lock. OnPause must be called before any door opens.
+func (g *Gate) OnPause(listener func()) { g.pauseListeners = append(g.pauseListeners, listener) }
 
-func (g *Gate) tellFollowers() {
+func (g *Gate) notifyPauseListeners() {
 	defer g.changed()
-	var following sync.WaitGroup
-	for _, follow := range g.followers {
-		following.Go(follow)
+	var running sync.WaitGroup
+	for _, listener := range g.pauseListeners {
+		running.Go(listener)
 	}
-	following.Wait()
+	running.Wait()
 }
 
 // Pause closes every door, denies what waits, interrupts actions and withholds results, until Resume.
 // The powers hold their leases and suspend their commands. Running jobs go on.
 func (g *Gate) Pause() error {
-	defer g.tellFollowers()
+	defer g.notifyPauseListeners()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.pause(ErrPaused)
@@ -59,7 +59,7 @@ func (g *Gate) Pause() error {
 
 // Stop is Pause that also ends leases, commands, jobs and every grant of full control.
 func (g *Gate) Stop() error {
-	defer g.tellFollowers()
+	defer g.notifyPauseListeners()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, caller := range g.callers {
@@ -70,9 +70,7 @@ func (g *Gate) Stop() error {
 }
 
 func (g *Gate) pause(cause error) error {
-	if !g.paused {
-		g.paused, g.resumed = true, make(chan struct{})
-	}
+	g.paused = true
 	g.untilPause.Renew(context.Background(), cause)
 	if err := PauseAt(g.home); err != nil {
 		return fmt.Errorf(`Bridge is paused, but would not stay so after a restart: %w; run "bridge doctor"`, err)
@@ -89,22 +87,20 @@ func (g *Gate) endFullControl() error {
 
 // Resume opens the doors again. What a Stop ended stays ended.
 func (g *Gate) Resume() error {
-	defer g.tellFollowers()
+	defer g.notifyPauseListeners()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if err := removeMark(g.home, pauseFile); err != nil {
 		return fmt.Errorf(`resume: %w; run "bridge doctor"`, err)
 	}
-	if g.paused {
-		g.paused = false
-		close(g.resumed)
-	}
+	g.paused = false
+	g.resumed.Raise()
 	return nil
 }
 
 // loadPause comes after the grants are loaded.
 func (g *Gate) loadPause() error {
-	g.paused, g.resumed = PausedAt(g.home), make(chan struct{})
+	g.paused = PausedAt(g.home)
 	if marked(g.home, stopFile) {
 		return g.endFullControl()
 	}

@@ -46,7 +46,7 @@ func hasContent(result Result, err error) bool {
 func (g *Gate) awaitDelivery(ctx context.Context, o outcome) error {
 	for o.work.Err() == nil {
 		g.mu.Lock()
-		paused, resumed := g.paused, g.resumed
+		paused, resumed := g.paused, g.resumed.Next()
 		g.mu.Unlock()
 		if !paused {
 			g.issueTicket(ctx, o)

@@ -24,16 +24,10 @@ var (
 )
 
 // impliedScripts are what a task runner reads although the command does not name it.
-func impliedScripts(program string) []string {
-	switch program {
-	case "make":
-		return []string{"GNUmakefile", "makefile", "Makefile"}
-	case "npm", "pnpm", "yarn", "bun":
-		return []string{"package.json"}
-	case "just":
-		return []string{"justfile", "Justfile"}
-	}
-	return nil
+var impliedScripts = map[string][]string{
+	"make": {"GNUmakefile", "makefile", "Makefile"},
+	"just": {"justfile", "Justfile"},
+	"npm":  {"package.json"}, "pnpm": {"package.json"}, "yarn": {"package.json"}, "bun": {"package.json"},
 }
 
 // scriptsOf digests each script that a command names, by its path. It reads the command loosely
@@ -55,7 +49,7 @@ func (p *Power) scriptsOf(command, cwd string) map[string]string {
 			}
 			program := filepath.Base(word)
 			words[word] = words[word] || interpreted
-			for _, script := range impliedScripts(program) {
+			for _, script := range impliedScripts[program] {
 				words[script] = true
 			}
 			interpreted = isInterpreter(program) || interpreted && strings.HasPrefix(word, "-")

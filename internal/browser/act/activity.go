@@ -9,6 +9,7 @@ import (
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
+	"bridge/internal/timing"
 )
 
 const mostNotes = 20
@@ -46,14 +47,14 @@ type tabState struct {
 type activity struct {
 	mu sync.Mutex
 	tabState
-	changed chan struct{}
+	changed timing.Signal
 	// noDialog ends when a dialog opens.
 	noDialog    context.Context
 	endNoDialog context.CancelCauseFunc
 }
 
 func watchActivity(ctx context.Context, tab driver.Tab) *activity {
-	a := &activity{changed: make(chan struct{})}
+	a := &activity{}
 	a.navigations, a.stoppedBefore = map[int]navigation{}, map[string]stoppedRequest{}
 	a.noDialog, a.endNoDialog = context.WithCancelCause(context.Background())
 	follow(ctx, tab, a, protocol.OnLoading, a.onLoading)
@@ -76,8 +77,7 @@ func (a *activity) update(change func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	change()
-	close(a.changed)
-	a.changed = make(chan struct{})
+	a.changed.Raise()
 }
 
 func (a *activity) onLoading(e protocol.Loading) {
@@ -142,7 +142,7 @@ func (a *activity) await(ctx context.Context, limit time.Duration, holds func(*t
 	defer timeout.Stop()
 	for {
 		a.mu.Lock()
-		held, blocked, changed := holds(&a.tabState), a.dialog.Open, a.changed
+		held, blocked, changed := holds(&a.tabState), a.dialog.Open, a.changed.Next()
 		a.mu.Unlock()
 		if held || blocked {
 			return held

@@ -40,8 +40,8 @@ type Page struct {
 func NewPage(ctx context.Context, tab driver.Tab) *Page {
 	activity := watchActivity(ctx, tab)
 	return &Page{
-		tab: unblocked{tab, activity}, direct: tab, activity: activity,
-		lock: make(chan struct{}, 1), view: snapshot.NewView(),
+		tab: interruptible{tab, activity}, direct: tab, activity: activity,
+		lock: make(chan struct{}, 1), view: &snapshot.View{},
 	}
 }
 
@@ -75,13 +75,13 @@ func (p *Page) explain(err error) error {
 	return gate.WithDetail(errors.New(cause), snapshot.Untrusted(content))
 }
 
-// unblocked is a tab whose calls never hang: they end when a dialog opens or the page stalls.
-type unblocked struct {
+// interruptible is a tab whose calls never hang: they end when a dialog opens or the page stalls.
+type interruptible struct {
 	driver.Tab
 	activity *activity
 }
 
-func (u unblocked) limit(ctx context.Context, call func(context.Context) error) error {
+func (u interruptible) limit(ctx context.Context, call func(context.Context) error) error {
 	ctx, stop := timing.Within(ctx, u.activity.untilDialog())
 	defer stop()
 	ctx, cancel := context.WithTimeoutCause(ctx, pageTimeout, errBusy)
@@ -89,11 +89,11 @@ func (u unblocked) limit(ctx context.Context, call func(context.Context) error) 
 	return call(ctx)
 }
 
-func (u unblocked) Page(ctx context.Context, frame int, op string, args, reply any) error {
+func (u interruptible) Page(ctx context.Context, frame int, op string, args, reply any) error {
 	return u.limit(ctx, func(ctx context.Context) error { return u.Tab.Page(ctx, frame, op, args, reply) })
 }
 
-func (u unblocked) Call(ctx context.Context, command string, args, reply any) error {
+func (u interruptible) Call(ctx context.Context, command string, args, reply any) error {
 	return u.limit(ctx, func(ctx context.Context) error { return u.Tab.Call(ctx, command, args, reply) })
 }
 

@@ -1,4 +1,4 @@
-// Package driver is the seam between Bridge's browser rules and whatever reaches a real tab.
+// Package driver is the interface between Bridge's browser rules and whatever reaches a real tab.
 package driver
 
 import (
@@ -35,7 +35,7 @@ type Policy struct {
 	Label string `json:"label"`
 }
 
-// Handle is a lease's hold on a tab.
+// Handle is a Tab with the controls that only its lease uses.
 type Handle interface {
 	Tab
 	// Apply sets the policy, and returns the origin that the tab is at. Nothing works before it.

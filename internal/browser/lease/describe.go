@@ -14,7 +14,7 @@ func (t *Tab) Info() Info {
 	defer t.table.mu.Unlock()
 	l, rights := t.Lease, t.Lease.rights()
 	info := Info{
-		ID: t.ID, Lease: l.ID, Route: l.browser.Route(), OutOfReach: t.OutOfReach(), Origins: l.origins, Expires: l.expires,
+		ID: t.ID, Lease: l.ID, Route: l.Browser.Route(), OutOfReach: t.OutOfReach(), Origins: l.origins, Expires: l.expires,
 		Rights: rights, Interact: rights.Level >= AskEachStep, RoutineClicks: rights.Level >= Browse,
 		Tab: strconv.Itoa(t.number), Title: gate.Legible(t.title), Origin: gate.Legible(t.origin), State: t.state,
 		Note: gate.Legible(t.note()), Continue: gate.Legible(t.continueLabel()), Passage: gate.Legible(strings.Join(t.passages, " … ")),
@@ -32,7 +32,7 @@ func (t *Tab) Info() Info {
 func (t *Tab) TabInfo() driver.TabInfo {
 	t.table.mu.Lock()
 	defer t.table.mu.Unlock()
-	return driver.TabInfo{Browser: t.Lease.browser, ID: t.number, Title: t.title, Origin: t.origin}
+	return driver.TabInfo{Browser: t.Lease.Browser, ID: t.number, Title: t.title, Origin: t.origin}
 }
 
 func (t *Tab) note() string {

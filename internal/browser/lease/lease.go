@@ -30,14 +30,14 @@ const browseGrantKind = "routine-clicks"
 
 // Lease is one caller's right to use some sites in one browser, for a time.
 type Lease struct {
-	ID string
+	ID      string
+	Browser driver.Browser
 	// Caller is nil while the lease's tab is Offered.
 	Caller *gate.Caller
 
-	table   *Table
-	browser driver.Browser
-	ctx     context.Context
-	end     context.CancelCauseFunc
+	table *Table
+	ctx   context.Context
+	end   context.CancelCauseFunc
 
 	origins []string
 	expires time.Time
@@ -54,7 +54,7 @@ type Lease struct {
 // newLease starts a lease with no tab and no site. It ends with access, with its browser, or when its time is up.
 func (t *Table) newLease(access context.Context, browser driver.Browser, caller *gate.Caller) *Lease {
 	t.made++
-	l := &Lease{ID: "t" + strconv.Itoa(t.made), Caller: caller, table: t, browser: browser, cleared: map[string]bool{}}
+	l := &Lease{ID: "t" + strconv.Itoa(t.made), Caller: caller, Browser: browser, table: t, cleared: map[string]bool{}}
 	l.ctx, l.end = context.WithCancelCause(access)
 	t.leases = append(t.leases, l)
 	timing.AtDeadline(l.ctx, func() time.Time {
@@ -72,9 +72,6 @@ func (t *Table) newLease(access context.Context, browser driver.Browser, caller 
 
 // End ends the lease at once, with all its tabs.
 func (l *Lease) End(cause error) { l.end(cause) }
-
-// Browser is where the lease's tabs are.
-func (l *Lease) Browser() driver.Browser { return l.browser }
 
 func (l *Lease) extend() {
 	settings, _ := l.table.settings.Load()

@@ -148,7 +148,7 @@ func TestGrant(t *testing.T) {
 		run(t, "to another caller while "+string(state), func(f *fixture) {
 			page, old := f.reach(state)
 			other := f.gate.Admit(gate.Identity{Name: "Other"})
-			equal(f, "whether nothing is in the way", f.table.Obstacle(page.Info(), other) == nil, free)
+			equal(f, "whether nothing is in the way", f.table.CheckFree(page.Info(), other) == nil, free)
 			_, err := f.table.Grant(page.Info(), other, Rights{}, []string{shop})
 			equal(f, "granted", err == nil, free)
 			equal(f, "whether the first holder lost it", old.Context().Err() != nil, free)

@@ -51,7 +51,7 @@ type Tab struct {
 
 // addTab takes hold of a tab and follows its events.
 func (l *Lease) addTab(info driver.TabInfo) *Tab {
-	t := &Tab{ID: l.ID, Lease: l, Handle: l.browser.Hold(info.ID), table: l.table, number: info.ID, title: info.Title, origin: info.Origin, state: created}
+	t := &Tab{ID: l.ID, Lease: l, Handle: l.Browser.Hold(info.ID), table: l.table, number: info.ID, title: info.Title, origin: info.Origin, state: created}
 	if l.added++; l.added > 1 {
 		t.ID = fmt.Sprintf("%s.%d", l.ID, l.added)
 	}
@@ -89,7 +89,7 @@ func (l *Lease) addTab(info driver.TabInfo) *Tab {
 func (t *Tab) addPopup(e protocol.Popup) {
 	t.table.mu.Lock()
 	defer t.table.mu.Unlock()
-	if t.table.on(t.Lease.browser, e.Tab) != nil || t.state != Active || t.ctx.Err() != nil {
+	if t.table.on(t.Lease.Browser, e.Tab) != nil || t.state != Active || t.ctx.Err() != nil {
 		return
 	}
 	if popups := slices.DeleteFunc(slices.Clone(t.Lease.tabs), func(other *Tab) bool { return other.state != popup }); len(popups) >= mostPopups {
@@ -105,7 +105,7 @@ func (t *Tab) addPopup(e protocol.Popup) {
 func (t *Tab) Context() context.Context { return t.ctx }
 
 // OutOfReach reports whether the tab is in a browser that the owner cannot work in.
-func (t *Tab) OutOfReach() bool { return t.Lease.browser.Route() != driver.Attached }
+func (t *Tab) OutOfReach() bool { return t.Lease.Browser.Route() != driver.Attached }
 
 // Remove lets go of the tab. A lease ends with its last granted tab.
 func (t *Tab) Remove(cause error) {

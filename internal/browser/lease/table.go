@@ -102,13 +102,13 @@ func (t *Table) Grant(info driver.TabInfo, caller *gate.Caller, rights Rights, o
 }
 
 // claim returns the caller's hold on a tab, in a new lease if it had none. A popup gets a new lease too,
-// since the owner chose these terms for it and not for its opener.
+// since the owner chose these rights and sites for it and not for its opener.
 func (t *Table) claim(access context.Context, info driver.TabInfo, caller *gate.Caller) (*Tab, error) {
 	if held := t.on(info.Browser, info.ID); held != nil {
 		if held.Lease.Caller == caller && held.state != popup {
 			return held, nil
 		}
-		if err := held.obstacle(caller); err != nil {
+		if err := held.checkFree(caller); err != nil {
 			return nil, err
 		}
 		held.remove(errors.New("the owner gave the tab to a caller"))
@@ -116,17 +116,17 @@ func (t *Table) claim(access context.Context, info driver.TabInfo, caller *gate.
 	return t.newLease(access, info.Browser, caller).addTab(info), nil
 }
 
-// Obstacle says who holds a tab, if that keeps it from caller.
-func (t *Table) Obstacle(info driver.TabInfo, caller *gate.Caller) error {
+// CheckFree fails, naming the holder, if another caller has the tab.
+func (t *Table) CheckFree(info driver.TabInfo, caller *gate.Caller) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if held := t.on(info.Browser, info.ID); held != nil {
-		return held.obstacle(caller)
+		return held.checkFree(caller)
 	}
 	return nil
 }
 
-func (t *Tab) obstacle(caller *gate.Caller) error {
+func (t *Tab) checkFree(caller *gate.Caller) error {
 	l := t.Lease
 	if l.Caller == nil || l.Caller == caller || t.outside() {
 		return nil
@@ -199,7 +199,7 @@ func (t *Table) Tabs() []*Tab {
 
 func (t *Table) on(browser driver.Browser, number int) *Tab {
 	for _, tab := range t.live() {
-		if tab.Lease.browser == browser && tab.number == number {
+		if tab.Lease.Browser == browser && tab.number == number {
 			return tab
 		}
 	}
@@ -245,7 +245,7 @@ func (t *Table) Find(caller *gate.Caller, origin string, routes ...driver.Route)
 	for _, tab := range t.live() {
 		l, isPopup := tab.Lease, tab.state == popup
 		switch {
-		case l.Caller != caller, len(routes) > 0 && !slices.Contains(routes, l.browser.Route()):
+		case l.Caller != caller, len(routes) > 0 && !slices.Contains(routes, l.Browser.Route()):
 		case origin != "" && tab.origin != origin && (isPopup || !slices.Contains(l.origins, origin)):
 		case isPopup && !tab.proposed:
 			return tab

@@ -24,7 +24,7 @@ func FuzzReplies(f *testing.F) {
 	f.Add(seedPage, "=0,4\nt new\n=5,3", "terms", "e1", "2-0")
 	f.Add(strings.Repeat("(group,,\n", 300)+"t deep", ")\n)\n|", "", "", "top")
 	f.Fuzz(func(t *testing.T, first, second, query, ref, cursor string) {
-		view := snapshot.NewView()
+		view := new(snapshot.View)
 		check := func(reading snapshot.Reading, _ error) {
 			if len(reading.Text) > snapshot.Budget || !utf8.ValidString(reading.Text) || strings.Count(reading.Text, "</untrusted_web_content") > 1 {
 				t.Fatalf("the reply has %d bytes: %.300q", len(reading.Text), reading.Text)
@@ -48,7 +48,7 @@ func FuzzPageText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		// The page script folds these into spaces.
 		text = strings.NewReplacer("\n", " ", "\t", " ", "\r", " ").Replace(text)
-		view, from := snapshot.NewView(), showing("t "+text, ".button,1, "+text, "(listitem,,", "t "+text, ")", ".textbox,2, Name\t"+text)
+		view, from := new(snapshot.View), showing("t "+text, ".button,1, "+text, "(listitem,,", "t "+text, ")", ".textbox,2, Name\t"+text)
 		shown := body(read(t, view, from, snapshot.Options{Full: true}))
 		if got := refs.FindAllString(shown, -1); !slices.Equal(got, []string{"[e1]", "[e2]"}) || strings.Count("\n"+shown, "\nbutton \"") != 1 {
 			t.Fatalf("the page shows as\n%s", shown)

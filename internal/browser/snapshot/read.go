@@ -29,14 +29,13 @@ var cutNotes = map[string]string{
 	"text":  "Cut: a document has over 8,000,000 characters of text, and the rest of it was not read.",
 }
 
-// Options narrow or widen a Read.
+// Options narrow a Read, or with Full lift its budget. They are the arguments of browser_snapshot.
 type Options struct {
-	// Full lifts the budget.
-	Full bool
-	// Query keeps the lines that match, Ref those of one element, and Cursor those from a place that a reply named.
-	Query, Ref, Cursor string
-	// URLs adds the addresses of links.
-	URLs bool
+	Full   bool   `json:"full,omitempty" jsonschema:"whole page"`
+	Query  string `json:"query,omitempty" jsonschema:"text to search for"`
+	Ref    string `json:"ref,omitempty" jsonschema:"only this part"`
+	Cursor string `json:"cursor,omitempty" jsonschema:"from the last reply"`
+	URLs   bool   `json:"urls,omitempty" jsonschema:"add link addresses"`
 }
 
 // Read takes a snapshot.

@@ -79,7 +79,7 @@ func body(text string) string {
 var cursor = regexp.MustCompile(`below \(cursor: "([^"]+)"`)
 
 func TestRefsAreUniqueAcrossFramesAndPages(t *testing.T) {
-	view, from := snapshot.NewView(), showing(".button,1, Top", ".iframe,2,", ".iframe,3,", ".iframe,4,")
+	view, from := new(snapshot.View), showing(".button,1, Top", ".iframe,2,", ".iframe,3,", ".iframe,4,")
 	from.pages[0].frames = []map[string]any{{"ref": 2, "id": 7}, {"ref": 3, "id": 8}, {"ref": 4, "origin": "https://ads.test"}}
 	from.pages[7] = &page{document: 2 << 26, entries: []string{".button,1, Inner"}}
 	from.pages[8] = &page{err: &wire.Error{Code: "unloaded"}}
@@ -119,7 +119,7 @@ func TestSearch(t *testing.T) {
 		"read the terms, then": "navigation [e1]\n Two\n Read the\n link \"terms\" [e2]\n , then do new things\n Three\n",
 		"done":                 "",
 	} {
-		view := snapshot.NewView()
+		view := new(snapshot.View)
 		if got := body(read(t, view, from, snapshot.Options{Query: query})); got != want {
 			t.Errorf("%q gave:\n%swant:\n%s", query, got, want)
 		}
@@ -127,7 +127,7 @@ func TestSearch(t *testing.T) {
 			t.Errorf("Contains(%q) = %v, %v", query, there, err)
 		}
 	}
-	if there, _ := snapshot.NewView().Contains(t.Context(), from, "阅读条款"); !there {
+	if there, _ := new(snapshot.View).Contains(t.Context(), from, "阅读条款"); !there {
 		t.Error("Chinese text that runs into a link was not found")
 	}
 }
@@ -137,7 +137,7 @@ func TestACursorFollowsItsLine(t *testing.T) {
 	for i := range 3000 {
 		entries = append(entries, fmt.Sprintf("t Line %d", i))
 	}
-	view := snapshot.NewView()
+	view := new(snapshot.View)
 	first := read(t, view, showing(entries...), snapshot.Options{})
 	shifted := showing(append([]string{"t News", "t More news"}, entries...)...)
 	second := read(t, view, shifted, snapshot.Options{Cursor: cursor.FindStringSubmatch(first)[1]})
@@ -181,7 +181,7 @@ func TestPagingKeepsTheBudgetAndTextForgesNoControl(t *testing.T) {
 				entries = append(entries, text)
 			}
 		}
-		view, from := snapshot.NewView(), showing(entries...)
+		view, from := new(snapshot.View), showing(entries...)
 		var paged string
 		for options := (snapshot.Options{}); ; {
 			text := read(t, view, from, options)
@@ -207,7 +207,7 @@ func TestChangesTellEveryDifference(t *testing.T) {
 	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"t a", "t b", "t c", "t d", "t e"}), 0, 120)
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := lines.Draw(t, "before"), lines.Draw(t, "after")
-		view := snapshot.NewView()
+		view := new(snapshot.View)
 		read(t, view, showing(before...), snapshot.Options{})
 		text := changes(t, view, showing(after...))
 		if (text == "") != slices.Equal(before, after) {
@@ -234,7 +234,7 @@ func TestManyScatteredChangesAreToldAlone(t *testing.T) {
 		}
 		return showing(entries...)
 	}
-	view := snapshot.NewView()
+	view := new(snapshot.View)
 	read(t, view, rows(""), snapshot.Options{})
 	text := changes(t, view, rows("_checked"))
 	if !strings.Contains(text, "changed:\n checkbox \"Pick\" [e1] checked\n") || strings.Contains(text, "Row") || !strings.Contains(text, "Left out") {
@@ -247,7 +247,7 @@ func TestAnyReplyIsReadOrRefused(t *testing.T) {
 		")", "(row,,", "(listitem,,", "(h2,,", "(inert,,", "(form,1,", ".link,2, x", ".iframe,3,", "|", "t x", "=0,2", "=9,9", "=-1,1", ".a,b,", "?", "",
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		view := snapshot.NewView()
+		view := new(snapshot.View)
 		for range 3 {
 			from := showing(rapid.SliceOf(entry).Draw(t, "entries")...)
 			_, changesErr := view.Changes(t.Context(), from)

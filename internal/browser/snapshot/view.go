@@ -13,7 +13,7 @@ import (
 	"bridge/internal/wire"
 )
 
-// View is what an agent has read of one tab. Its calls must not overlap.
+// View is what an agent has read of one tab. The zero value has read nothing. Its calls must not overlap.
 type View struct {
 	// page is the newest reading, and shown the one that the agent last heard of.
 	page, shown *document
@@ -39,9 +39,6 @@ type Target struct {
 	// Ref is the element's number for the page script in that frame.
 	Ref int
 }
-
-// NewView returns a view that has read nothing.
-func NewView() *View { return &View{} }
 
 // Locate finds the element of a ref such as "e12".
 func (v *View) Locate(ref string) (Target, error) {

@@ -28,12 +28,12 @@ func (s *Server) table() map[string]route {
 		"GET /health":       {serve: health, public: true},
 		"GET /capabilities": {serve: s.capabilities, public: true},
 		"GET /sysinfo":      {serve: s.fromQuery("machine_sysinfo")},
-		"GET /ls":           {serve: s.fromQuery("machine_ls", optional("path"))},
+		"GET /ls":           {serve: s.fromQuery("machine_ls", field{name: "path"})},
 		"POST /open":        {serve: s.fromBody("machine_open", required("target", "'target' is required"))},
 		"GET /read": {serve: s.fromQuery("machine_read",
 			required("path", "'path' is required"), field{name: "offset", convert: looseNumber}, field{name: "limit", convert: looseNumber})},
 		"POST /run": {serve: s.fromBody("machine_run",
-			required("cmd", "'cmd' is required"), optional("cwd"), field{name: "timeout", convert: looseNumber})},
+			required("cmd", "'cmd' is required"), field{name: "cwd"}, field{name: "timeout", convert: looseNumber})},
 		"POST /write": {serve: s.fromBody("machine_write",
 			required("path", "'path' and 'content' are required"), required("content", "'path' and 'content' are required"))},
 		// The SDK tells a client that asks for a stream, or to end its session, that there is none.
@@ -81,8 +81,6 @@ type field struct {
 }
 
 func required(name, missing string) field { return field{name: name, missing: missing} }
-
-func optional(name string) field { return field{name: name} }
 
 // looseNumber takes a number, bare or in a string, and drops anything else.
 func looseNumber(value json.RawMessage) json.RawMessage {

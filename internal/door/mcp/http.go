@@ -29,12 +29,12 @@ type HTTP struct {
 // requestKey tells apart the requests of clients that share a token, and number theirs alike.
 type requestKey struct{ session, id string }
 
-type wantedKey struct{}
+type requestContextKey struct{}
 
 // NewHTTP returns the door of one caller. Ending ctx withdraws the calls that are still pending.
 func NewHTTP(ctx context.Context, backend Backend, actions []gate.Action, version string) *HTTP {
 	server := NewServer(ctx, backend, actions, version)
-	server.AddReceivingMiddleware(whileWanted)
+	server.AddReceivingMiddleware(cancelWithRequest)
 	return &HTTP{handler: sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
 		// The listener has checked the host and the size, by rules that know of the tunnel.
@@ -53,7 +53,7 @@ func (h *HTTP) Serve(w http.ResponseWriter, r *http.Request, body []byte) {
 	// The SDK answers what does not parse.
 	_ = json.Unmarshal(body, &message)
 	session := r.Header.Get(sessionHeader)
-	wanted, cancel := context.WithCancel(r.Context())
+	requestCtx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	switch message.Method {
 	case "initialize":
@@ -69,16 +69,16 @@ func (h *HTTP) Serve(w http.ResponseWriter, r *http.Request, body []byte) {
 	}
 	// Nothing ties the requests of a client that has no session together.
 	ctx := context.WithValue(r.Context(), sessionKey{}, cmp.Or(session, rand.Text()))
-	r = r.WithContext(context.WithValue(ctx, wantedKey{}, wanted))
+	r = r.WithContext(context.WithValue(ctx, requestContextKey{}, requestCtx))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	h.handler.ServeHTTP(w, r)
 }
 
-// whileWanted ties a call to its HTTP request again: the SDK passes on a context's values, but not its end.
-func whileWanted(next sdk.MethodHandler) sdk.MethodHandler {
+// cancelWithRequest ties a call to its HTTP request again: the SDK passes on a context's values, but not its end.
+func cancelWithRequest(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-		wanted, _ := ctx.Value(wantedKey{}).(context.Context)
-		ctx, stop := timing.Within(ctx, wanted)
+		requestCtx, _ := ctx.Value(requestContextKey{}).(context.Context)
+		ctx, stop := timing.Within(ctx, requestCtx)
 		defer stop()
 		return next(ctx, method, request)
 	}

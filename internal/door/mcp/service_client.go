@@ -41,14 +41,14 @@ type serviceClient struct {
 
 // newServiceClient returns once a running service has registered the caller. The client lasts until ctx ends.
 func newServiceClient(ctx context.Context, dial func(context.Context) (net.Conn, error), key string) *serviceClient {
-	l := &serviceClient{lifetime: ctx, dial: dial, key: key}
-	conn, err := l.connect()
-	go l.stayConnected(conn, err)
-	return l
+	c := &serviceClient{lifetime: ctx, dial: dial, key: key}
+	conn, err := c.connect()
+	go c.stayConnected(conn, err)
+	return c
 }
 
 // stayConnected redials without waiting for a call, so that the owner sees this caller and can attach a tab to it.
-func (l *serviceClient) stayConnected(conn *wire.Conn, err error) {
+func (c *serviceClient) stayConnected(conn *wire.Conn, err error) {
 	for {
 		if err == nil {
 			<-conn.Context().Done()
@@ -57,23 +57,23 @@ func (l *serviceClient) stayConnected(conn *wire.Conn, err error) {
 		if _, refused := errors.AsType[*wire.Error](err); refused {
 			pause = redialRefusedEvery
 		}
-		if !timing.Sleep(l.lifetime, pause) {
+		if !timing.Sleep(c.lifetime, pause) {
 			return
 		}
-		conn, err = l.connect()
+		conn, err = c.connect()
 	}
 }
 
 // connect returns the live connection, making one if there is none.
-func (l *serviceClient) connect() (*wire.Conn, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.conn != nil && l.conn.Context().Err() == nil {
-		return l.conn, nil
+func (c *serviceClient) connect() (*wire.Conn, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.conn != nil && c.conn.Context().Err() == nil {
+		return c.conn, nil
 	}
-	ctx, cancel := context.WithTimeout(l.lifetime, greetTimeout)
+	ctx, cancel := context.WithTimeout(c.lifetime, greetTimeout)
 	defer cancel()
-	socket, err := l.dial(ctx)
+	socket, err := c.dial(ctx)
 	if errors.Is(err, platform.ErrOtherUser) {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (l *serviceClient) connect() (*wire.Conn, error) {
 		return nil, errNoService
 	}
 	_ = socket.SetDeadline(time.Now().Add(greetTimeout))
-	if err := wire.Greet(socket, wire.RoleCaller, l.key); err != nil {
+	if err := wire.Greet(socket, wire.RoleCaller, c.key); err != nil {
 		_ = socket.Close()
 		if _, refused := errors.AsType[*wire.Error](err); refused {
 			return nil, err
@@ -91,15 +91,15 @@ func (l *serviceClient) connect() (*wire.Conn, error) {
 	_ = socket.SetDeadline(time.Time{})
 	conn := wire.NewConn(socket, wire.MaxFrame)
 	go func() {
-		defer context.AfterFunc(l.lifetime, conn.Close)()
+		defer context.AfterFunc(c.lifetime, conn.Close)()
 		_ = conn.Serve(nil)
 	}()
-	l.conn = conn
+	c.conn = conn
 	return conn, nil
 }
 
-func (l *serviceClient) Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
-	conn, err := l.connect()
+func (c *serviceClient) Call(ctx context.Context, action string, input json.RawMessage, report func(gate.Progress)) (gate.Result, error) {
+	conn, err := c.connect()
 	if err != nil {
 		return gate.Result{}, err
 	}

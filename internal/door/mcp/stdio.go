@@ -34,7 +34,7 @@ func ServeStdio(ctx context.Context, home store.Home, key string, actions []gate
 // serveLines needs an out that keeps concurrent writes apart, as a file or a pipe does.
 func serveLines(ctx context.Context, server *sdk.Server, in io.Reader, out io.WriteCloser) error {
 	messages, accepted := io.Pipe()
-	go func() { accepted.CloseWithError(screenLines(in, accepted, out)) }()
+	go func() { accepted.CloseWithError(filterLines(in, accepted, out)) }()
 	// A closing server waits for its requests, and the end of its input is what cancels them.
 	defer context.AfterFunc(ctx, func() { _ = accepted.Close() })()
 	err := server.Run(context.WithoutCancel(ctx), &sdk.IOTransport{Reader: messages, Writer: out, MaxLineLength: -1})
@@ -44,9 +44,9 @@ func serveLines(ctx context.Context, server *sdk.Server, in io.Reader, out io.Wr
 	return err
 }
 
-// screenLines passes on the lines that are JSON-RPC messages, and answers the others itself:
+// filterLines passes on the lines that are JSON-RPC messages, and answers the others itself:
 // the SDK would end the session on the first of them, and with it the caller's leases.
-func screenLines(in io.Reader, accepted, replies io.Writer) error {
+func filterLines(in io.Reader, accepted, replies io.Writer) error {
 	lines := bufio.NewReader(in)
 	for {
 		line, tooLong, readErr := readLine(lines)
@@ -55,7 +55,7 @@ func screenLines(in io.Reader, accepted, replies io.Writer) error {
 		if tooLong {
 			err = refuse(replies, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is longer than %d MiB; send less at once", maxLine>>20))
 		} else if len(line) > 0 {
-			err = screen(line, accepted, replies)
+			err = filterLine(line, accepted, replies)
 		}
 		if err := errors.Join(err, readErr); err != nil {
 			if errors.Is(err, io.EOF) {
@@ -66,7 +66,7 @@ func screenLines(in io.Reader, accepted, replies io.Writer) error {
 	}
 }
 
-func screen(line []byte, accepted, replies io.Writer) error {
+func filterLine(line []byte, accepted, replies io.Writer) error {
 	if !json.Valid(line) {
 		return refuse(replies, jsonrpc.CodeParseError, "the line is not JSON; send one JSON-RPC message a line")
 	}
