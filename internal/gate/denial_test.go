@@ -11,9 +11,9 @@ import (
 )
 
 // deny makes a call, which must prompt, and returns the prompt's id and the call's error.
-func (b *bench) deny(t *testing.T, caller *Caller, folder string, answer Answer) (string, error) {
+func (b *bench) deny(t *testing.T, caller *Caller, answer Answer) (string, error) {
 	t.Helper()
-	done := b.start(t.Context(), caller, folder)
+	done := b.start(t.Context(), caller, "a")
 	prompts := b.Prompts()
 	if len(prompts) != 1 {
 		t.Fatalf("%d prompts wait; want 1", len(prompts))
@@ -26,7 +26,7 @@ func (b *bench) deny(t *testing.T, caller *Caller, folder string, answer Answer)
 
 func TestFortyRepeatsRaiseOnePrompt(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bench, caller *Caller) {
-		_, _ = b.deny(t, caller, "a", Answer{Reason: "use b"})
+		_, _ = b.deny(t, caller, Answer{Reason: "use b"})
 		time.Sleep(time.Minute)
 		for range 40 {
 			err := <-b.start(t.Context(), b.Admit(caller.Identity), "a")
@@ -54,7 +54,7 @@ func TestWhatPromptsAgainAfterADenial(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, b *bench, caller *Caller) {
-				if id, _ := b.deny(t, caller, "a", c.answer); c.meanwhile != nil {
+				if id, _ := b.deny(t, caller, c.answer); c.meanwhile != nil {
 					c.meanwhile(b, caller, id)
 				}
 				done := b.start(t.Context(), caller, "a")
@@ -101,7 +101,7 @@ func TestADenialHoldsForWhatWasShownOnly(t *testing.T) {
 
 func TestAGrantCoversWhatWasDeniedBeforeIt(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bench, caller *Caller) {
-		_, _ = b.deny(t, caller, "a", Answer{})
+		_, _ = b.deny(t, caller, Answer{})
 		_ = b.Grant(caller, GrantSpec{Scope: "a"})
 		b.want(t, b.start(t.Context(), caller, "a"), nil, 1, audit.Done)
 	})
@@ -110,11 +110,13 @@ func TestAGrantCoversWhatWasDeniedBeforeIt(t *testing.T) {
 func TestAReasonIsBoundedAndMaskedInTheRecord(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bench, caller *Caller) {
 		const secret = "4111 1111 1111 1111"
-		_, err := b.deny(t, caller, "a", Answer{Reason: "Use the \"other\"\ncard, " + secret + strings.Repeat(" please", 1000)})
+		_, err := b.deny(t, caller, Answer{Reason: "Use the \"other\"\ncard, " + secret + strings.Repeat(" please", 1000)})
 		if told := ReasonOf(err); !strings.Contains(told, `"Use the \"other\" card, `+secret) || len(told) > longestReason+100 {
 			t.Errorf("the caller was told %q", told)
 		}
-		<-b.start(t.Context(), caller, "a")
+		if <-b.start(t.Context(), caller, "a") == nil {
+			t.Error("the repeat ran")
+		}
 		entries, err := audit.Search(t.Context(), b.db, audit.Query{Limit: 2})
 		if err != nil || len(entries) != 2 {
 			t.Fatal(entries, err)

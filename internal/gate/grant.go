@@ -129,7 +129,9 @@ func (g *Gate) Revoke(id string) (summary string, err error) {
 		summary = fmt.Sprintf("Revoke %s of %s (%s), and end what runs under it", id, g.grants[i].HolderName, g.grants[i].Label)
 		return summary, g.dropGrants(func(grant Grant) bool { return grant.ID == id })
 	}
-	name, found, holder := "", true, id
+	var name string
+	var found bool
+	holder := id
 	if i := slices.IndexFunc(g.callers, func(c *Caller) bool { return c.ID == id }); i >= 0 {
 		name, holder = g.callers[i].Name, g.callers[i].holder()
 	} else if name, found = g.db.ClientName(id); !found {

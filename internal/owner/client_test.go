@@ -129,7 +129,9 @@ func TestACommandHearsOfItsConfirmationAndWithdrawsIt(t *testing.T) {
 		t.Errorf("the command heard of %+v, and the window shows %+v", prompt, shown)
 	}
 	leave()
-	<-done
+	if <-done == nil {
+		t.Error("the withdrawn command succeeded")
+	}
 	waiting, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
 	err := owner.Watch(waiting, s.Window(), func(state owner.State) {

@@ -65,7 +65,7 @@ func onEachSurface(t *testing.T, test func(*testing.T, *service.Service, owner.A
 // widenings each call a method, and report whether it got as far as its effect.
 var widenings = map[string]func(context.Context, *service.Service, owner.API) (bool, error){
 	"resume": func(ctx context.Context, s *service.Service, api owner.API) (bool, error) {
-		defer s.Gate.Resume()
+		defer func() { _ = s.Gate.Resume() }()
 		err := errors.Join(s.Gate.Pause(), owner.Resume(ctx, api))
 		return !s.Gate.Paused(), err
 	},
