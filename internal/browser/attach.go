@@ -12,7 +12,7 @@ import (
 	"bridge/internal/gate"
 )
 
-var levelVerbs = []string{lease.Read: "read", lease.AskEachStep: "read and interact with", lease.Browse: "read, interact and make routine clicks in"}
+var levelVerbs = []string{lease.Read: "read", lease.AskEachStep: "read and interact with", lease.Browse: "read, interact and make routine clicks in", lease.Edit: "read and edit"}
 
 // PlanAttach freezes the owner's request to lease a tab. Once the change has run, attached describes the tab.
 func (p *Power) PlanAttach(ctx context.Context, request lease.Attachment, attached *lease.Info) (lease.Change, error) {

@@ -82,10 +82,20 @@ func (l *Lease) extend() {
 // the others, and can give or revoke it without the lease being told.
 func (l *Lease) rights() Rights {
 	rights := l.given
-	if l.Caller != nil && rights.Level > Read {
+	if l.Caller != nil && rights.Level > Read && rights.Level < Edit {
 		rights.Level = LevelOf(true, slices.ContainsFunc(l.table.gate.Grants(), l.IsBrowseGrant))
 	}
 	return rights
+}
+
+// LevelAt returns the level of one of the lease's sites, and Read for any other. It still answers after the lease has ended.
+func (l *Lease) LevelAt(origin string) Level {
+	l.table.mu.Lock()
+	defer l.table.mu.Unlock()
+	if !slices.Contains(l.origins, origin) {
+		return Read
+	}
+	return l.rights().Level
 }
 
 // raise adds to the rights.

@@ -13,14 +13,16 @@ const (
 	Read Level = iota
 	AskEachStep
 	Browse
+	Edit
 )
 
-var levelNames = []string{Read: "read", AskEachStep: "ask-each-step", Browse: "browse"}
+var levelNames = []string{Read: "read", AskEachStep: "ask-each-step", Browse: "browse", Edit: "edit"}
 
 var levelDescriptions = []string{
 	Read:        "",
 	AskEachStep: " Type and scroll. Each click asks you.",
 	Browse:      " Type, scroll and make routine clicks. Submitting, sending, paying and deleting still ask you.",
+	Edit:        " Click, type and make ordinary changes. Submitting, sending, paying and deleting still ask you.",
 }
 
 // LevelOf returns the level that the owner's options "interact" and "routine clicks" stand for.
