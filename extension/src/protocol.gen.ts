@@ -33,6 +33,9 @@ export interface Events {
   "form": FormChange;
   "request": HeldRequest;
   "requests": RequestCount;
+  "write": Write;
+  "write.gone": { id: string; };
+  "person": unknown;
 }
 
 export interface PageOps {
@@ -97,6 +100,7 @@ export interface TabCommands {
   "screenshot": { args: ScreenshotArgs; reply: Picture };
   "mirror.next": { args: MirrorArgs; reply: Patch };
   "mirror.leave": { args: MirrorArgs; reply: unknown };
+  "write.answer": { args: WriteAnswer; reply: unknown };
 }
 
 export const effectsOfTabCommands: Record<string, boolean> = {
@@ -111,6 +115,7 @@ export const effectsOfTabCommands: Record<string, boolean> = {
   "screenshot": false,
   "mirror.next": false,
   "mirror.leave": false,
+  "write.answer": false,
 };
 
 export type Address = {
@@ -186,6 +191,7 @@ export type DriverPolicy = {
   origins: string[];
   held: boolean;
   interact: boolean;
+  guarded: boolean;
   logs: boolean;
   label: string;
 };
@@ -251,6 +257,7 @@ export type Facts = EffectControl & {
   multiple: boolean;
   selected: boolean;
   frame: number;
+  holding: boolean;
 };
 
 export type Field = {
@@ -555,6 +562,7 @@ export type Surroundings = {
 };
 
 export type TabCall = Address & {
+  action?: number;
   args?: unknown;
 };
 
@@ -584,3 +592,34 @@ export type UploadArgs = Arming & {
 export type Verdict = "" | "formatted" | "altered" | "rejected";
 
 export type Via = "pointer" | "field" | "direct";
+
+export type Write = {
+  id: string;
+  via: WriteVia;
+  method: string;
+  url: string;
+  granted: boolean;
+  query: WriteField[];
+  fields: WriteField[];
+  body: WriteBody;
+  size: number;
+  shape: string;
+  action: number;
+  waits: boolean;
+};
+
+export type WriteAnswer = {
+  id: string;
+  verdict: WriteVerdict;
+};
+
+export type WriteBody = "none" | "fields" | "text" | "opaque" | "large";
+
+export type WriteField = {
+  name: string;
+  value: string;
+};
+
+export type WriteVerdict = "send" | "fail" | "hold";
+
+export type WriteVia = "fetch" | "beacon" | "socket" | "page";

@@ -28,9 +28,11 @@ type Policy struct {
 	Origins []string `json:"origins"`
 	// Held stops all reading and acting.
 	Held bool `json:"held"`
-	// Interact has the tab's requests wait for a "request.answer" after each action.
+	// Interact has the tab's writes wait for a "write.answer" after each action.
 	Interact bool `json:"interact"`
-	Logs     bool `json:"logs"`
+	// Guarded goes on holding writes while Held.
+	Guarded bool `json:"guarded"`
+	Logs    bool `json:"logs"`
 	// Label tells the person at the browser who holds the tab.
 	Label string `json:"label"`
 }

@@ -26,7 +26,7 @@ type hold struct {
 }
 
 func (h *hold) Call(ctx context.Context, name string, args, reply any) error {
-	return h.browser.conn.Call(ctx, name, protocol.TabCall{Address: h.address, Args: args}, reply)
+	return h.browser.conn.Call(ctx, name, protocol.TabCall{Address: h.address, Action: protocol.ActionOf(ctx), Args: args}, reply)
 }
 
 func (h *hold) Page(ctx context.Context, frame int, op string, args, reply any) error {

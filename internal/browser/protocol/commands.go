@@ -37,7 +37,9 @@ type Address struct {
 // TabCall is the body of every command for a leased tab.
 type TabCall struct {
 	Address
-	Args any `json:"args,omitempty"`
+	// Action is the id of the action that the command is a part of. With it, a command with an effect raises the guard.
+	Action int `json:"action,omitempty"`
+	Args   any `json:"args,omitempty"`
 }
 
 // PageCall carries a PageOp to a frame.

@@ -56,6 +56,8 @@ type Facts struct {
 	Disabled, ReadOnly, Multiple, Selected bool
 	// Frame is the id of the frame that the element holds, or -1 if that frame is withheld.
 	Frame int
+	// Holding is true if the writes of the element's document can be held.
+	Holding bool
 }
 
 // Spot is a point in a frame's viewport, and the box of the element there.
