@@ -15,6 +15,7 @@ const (
 	Send
 	Publish
 	Credential
+	Run
 	Delete
 	Pay
 )
@@ -26,6 +27,7 @@ var warnings = map[Class]string{
 	Send:       "This may send a message in your name.",
 	Publish:    "This may publish something that others can see.",
 	Credential: "This may send a password, sign in or out, or change who has access.",
+	Run:        "This may run code or a command.",
 	Delete:     "This may delete or cancel something.",
 	Pay:        "This may make a purchase or a payment.",
 }

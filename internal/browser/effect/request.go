@@ -9,9 +9,6 @@ import (
 	"unicode"
 )
 
-// A name with more words than this is an article's slug.
-const longestOperation = 6
-
 // Request is one that a page is about to send. Its text is redacted page text.
 type Request struct {
 	Method, URL string

@@ -5,7 +5,7 @@ package effect
 
 // verbWords name an effect wherever they stand in a label.
 var verbWords = map[Class]string{
-	Pay: `pay buy purchase checkout check_out donate subscribe withdraw refund preorder pre_order top_up wire_money
+	Pay: `pay buy purchase checkout check_out donate withdraw refund preorder pre_order top_up wire_money
 		place_order place_your_order complete_order confirm_order submit_order order_now book_now place_bid
 		make_payment make_a_payment confirm_payment submit_payment send_payment complete_payment send_money confirm_transfer
 		bezahlen zahlen kaufen bestellen zahlungspflichtig kostenpflichtig überweisen spenden buchen abonnieren zur_kasse
@@ -48,7 +48,7 @@ var verbWords = map[Class]string{
 
 // leadingWords are also nouns or adjectives, so they name an effect only at the start of a label.
 var leadingWords = map[Class]string{
-	Pay:        `order book transfer charge bid sell trade upgrade renew rent reserve tip deposit invest redeem`,
+	Pay:        `subscribe order book transfer charge bid sell trade upgrade renew rent reserve tip deposit invest redeem`,
 	Delete:     `clear empty drop reset cancel archive kill disable leave ban block unlink disconnect unfriend unfollow forget void end`,
 	Credential: `register allow grant verify connect`,
 	Publish:    `post share comment release merge push ship like follow upvote downvote vote`,
@@ -107,3 +107,18 @@ const (
 	bookkeepingWords = `read seen viewed impression* heartbeat presence ping track tracking log preference* prefs draft* autosave`
 	telemetryWords   = `analytics telemetry beacon`
 )
+
+// operationWords name an effect in a route or an operation.
+var operationWords = map[Class]string{
+	Pay:        `pay buy purchase checkout transfer withdraw refund donate place_order create_order create_payment create_charge`,
+	Delete:     `delete del remove destroy trash erase purge wipe drop revoke discard terminate cancel_order cancel_subscription close_account`,
+	Run:        `run rerun exec execute eval evaluate stdin`,
+	Credential: `logout log_out logoff signout sign_out authorize password passwords`,
+	Publish:    `publish unpublish deploy`,
+	Send:       `send resend invite post_message`,
+	Upload:     `upload uploads`,
+}
+
+// commandRouteWords are a command when they are a whole part of an address.
+const commandRouteWords = `delete del remove destroy erase purge wipe revoke terminate unsubscribe deactivate pay
+	logout log_out logoff signout sign_out publish unpublish send resend löschen supprimer eliminar excluir`
