@@ -359,7 +359,7 @@ export type LeaseArgs = Address & {
   args: DriverPolicy;
 };
 
-export type LeaseCommand = "detach" | "take-over" | "open-tab" | "deny-interact" | "deny-logs" | "continue" | "extend" | "allow-interact" | "allow-logs";
+export type LeaseCommand = "detach" | "take-over" | "open-tab" | "deny-logs" | "continue" | "extend" | "allow-logs";
 
 export type LeaseInfo = LeaseRights & {
   id: string;
@@ -370,6 +370,7 @@ export type LeaseInfo = LeaseRights & {
   outOfReach?: boolean;
   origin: string;
   origins: string[];
+  levels: string[];
   caller?: string;
   callerName?: string;
   interact: boolean;
@@ -465,7 +466,7 @@ export type PopupMethod = "state" | "attach" | "steer";
 export type PopupRequest = {
   popup: PopupMethod;
   tab: number;
-  interact?: boolean;
+  level?: string;
   to?: string;
   step?: LeaseCommand;
 };
@@ -473,6 +474,7 @@ export type PopupRequest = {
 export type PopupState = {
   link: "up" | "outdated" | "no-host" | "no-service";
   paused: boolean;
+  blocked?: boolean;
   callers: GateCallerInfo[];
   lease?: LeaseInfo;
 };

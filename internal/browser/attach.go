@@ -12,7 +12,7 @@ import (
 	"bridge/internal/gate"
 )
 
-var levelVerbs = []string{lease.Read: "read", lease.AskEachStep: "read and interact with", lease.Browse: "read, interact and make routine clicks in", lease.Edit: "read and edit"}
+var levelVerbs = []string{lease.Read: "read", lease.AskEachStep: "read and interact with", lease.Browse: "browse in", lease.Edit: "browse and edit in"}
 
 // PlanAttach freezes the owner's request to lease a tab. Once the change has run, attached describes the tab.
 func (p *Power) PlanAttach(ctx context.Context, request lease.Attachment, attached *lease.Info) (lease.Change, error) {
@@ -49,7 +49,7 @@ func (p *Power) PlanAttach(ctx context.Context, request lease.Attachment, attach
 	}
 	return lease.Change{
 		Summary: fmt.Sprintf("Let %s %s the tab on %s", holder, levelVerbs[request.Level], driver.Sites(origins)), Origin: tab.Origin, Widens: true,
-		Details: append(tabDetails(tab.Title, origins), gate.Detail{Label: "It will be able to", Value: request.Describe()}),
+		Details: append(tabDetails(tab.Title, origins), gate.Detail{Label: "Level", Value: request.Level.String() + ". " + request.Describe()}),
 		Run: func(context.Context) error {
 			granted, err := p.Leases.Grant(tab, caller, request.Rights, origins)
 			if err == nil {

@@ -39,8 +39,8 @@ func (p *Power) interaction(held lease.Capability, plan *act.Plan) *gate.Request
 	}
 	request.Ask = &gate.Question{Warning: class.Warning(), Describe: plan.Describe, Picture: plan.Picture, Recheck: plan.Recheck}
 	if !class.Sensitive() {
-		request.Ask.CoveredBy = held.Lease.IsBrowseGrant
-		request.Ask.Offers = []gate.Offer{{ID: "routine", Label: "Allow routine clicks for the rest of this lease", Grant: new(held.Lease.BrowseGrant())}}
+		request.Ask.CoveredBy = held.Lease.Browses(origin)
+		request.Ask.Offers = held.Lease.BrowseOffers(origin)
 	}
 	return request
 }

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,18 +11,19 @@ import (
 	"time"
 
 	"bridge/internal/browser/driver"
-	"bridge/internal/browser/effect"
 	"bridge/internal/browser/lease"
 	"bridge/internal/gate"
 )
 
-// levelOffers are the levels that the owner can choose when asked for a tab.
-var levelOffers = []struct {
-	gate.Offer
-	level lease.Level
-}{
-	{gate.Offer{ID: "interact", Label: "Allow, and let it interact"}, lease.AskEachStep},
-	{gate.Offer{ID: "routine", Label: "Allow, and let it make routine clicks unasked"}, lease.Browse},
+// levelNeeds are the needs that ask for a level.
+var levelNeeds = map[string]lease.Level{"interact": lease.AskEachStep, "browse": lease.Browse, "edit": lease.Edit}
+
+// levelAdvice tells a caller what each level lets it do, and how to ask for the next.
+var levelAdvice = []string{
+	lease.Read:        `To act, call again with needs ["interact"], ["browse"] or ["edit"]`,
+	lease.AskEachStep: `Each click, key and address waits for the owner; needs ["browse"] asks for more`,
+	lease.Browse:      `Click and navigate freely. Changes to data wait for the owner; needs ["edit"] asks for more`,
+	lease.Edit:        "Make ordinary changes freely. Submitting, sending, deleting and paying wait for the owner",
 }
 
 // openCall is a checked call of browser_open.
@@ -37,42 +39,20 @@ type openCall struct {
 
 func parseOpen(caller *gate.Caller, in openInput) (openCall, error) {
 	c := openCall{caller: caller, url: strings.TrimSpace(in.URL)}
-	known := append([]string{"interact", "logs"}, routeWords()...)
+	known := append([]string{"interact", "browse", "edit", "logs"}, routeWords()...)
 	var needs []string
 	for _, need := range in.Needs {
 		if need = strings.ToLower(strings.TrimSpace(need)); !slices.Contains(known, need) {
 			return c, fmt.Errorf("needs may hold %s; leave out anything else", strings.Join(known, ", "))
 		}
 		needs = append(needs, need)
+		c.needs = c.needs.With(lease.Rights{Level: levelNeeds[need], Logs: need == "logs"})
 	}
-	c.needs = lease.Rights{Level: lease.LevelOf(slices.Contains(needs, "interact"), false), Logs: slices.Contains(needs, "logs")}
 	err := c.chooseRoutes(in.Route, needs)
 	if err == nil && c.url != "" {
 		c.origin, err = driver.Origin(c.url)
 	}
 	return c, err
-}
-
-// allowed returns what the owner's answer gives: the rights that were asked for, and the level of the offer that they chose.
-func (c openCall) allowed(consent gate.Consent) lease.Rights {
-	for _, offer := range levelOffers {
-		if offer.ID == consent.Offer {
-			return c.needs.With(lease.Rights{Level: offer.level})
-		}
-	}
-	return c.needs
-}
-
-// question asks for the needed rights on top of those that a lease has, and offers the higher levels.
-func (c openCall) question(has lease.Rights, details ...gate.Detail) *gate.Question {
-	rights := has.With(c.needs)
-	question := &gate.Question{Details: append(details, gate.Detail{Label: "It will be able to", Value: rights.Describe()})}
-	for _, offer := range levelOffers {
-		if offer.level > rights.Level {
-			question.Offers = append(question.Offers, offer.Offer)
-		}
-	}
-	return question
 }
 
 func (p *Power) open(ctx context.Context, caller *gate.Caller, in openInput) (*gate.Request, error) {
@@ -100,22 +80,25 @@ func reopen(c openCall, own *lease.Tab) (*gate.Request, error) {
 	info := own.Info()
 	request := &gate.Request{Summary: "Use the tab on " + driver.Site(info.Origin), Target: info.Origin, Scope: own.Context()}
 	resume := func(context.Context) error { return nil }
+	at := place{info.Route, cmp.Or(c.origin, info.Origin)}
+	has := lease.Rights{Level: own.Lease.LevelAt(at.origin), Logs: info.Logs}
 	if info.State != lease.Active {
 		change, rights, err := own.PlanContinue()
 		if err != nil {
 			return nil, err
 		}
 		request.Summary, resume = "Go on in the tab on "+driver.Site(change.Origin), change.Run
-		request.Ask = c.question(rights, change.Details...)
+		at.origin = change.Origin
+		request.Ask = c.question(at, rights, change.Details...)
 		request.Ask.Until = change.Scope
-	} else if info.With(c.needs) != info.Rights {
-		request.Summary = "Do more in the tab on " + driver.Site(info.Origin)
-		request.Ask = c.question(info.Rights, tabDetails(info.Title, info.Origins)...)
+	} else if has.With(c.needs) != has {
+		request.Summary = "Do more in the tab on " + driver.Site(at.origin)
+		request.Ask = c.question(at, has, tabDetails(info.Title, info.Origins)...)
 	}
 	request.Run = func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
 		err := resume(ctx)
 		if err == nil && consent.Asked {
-			err = own.Allow(c.allowed(consent))
+			err = own.Allow(at.origin, c.allowed(at, consent))
 		}
 		if err != nil {
 			return gate.Result{}, err
@@ -126,6 +109,7 @@ func reopen(c openCall, own *lease.Tab) (*gate.Request, error) {
 }
 
 // askForOwnTab asks for a tab in the owner's browser: one that shows the address, or else a new one.
+// A site that is remembered for the call always gets a new one.
 func (p *Power) askForOwnTab(ctx context.Context, c openCall) (*gate.Request, error) {
 	browsers, err := p.Hub.Usable()
 	if err != nil {
@@ -134,6 +118,10 @@ func (p *Power) askForOwnTab(ctx context.Context, c openCall) (*gate.Request, er
 	tabs, err := p.Tabs(ctx)
 	if err != nil {
 		return nil, err
+	}
+	at := place{driver.Attached, c.origin}
+	if slices.ContainsFunc(p.gate.Grants(), c.coveredAt(at)) {
+		tabs = nil
 	}
 	for _, tab := range tabs {
 		if c.url == "" || tab.URL == c.url || tab.Origin == strings.TrimSuffix(c.url, "/") {
@@ -148,8 +136,7 @@ func (p *Power) askForOwnTab(ctx context.Context, c openCall) (*gate.Request, er
 	if err != nil {
 		return nil, err
 	}
-	question := c.question(lease.Rights{}, gate.Detail{Label: "Address", Value: shown, FromCaller: true}, gate.Detail{Label: "Browser", Value: browser.Name})
-	question.Warning = effect.OfAddress(c.url).Warning()
+	question := c.newTabQuestion(at, gate.Detail{Label: "Address", Value: shown, FromCaller: true}, gate.Detail{Label: "Browser", Value: browser.Name})
 	return &gate.Request{
 		Summary: "Open and use a new tab on " + driver.Site(c.origin) + ", signed in as you", Target: c.origin, Ask: question,
 		Run: func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
@@ -158,7 +145,7 @@ func (p *Power) askForOwnTab(ctx context.Context, c openCall) (*gate.Request, er
 				return gate.Result{}, fmt.Errorf("%w: %w", gate.ErrUnknown, err)
 			}
 			// Only the origin that the owner saw is granted, wherever a redirect has led.
-			granted, err := p.Leases.Grant(tab, c.caller, c.allowed(consent), []string{c.origin})
+			granted, err := p.lend(c, tab, c.allowed(at, consent), []string{c.origin}, consent)
 			if err != nil {
 				return gate.Result{}, err
 			}
@@ -168,10 +155,11 @@ func (p *Power) askForOwnTab(ctx context.Context, c openCall) (*gate.Request, er
 }
 
 func (p *Power) askForTab(c openCall, tab driver.TabInfo, rights lease.Rights, origins []string) *gate.Request {
+	at := place{tab.Browser.Route(), tab.Origin}
 	return &gate.Request{
-		Summary: "Use your tab on " + driver.Site(tab.Origin), Target: tab.Origin, Ask: c.question(rights, tabDetails(tab.Title, origins)...),
+		Summary: "Use your tab on " + driver.Site(tab.Origin), Target: tab.Origin, Ask: c.question(at, rights, tabDetails(tab.Title, origins)...),
 		Run: func(_ context.Context, consent gate.Consent) (gate.Result, error) {
-			granted, err := p.Leases.Grant(tab, c.caller, rights.With(c.allowed(consent)), origins)
+			granted, err := p.lend(c, tab, rights.With(c.allowed(at, consent)), origins, consent)
 			if err != nil {
 				return gate.Result{}, err
 			}
@@ -190,9 +178,15 @@ func (c openCall) reply(tab *lease.Tab, stayed bool) (gate.Result, error) {
 	if held.Level > lease.Read {
 		rights = "read and interact"
 	}
+	level := fmt.Sprintf("%s. %s.", held.Level, levelAdvice[held.Level])
+	for _, origin := range held.Origins {
+		if there := tab.Lease.LevelAt(origin); there != held.Level {
+			level += fmt.Sprintf(" On %s: %s.", origin, there)
+		}
+	}
 	if stayed {
 		next = "browser_snapshot, or browser_navigate if it is not on the page that you want"
 	}
-	return gate.Result{Text: fmt.Sprintf("lease: %s\n%s\norigins: %s\nrights: %s\nends in: %.0f min\nNext: %s.",
-		held.Token, c.explain(tab.Lease.Browser.Route()), strings.Join(held.Origins, ", "), rights, math.Ceil(time.Until(held.Expires).Minutes()), next)}, nil
+	return gate.Result{Text: fmt.Sprintf("lease: %s\n%s\norigins: %s\nrights: %s\nlevel: %s\nends in: %.0f min\nNext: %s.",
+		held.Token, c.explain(tab.Lease.Browser.Route()), strings.Join(held.Origins, ", "), rights, level, math.Ceil(time.Until(held.Expires).Minutes()), next)}, nil
 }

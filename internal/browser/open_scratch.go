@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"bridge/internal/browser/driver"
-	"bridge/internal/browser/effect"
 	"bridge/internal/browser/lease"
 	"bridge/internal/browser/network"
 	"bridge/internal/browser/scratch"
@@ -63,8 +62,9 @@ func (p *Power) askForScratchTab(c openCall, route driver.Route, find func(openC
 	if err != nil {
 		return nil, gate.Mark(err, errUnavailable)
 	}
-	question := c.question(lease.Rights{}, append([]gate.Detail{{Label: "Address", Value: mask.Text(c.url), FromCaller: true}}, b.details...)...)
-	question.Warning = strings.TrimSpace(b.warning + " " + effect.OfAddress(c.url).Warning())
+	at := place{route, c.origin}
+	question := c.newTabQuestion(at, append([]gate.Detail{{Label: "Address", Value: mask.Text(c.url), FromCaller: true}}, b.details...)...)
+	question.Warning = strings.TrimSpace(b.warning + " " + question.Warning)
 	return &gate.Request{
 		Summary: "Open and use " + driver.Site(c.origin) + " in " + b.name + ", not signed in", Target: c.origin, Ask: question,
 		Run: func(ctx context.Context, consent gate.Consent) (gate.Result, error) {
@@ -75,7 +75,7 @@ func (p *Power) askForScratchTab(c openCall, route driver.Route, find func(openC
 			tab, err := window.Open(ctx, c.url, c.origin)
 			var granted *lease.Tab
 			if err == nil {
-				granted, err = p.Leases.Grant(tab, c.caller, c.allowed(consent), []string{c.origin})
+				granted, err = p.lend(c, tab, c.allowed(at, consent), []string{c.origin}, consent)
 			}
 			if err != nil {
 				window.Close()

@@ -28,17 +28,17 @@ func TestEachOfferGivesItsOwnLevel(t *testing.T) {
 		"a popup":        func(f *fixture) string { f.lend(f.caller, driver.Attached, lease.Read).Popup(login); return "" },
 	}
 	for way, prepare := range ways {
-		for offer, level := range map[string]lease.Level{"": lease.Read, "interact": lease.AskEachStep, "routine": lease.Browse} {
+		for offer, level := range map[string]lease.Level{"": lease.Read, "interact": lease.AskEachStep, "routine": lease.Browse, "edits": lease.Edit, "remember-routine": lease.Browse} {
 			run(t, way+"/"+offer, func(f *fixture) {
 				prompt, _ := f.ask(&gate.Answer{Allow: true, Offer: offer}, openTool, fmt.Sprintf(`{"url": %q, "needs": ["logs"]}`, prepare(f)))
-				if ids := offerIDs(prompt); !slices.Equal(ids, []string{"interact", "routine"}) {
+				if ids := offerIDs(prompt); !slices.Equal(ids, []string{"interact", "routine", "edits", "remember-read", "remember-interact", "remember-routine", "remember-edits"}) {
 					f.Errorf("the offers are %q", ids)
 				}
 				f.wantRights(lease.Rights{Level: level, Logs: true})
 			})
 		}
 	}
-	if rights := (openCall{}).allowed(gate.Consent{Asked: true, Offer: "remember"}); rights != (lease.Rights{}) {
+	if rights := (openCall{}).allowed(place{}, gate.Consent{Asked: true, Offer: "remember"}); rights != (lease.Rights{}) {
 		t.Errorf("an offer that names no level gave %+v", rights)
 	}
 }
@@ -52,14 +52,14 @@ func TestOpenWithALease(t *testing.T) {
 		f.ask(deny, openTool, `{"needs": ["interact"]}`)
 		f.wantRights(lease.Rights{})
 		prompt, reply := f.ask(allow, openTool, `{"needs": [" Interact "]}`)
-		f.contains(fmt.Sprint(prompt.Details, offerIDs(prompt), reply), "Type and scroll", "[routine]", "read and interact")
+		f.contains(fmt.Sprint(prompt.Details, offerIDs(prompt), reply), "Type and scroll", "[read routine edits ", "read and interact")
 		f.contains(f.call(openTool, `{"needs": ["interact"]}`), "read and interact")
 		f.wantRights(lease.Rights{Level: lease.AskEachStep})
 	})
 	run(t, "the prompt for a new site does not promise Browse", func(f *fixture) {
 		f.lend(f.caller, driver.Attached, lease.Browse).Go(login)
 		prompt, reply := f.ask(allow, openTool, `{}`)
-		f.contains(fmt.Sprint(prompt.Details, offerIDs(prompt), reply), "Each click asks you", "[routine]", shop+", "+login)
+		f.contains(fmt.Sprint(prompt.Details, offerIDs(prompt), reply), "Each click asks you", "[routine edits ", shop+", "+login)
 		f.wantRights(lease.Rights{Level: lease.AskEachStep})
 	})
 	run(t, "a denied popup leaves the agent in its opener", func(f *fixture) {

@@ -2,6 +2,8 @@ package browser
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"bridge/internal/browser/act"
 	"bridge/internal/browser/lease"
@@ -23,7 +25,7 @@ type (
 	openInput struct {
 		URL   string   `json:"url,omitempty"`
 		Route string   `json:"route,omitempty" jsonschema:"auto, attached, headless or remote"`
-		Needs []string `json:"needs,omitempty" jsonschema:"interact, logs; headless: test, untrusted, isolated, parallel; remote: geo, proxy, unattended, scale"`
+		Needs []string `json:"needs,omitempty" jsonschema:"interact, browse, edit, logs; headless: test, untrusted, isolated, parallel; remote: geo, proxy, unattended, scale"`
 	}
 	snapshotInput struct {
 		snapshot.Options
@@ -151,6 +153,9 @@ func acting[In leasedInput](p *Power, name, description string, risk gate.Risk, 
 		if err != nil {
 			p.countFailure(held)
 			return nil, err
+		}
+		if origin := planned.Origin(held.Origin); origin != held.Origin && slices.Contains(held.Origins, origin) && held.Lease.LevelAt(origin) == lease.Read {
+			return nil, fmt.Errorf(`this lease is read-only on %s; call browser_open with that url and needs ["interact"]`, origin)
 		}
 		return p.interaction(held, planned), nil
 	})

@@ -102,7 +102,9 @@ func buttons(prompt gate.Prompt, allowable bool) []Button {
 	case len(prompt.Fields) == 0:
 		all = append(all, Button{"Allow once", "/approve " + prompt.ID})
 		for i, offer := range prompt.Offers {
-			all = append(all, Button{offer.Label, fmt.Sprintf("/offer %s %d", prompt.ID, i+1)})
+			if !offer.Minor {
+				all = append(all, Button{offer.Label, fmt.Sprintf("/offer %s %d", prompt.ID, i+1)})
+			}
 		}
 	case len(prompt.Fields) == 1 && prompt.Fields[0].Type == form.SelectField:
 		for i, option := range prompt.Fields[0].Options {

@@ -21,7 +21,7 @@ func (a *app) resume() *cobra.Command {
 }
 
 func (a *app) grants() *cobra.Command {
-	return a.dataCommand("grants", "List the standing grants", func(cmd *cobra.Command, _ []string) error {
+	return a.dataCommand("grants", "List the standing grants, remembered sites, rules and blocked sites", func(cmd *cobra.Command, _ []string) error {
 		state, err := owner.GetState(cmd.Context(), a.owner)
 		if err != nil {
 			return err
@@ -37,7 +37,13 @@ func (a *app) grants() *cobra.Command {
 }
 
 func (a *app) revoke() *cobra.Command {
-	return a.dataCommand("revoke ID", "Take back a grant, a denial or all of a caller's access, and end what runs under it", func(cmd *cobra.Command, args []string) error {
+	return a.dataCommand("revoke ID", "Take back a grant, a block, a denial or all of a caller's access, and end what runs under it", func(cmd *cobra.Command, args []string) error {
 		return a.perform(cmd, owner.Revoke.With(args[0]), "Revoked "+args[0]+".")
+	})
+}
+
+func (a *app) block() *cobra.Command {
+	return a.dataCommand("block SITE", "Keep every agent from a site and its subdomains, and end the leases that are there", func(cmd *cobra.Command, args []string) error {
+		return a.perform(cmd, owner.Block.With(args[0]), `Blocked. "bridge grants" lists the block, and "bridge revoke" lifts it.`)
 	})
 }

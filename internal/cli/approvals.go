@@ -109,6 +109,9 @@ func describePrompt(out *page, prompt gate.Prompt, host owner.Host) {
 		}
 	}
 	out.row("    bridge deny "+prompt.ID, "Deny")
+	if prompt.Site != "" {
+		out.row("    bridge block "+prompt.Site, "Deny, and block the site")
+	}
 	out.row()
 }
 

@@ -84,7 +84,7 @@ func (a *app) root() *cobra.Command {
 	section("See what happens", a.status(), a.doctor(), a.logs(), a.metrics(), a.evidence())
 	section("Lend tabs", a.tabs(), a.attach(), a.detach())
 	section("Run coding agents", a.askAgent(), a.job(), a.harnesses(), a.dashboard(), a.privateContext(), a.chat())
-	section("Decide", a.approvals(), a.approve(), a.deny(), a.grants(), a.revoke(), a.pause(), a.resume(), a.stop())
+	section("Decide", a.approvals(), a.approve(), a.deny(), a.grants(), a.revoke(), a.block(), a.pause(), a.resume(), a.stop())
 	addCompletions(root)
 	root.AddCommand(sweep())
 	return root

@@ -29,9 +29,14 @@ const titleWidth = 47
 
 func (a *app) attach() *cobra.Command {
 	var request lease.Attachment
-	var interact, routineClicks bool
+	var chosen [lease.Edit + 1]bool
 	command := a.dataCommand("attach TAB", "Lend a tab to an agent, read-only unless you say otherwise", func(cmd *cobra.Command, args []string) error {
-		request.Tab, request.Level = args[0], lease.LevelOf(interact, routineClicks)
+		request.Tab = args[0]
+		for _, level := range lease.Levels {
+			if chosen[level] {
+				request.Level = level
+			}
+		}
 		info, err := owner.Attach(cmd.Context(), a.owner, request)
 		if err != nil {
 			return err
@@ -39,8 +44,9 @@ func (a *app) attach() *cobra.Command {
 		return a.show(info, func(out *page) { describeLease(out, info) })
 	})
 	flags := command.Flags()
-	flags.BoolVar(&interact, "interact", false, "let it type, scroll, and ask to click and navigate")
-	flags.BoolVar(&routineClicks, "routine-clicks", false, "let routine clicks through without asking")
+	flags.BoolVar(&chosen[lease.AskEachStep], "interact", false, "Ask each step: it types and scrolls, and each click, key and address asks")
+	flags.BoolVar(&chosen[lease.Browse], "routine-clicks", false, "Browse: it clicks and navigates, and each change to your data asks")
+	flags.BoolVar(&chosen[lease.Edit], "edits", false, "Edit: it also makes ordinary changes, and sensitive actions ask")
 	flags.BoolVar(&request.Logs, "logs", false, "let it read the tab's redacted console and network log")
 	flags.StringArrayVar(&request.Origins, "origin", nil, "also grant the origin of `URL`; may be repeated")
 	flags.StringVar(&request.To, "to", "", "the `CALLER`, by id or name (default: the only one connected, or the next to ask)")
@@ -48,18 +54,15 @@ func (a *app) attach() *cobra.Command {
 }
 
 func describeLease(out *page, info lease.Info) {
-	rights := []string{"read"}
-	if info.Interact {
-		rights = append(rights, "interact")
-	}
-	if info.RoutineClicks {
-		rights = append(rights, "routine clicks")
+	var rights []string
+	for i, level := range info.Levels {
+		rights = append(rights, level.String()+" on "+info.Origins[i])
 	}
 	if info.Logs {
-		rights = append(rights, "logs")
+		rights = append(rights, "with logs")
 	}
 	out.row("Lease", fmt.Sprintf(`%s on tab %s (%s), "%s": %s, %s left`, info.ID, info.Tab, info.Route, clip.Ellipsis(info.Title, titleWidth), info.State, timeLeft(info.Expires)))
-	out.row("", fmt.Sprintf("for %s: %s on %s", cmp.Or(info.CallerName, "the next caller to ask"), strings.Join(rights, ", "), strings.Join(info.Origins, ", ")))
+	out.row("", fmt.Sprintf("for %s: %s", cmp.Or(info.CallerName, "the next caller to ask"), strings.Join(rights, ", ")))
 	if info.Note != "" {
 		out.row("", info.Note)
 	}

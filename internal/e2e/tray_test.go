@@ -118,7 +118,7 @@ func (s *story) attachFromTheWindow(t *testing.T) {
 	window.Click(t, findTabs)
 	// The only tab is chosen by itself, and so is the only agent.
 	attach := window.AwaitButton(t, "Attach", desktop.Primary, findTabs)
-	s.desktop.Press(t, "Tab", "Tab", "Tab", "space")
+	s.desktop.Press(t, "Tab", "Tab", "Tab", "Tab", "space")
 	window.Click(t, attach)
 	attached := s.awaitLease(t, lease.Active)
 	if !attached.Interact || attached.RoutineClicks || attached.Logs {

@@ -59,6 +59,9 @@ type Question struct {
 	Warning string
 	Details []Detail
 	Offers  []Offer
+	// Site and Levels are as in a Prompt.
+	Site   string
+	Levels *Levels
 	// Fields, if set, are values that the owner must give in order to allow.
 	Fields []form.Field
 	// CoveredBy reports whether one of the caller's grants answers the question. Nil asks every time.

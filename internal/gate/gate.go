@@ -258,7 +258,7 @@ func newPrompt(ctx context.Context, asker CallerInfo, question *Question, entry 
 			return Prompt{}, err
 		}
 	}
-	prompt.Warning = Legible(question.Warning)
+	prompt.Warning, prompt.Site, prompt.Levels = Legible(question.Warning), Legible(question.Site), question.Levels
 	for _, detail := range slices.Concat(question.Details, described) {
 		prompt.Details = append(prompt.Details, detail.legible())
 	}
@@ -266,7 +266,7 @@ func newPrompt(ctx context.Context, asker CallerInfo, question *Question, entry 
 		prompt.Details = append(prompt.Details, Detail{Label: "About this caller", Value: asker.Note})
 	}
 	for _, offer := range question.Offers {
-		prompt.Offers = append(prompt.Offers, Offer{ID: offer.ID, Label: Legible(offer.Label)})
+		prompt.Offers = append(prompt.Offers, Offer{ID: offer.ID, Label: Legible(offer.Label), Minor: offer.Minor})
 	}
 	for _, field := range question.Fields {
 		prompt.Fields = append(prompt.Fields, legibleField(field))

@@ -20,12 +20,14 @@ const (
 type GrantSpec struct {
 	Kind  string
 	Scope string
-	// Label describes the grant to the owner: "Routine clicks on shop.example".
+	// Label describes the grant to the owner: "Read files in /home/ada/shop".
 	Label string
 	// For is how long the grant lasts. Zero means until it is revoked.
 	For time.Duration
 	// While, if set, ties the grant to one connection and ends it with that context.
 	While context.Context
+	// Replaces, if set, finds a grant of the same caller whose place and id this one takes.
+	Replaces func(Grant) bool
 }
 
 // Grant is a standing permission of one caller.
@@ -66,6 +68,11 @@ func (g *Gate) addGrant(caller *Caller, spec GrantSpec) (*Grant, error) {
 		ID: "g" + newID(), Holder: caller.ID, HolderName: caller.Name,
 		Kind: spec.Kind, Scope: spec.Scope, Label: Legible(spec.Label), Created: time.Now(), while: spec.While,
 	}
+	if spec.Replaces != nil {
+		if i := slices.IndexFunc(g.grants, func(old Grant) bool { return caller.Holds(old) && spec.Replaces(old) }); i >= 0 {
+			grant.ID = g.grants[i].ID
+		}
+	}
 	if spec.For > 0 {
 		grant.Expires = grant.Created.Add(spec.For)
 		time.AfterFunc(spec.For, g.changed)
@@ -80,7 +87,7 @@ func (g *Gate) addGrant(caller *Caller, spec GrantSpec) (*Grant, error) {
 		}
 	}
 	if !caller.gone || grant.Holder != caller.ID {
-		g.grants = append(g.grants, grant)
+		g.grants = append(slices.DeleteFunc(g.grants, func(old Grant) bool { return old.ID == grant.ID }), grant)
 	}
 	for _, w := range g.inbox {
 		w.lookAtGrants()
@@ -88,7 +95,7 @@ func (g *Gate) addGrant(caller *Caller, spec GrantSpec) (*Grant, error) {
 	return &grant, nil
 }
 
-// Grants returns the live grants, oldest first.
+// Grants returns the live grants and the blocked sites, oldest first.
 func (g *Gate) Grants() []Grant {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -125,7 +132,7 @@ func (g *Gate) Revoke(id string) (summary string, err error) {
 	defer g.changed()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if i := g.grantIndex(id); i >= 0 {
+	if i := g.grantIndex(id); i >= 0 && !g.grants[i].Blocks() {
 		summary = fmt.Sprintf("Revoke %s of %s (%s), and end what runs under it", id, g.grants[i].HolderName, g.grants[i].Label)
 		return summary, g.dropGrants(func(grant Grant) bool { return grant.ID == id })
 	}

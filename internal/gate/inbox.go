@@ -24,6 +24,7 @@ type waiting struct {
 	key    requestKey
 	// open ends as soon as the prompt can no longer be answered.
 	open   context.Context
+	close  context.CancelCauseFunc
 	answer chan Answer
 	// granted says that a grant may cover the request by now.
 	granted chan struct{}
@@ -83,7 +84,7 @@ func (g *Gate) ask(ctx context.Context, prompt Prompt, key requestKey, covering 
 	defer closePrompt(nil)
 	prompt.ID, prompt.Created = newID(), time.Now()
 	prompt.Expires = prompt.Created.Add(settings.ApprovalTimeout)
-	w := &waiting{prompt: prompt, key: key, open: ctx, answer: make(chan Answer, 1), granted: make(chan struct{}, 1)}
+	w := &waiting{prompt: prompt, key: key, open: ctx, close: closePrompt, answer: make(chan Answer, 1), granted: make(chan struct{}, 1)}
 	if err := g.post(w); err != nil {
 		return Answer{}, err
 	}
@@ -134,6 +135,9 @@ func (g *Gate) post(w *waiting) error {
 	if answer, denied := g.earlierDenial(w.key); denied {
 		w.answer <- answer
 		return nil
+	}
+	if err := g.checkSite(w.prompt.Site); err != nil {
+		return err
 	}
 	count := 0
 	for _, other := range g.inbox {

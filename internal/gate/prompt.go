@@ -27,6 +27,10 @@ type Prompt struct {
 	Details []Detail `json:"details,omitempty"`
 	// Offers are ways to allow more than this one request.
 	Offers []Offer `json:"offers,omitempty"`
+	// Site is the origin that the request is for, if the owner may want to block it instead.
+	Site string `json:"site,omitempty"`
+	// Levels, if set, arranges the offers for a surface that can show them as one choice.
+	Levels *Levels `json:"-"`
 	// Fields make the prompt a question: allowing it takes their values. Of an option, only the label is for showing.
 	Fields  []form.Field `json:"fields,omitempty"`
 	Created time.Time    `json:"created"`
@@ -43,6 +47,8 @@ type Detail struct {
 	FromCaller bool `json:"fromCaller,omitempty"`
 	// Block keeps line breaks, for a diff or a script. A surface sets it apart from Bridge's own text.
 	Block bool `json:"block,omitempty"`
+	// OfLevel marks the detail that a surface leaves out if it shows the prompt's Levels.
+	OfLevel bool `json:"-"`
 	// Steady, if set, is Value less what changes by itself. It stands for Value when two requests are compared.
 	Steady string `json:"-"`
 }
@@ -53,6 +59,22 @@ type Offer struct {
 	Label string `json:"label"`
 	// Grant is the standing grant that the offer makes. Without it, the choice only reaches the action.
 	Grant *GrantSpec `json:"-"`
+	// Minor offers get no button of their own.
+	Minor bool `json:"-"`
+}
+
+// Levels are the degrees to which a request can be allowed, lowest first, each for now or to be remembered.
+type Levels struct {
+	Choices []Level
+	// Remember says what remembering means.
+	Remember string
+}
+
+// Level is one such degree.
+type Level struct {
+	Label, Meaning string
+	// Offer is the id of the offer that gives it, or empty for the level that was asked for. Lasting also remembers it.
+	Offer, Lasting string
 }
 
 // Answer is the owner's decision on a prompt.

@@ -13,7 +13,7 @@ const endedFolder = "ended-grants"
 
 func (g *Gate) saveGrant(grant Grant) error {
 	expires := sql.NullInt64{Int64: grant.Expires.UnixMilli(), Valid: !grant.Expires.IsZero()}
-	_, err := g.db.Exec("INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+	_, err := g.db.Exec("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 		grant.ID, grant.Holder, grant.HolderName, grant.Kind, grant.Scope, grant.Label, grant.Created.UnixMilli(), expires)
 	if err != nil {
 		return fmt.Errorf("save the grant: %w", g.db.Explain(err))

@@ -25,6 +25,9 @@ func (p *Power) planOpen(_ context.Context, caller *gate.Caller, in openInput) (
 	if len(in.Target) > longestCommand || strings.ContainsRune(in.Target, 0) {
 		return nil, gate.BadInput("a target has at most 100,000 bytes, and no NUL character")
 	}
+	if err := p.gate.CheckSite(in.Target); err != nil {
+		return nil, err
+	}
 	target := fsguard.Expand(in.Target)
 	if strings.Contains(target, "..") && !strings.Contains(strings.TrimPrefix(target, filepath.VolumeName(target)), ":") {
 		// The opener would follow a link before it went up, and so reach another file than the prompt shows.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"bridge/internal/agent/jobs"
+	"bridge/internal/browser/driver"
 	"bridge/internal/gate"
 )
 
@@ -45,8 +46,24 @@ var Deny = command("deny-with-reason", 0, func(_ context.Context, s Surface, den
 	return s.Gate.Answer(denial.ID, gate.Answer{Surface: s.place, Reason: denial.Reason, Once: denial.Once, Unproven: s.unproven})
 })
 
-// Revoke takes the id of a grant, a caller or a denial. To take a denial back allows nothing: its request prompts again.
-var Revoke = command("revoke-access", startsService, func(_ context.Context, s Surface, id string) error {
+// Block keeps every agent from a site, given by its name or an address.
+var Block = command("block-site", startsService, func(_ context.Context, s Surface, site string) error {
+	origin, err := s.Browser.Block(site)
+	if origin != "" {
+		s.record("block", origin, "Block "+driver.Site(origin)+" for every agent")
+	}
+	return err
+})
+
+// Revoke takes the id of a grant, a caller, a denial or a block. To take a denial back allows nothing: its request
+// prompts again. Only lifting a block widens access.
+var Revoke = command("revoke-access", widens|startsService, func(ctx context.Context, s Surface, id string) error {
+	for _, grant := range s.Gate.Grants() {
+		if grant.Blocks() && grant.ID == id {
+			unblock := func(context.Context) error { return s.Gate.Unblock(id) }
+			return s.Widen(ctx, gate.Widening{Action: "unblock", Target: grant.Scope, Summary: "Unblock " + grant.Scope + ", so that agents can ask for it again", Run: unblock})
+		}
+	}
 	if summary, found := s.Gate.TakeBack(id); found {
 		s.record("revoke", "", summary)
 		return nil

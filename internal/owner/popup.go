@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"bridge/internal/browser/lease"
 	"bridge/internal/browser/link"
 	"bridge/internal/browser/protocol/popup"
+	"bridge/internal/gate"
 	"bridge/internal/wire"
 )
 
@@ -38,10 +40,13 @@ func (b *Backend) answerPopup(ctx context.Context, browser *link.Browser, reques
 		}
 		if held != nil {
 			shown.Lease = new(held.Info())
+		} else if slices.ContainsFunc(state.Grants, gate.Grant.Blocks) {
+			tab, _ := b.Browser.Hub.Tab(ctx, strconv.Itoa(asked.Tab))
+			shown.Blocked = b.Gate.CheckSite(tab.Origin) != nil
 		}
 		return shown, nil
 	case popup.Attach:
-		return Attach(ctx, b.popup(), lease.Attachment{Tab: strconv.Itoa(asked.Tab), Rights: lease.Rights{Level: lease.LevelOf(asked.Interact, false)}, To: asked.To})
+		return Attach(ctx, b.popup(), lease.Attachment{Tab: strconv.Itoa(asked.Tab), Rights: lease.Rights{Level: asked.Level}, To: asked.To})
 	case popup.Steer:
 		if held == nil {
 			return nil, errors.New("this tab is not attached any more")

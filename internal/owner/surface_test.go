@@ -69,6 +69,13 @@ var widenings = map[string]func(context.Context, *service.Service, owner.API) (b
 		err := errors.Join(s.Gate.Pause(), owner.Resume(ctx, api))
 		return !s.Gate.Paused(), err
 	},
+	"revoke-access": func(ctx context.Context, s *service.Service, api owner.API) (bool, error) {
+		if err := owner.Block(ctx, api, "bank.test"); err != nil {
+			return false, err
+		}
+		err := owner.Revoke(ctx, api, s.Gate.Grants()[0].ID)
+		return s.Gate.CheckSite("https://bank.test") == nil, err
+	},
 	"tabs": func(ctx context.Context, _ *service.Service, api owner.API) (bool, error) {
 		_, err := owner.Tabs(ctx, api)
 		return says(err, "no browser is connected"), err
@@ -106,8 +113,8 @@ var widenings = map[string]func(context.Context, *service.Service, owner.API) (b
 }
 
 func TestEachMethodThatWidensIsTested(t *testing.T) {
-	// The first has a test of its own. The other two ask only about a real tab, which the end-to-end tests have.
-	tested := append(slices.Collect(maps.Keys(widenings)), "allow", "attach-tab", "steer")
+	// The first has a test of its own. The others ask only about a real tab, which the end-to-end tests have.
+	tested := append(slices.Collect(maps.Keys(widenings)), "allow", "attach-tab", "steer", "set-level")
 	if declared := slices.Sorted(slices.Values(owner.WideningMethods())); !slices.Equal(declared, slices.Sorted(slices.Values(tested))) {
 		t.Errorf("these widen: %q, but these are tested: %q", declared, tested)
 	}

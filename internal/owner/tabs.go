@@ -60,6 +60,21 @@ var Steer = command("steer", widens, func(ctx context.Context, s Surface, steeri
 	return s.changeLease(ctx, string(steering.Command), change)
 })
 
+// SiteLevel is a level for one site of the lease with this ID.
+type SiteLevel struct {
+	ID, Origin string
+	Level      lease.Level
+}
+
+// SetLevel changes the level of a lease's site. Only raising it widens access.
+var SetLevel = command("set-level", widens, func(ctx context.Context, s Surface, to SiteLevel) error {
+	tab, err := s.Browser.Leases.Named(to.ID)
+	if err != nil {
+		return err
+	}
+	return s.changeLease(ctx, "set-level", tab.PlanLevel(to.Origin, to.Level))
+})
+
 func (s Surface) changeLease(ctx context.Context, action string, change lease.Change) error {
 	if change.Widens {
 		widening := gate.Widening{Action: action, Target: change.Origin, Summary: change.Summary, Run: change.Run}

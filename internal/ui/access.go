@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"bridge/internal/gate"
@@ -18,38 +17,60 @@ import (
 type revocable struct{ id, title, facts string }
 
 func openAccess(_ context.Context, a *app) screen {
-	body := kit.NewSlot()
+	callers, grants, blocks, denials := kit.NewSlot(), kit.NewSlot(), kit.NewSlot(), kit.NewSlot()
+	list := func(slot *kit.Slot, items []revocable, verb, none string) {
+		slot.Follow(items, func() fyne.CanvasObject { return a.revocableList(items, verb, none) })
+	}
 	update := func(state owner.State) {
-		callers, grants := make([]revocable, len(state.Callers)), make([]revocable, len(state.Grants))
-		for i, caller := range state.Callers {
-			callers[i] = revocable{caller.ID, caller.Name, describeCaller(caller, state)}
+		var connected, granted, blocked, denied []revocable
+		for _, caller := range state.Callers {
+			connected = append(connected, revocable{caller.ID, caller.Name, describeCaller(caller, state)})
 		}
-		for i, grant := range state.Grants {
+		for _, grant := range state.Grants {
 			facts := grant.HolderName + "  ·  since " + when(grant.Created)
 			if !grant.Expires.IsZero() {
 				facts += "  ·  until " + when(grant.Expires)
 			}
-			grants[i] = revocable{grant.ID, grant.Label, facts}
-		}
-		denials := make([]revocable, len(state.Denials))
-		for i, denial := range state.Denials {
-			denials[i] = revocable{denial.ID, denial.Summary, denial.CallerName + "  ·  refused without a prompt until " + when(denial.Expires)}
-		}
-		body.Follow([][]revocable{callers, grants, denials}, func() fyne.CanvasObject {
-			if len(callers)+len(grants)+len(denials) == 0 {
-				return kit.Empty(theme.AccountIcon(), "No agent is connected", "An agent appears here while its MCP client runs with Bridge added.",
-					kit.NewButton(kit.Primary, "Add Bridge to a client", func() { a.open(setupPage) }))
+			if grant.Blocks() {
+				blocked = append(blocked, revocable{grant.ID, grant.Scope, facts})
+			} else {
+				granted = append(granted, revocable{grant.ID, grant.Label, facts})
 			}
-			return scrolling(
-				kit.Body("Connected agents").Bold(), a.revocableList(callers, "Revoke", "No agent is connected."),
-				kit.Pad(2, 0, kit.Column(0)),
-				kit.Body("Standing grants").Bold(), a.revocableList(grants, "Revoke", "None. A grant appears here when you allow more than one request at a time."),
-				kit.Pad(2, 0, kit.Column(0)),
-				kit.Body("Recent denials").Bold(), a.revocableList(denials, "Take back", "None. An agent cannot repeat a request for five minutes after you deny it."),
-			)
+		}
+		for _, denial := range state.Denials {
+			denied = append(denied, revocable{denial.ID, denial.Summary, denial.CallerName + "  ·  refused without a prompt until " + when(denial.Expires)})
+		}
+		callers.Follow(connected, func() fyne.CanvasObject {
+			if len(connected) > 0 {
+				return a.revocableList(connected, "Revoke", "")
+			}
+			return kit.Card(explained("No agent is connected", "An agent appears here while its MCP client runs with Bridge added.",
+				kit.NewButton(kit.Primary, "Add Bridge to a client", func() { a.open(setupPage) })))
 		})
+		list(grants, granted, "Revoke", "None. A grant appears here when you allow more than one request at a time, or remember a site.")
+		list(blocks, blocked, "Unblock", "None. No agent can ask for a blocked site, or be given a tab on it.")
+		list(denials, denied, "Take back", "None. An agent cannot repeat a request for five minutes after you deny it.")
 	}
-	return screen{headed("Access", kit.Hint("Revoking a grant ends what runs under it. Revoking an agent ends all its tabs, commands and jobs."), body.Container), update}
+	section := func(title string, content ...fyne.CanvasObject) fyne.CanvasObject {
+		return kit.Pad(3, 0, kit.Column(8, append([]fyne.CanvasObject{kit.Body(title).Bold()}, content...)...))
+	}
+	body := scrolling(
+		section("Connected agents", callers.Container), section("Grants, remembered sites and rules", grants.Container),
+		section("Blocked sites", blocks.Container, a.blockForm()), section("Recent denials", denials.Container),
+	)
+	return screen{headed("Access", kit.Hint("Revoking a grant ends what runs under it. Revoking an agent ends all its tabs, commands and jobs."), body), update}
+}
+
+func (a *app) blockForm() fyne.CanvasObject {
+	entry := widget.NewEntry()
+	entry.PlaceHolder = "A site to block, such as bank.example"
+	entry.OnSubmitted = func(site string) {
+		if strings.TrimSpace(site) != "" {
+			a.perform(owner.Block.With(site))
+			entry.SetText("")
+		}
+	}
+	return kit.Row(8, kit.Grow(entry), kit.NewButton(kit.Plain, "Block", func() { entry.OnSubmitted(entry.Text) }))
 }
 
 func describeCaller(caller gate.CallerInfo, state owner.State) string {

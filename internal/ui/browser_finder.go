@@ -27,12 +27,13 @@ type finder struct {
 	chosen     string
 	callers    []gate.CallerInfo
 
-	filter, origins         *widget.Entry
-	list                    *widget.List
-	blank                   *kit.Slot
-	caller                  *widget.Select
-	interact, routine, logs *widget.Check
-	attach                  *kit.Button
+	filter, origins *widget.Entry
+	list            *widget.List
+	blank           *kit.Slot
+	caller          *widget.Select
+	level           lease.Level
+	logs            *widget.Check
+	attach          *kit.Button
 }
 
 func (b *browserScreen) finder(ctx context.Context) screen {
@@ -61,12 +62,15 @@ func newTabRow() fyne.CanvasObject {
 
 func (f *finder) accessOptions() fyne.CanvasObject {
 	f.caller = widget.NewSelect(nil, func(string) { f.check() })
-	f.routine = widget.NewCheck("Routine clicks without asking", nil)
-	f.routine.Disable()
-	f.interact = widget.NewCheck("Interact: type, scroll, click", func(allowed bool) {
-		f.routine.SetChecked(false)
-		enable(f.routine, allowed)
-	})
+	meaning := kit.Hint("")
+	var levels *kit.Switch
+	pick := func(level lease.Level) {
+		f.level = level
+		levels.Select(int(level))
+		meaning.Set(lease.Rights{Level: level}.Describe())
+	}
+	levels = newLevelSwitch(pick)
+	pick(lease.Read)
 	f.logs = widget.NewCheck("Console and network logs", nil)
 	f.origins = widget.NewEntry()
 	f.origins.PlaceHolder = "Optional, such as https://login.example.com"
@@ -75,10 +79,10 @@ func (f *finder) accessOptions() fyne.CanvasObject {
 	field := func(label string, input fyne.CanvasObject) fyne.CanvasObject {
 		return kit.Column(4, kit.Caption(label), input)
 	}
-	return kit.Card(container.NewGridWithColumns(2,
-		kit.Column(0, kit.Caption("Beyond reading, allow"), kit.Pad(0, -6, kit.Column(0, f.interact, f.routine, f.logs))),
-		kit.Column(8, field("Give it to", kit.Outlined(f.caller)), field("Other sites that it may go to", f.origins)),
-	))
+	return kit.Card(
+		kit.Column(4, kit.Row(16, kit.Grow(levels.Content), f.logs), meaning),
+		container.NewGridWithColumns(2, field("Give it to", kit.Outlined(f.caller)), field("Other sites that it may go to", f.origins)),
+	)
 }
 
 func (f *finder) load() {
@@ -157,7 +161,7 @@ func (f *finder) check() {
 func (f *finder) submit() {
 	order := lease.Attachment{
 		Tab:     f.chosen,
-		Rights:  lease.Rights{Level: lease.LevelOf(f.interact.Checked, f.routine.Checked), Logs: f.logs.Checked},
+		Rights:  lease.Rights{Level: f.level, Logs: f.logs.Checked},
 		Origins: strings.FieldsFunc(f.origins.Text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }),
 	}
 	if i := f.caller.SelectedIndex(); i >= 0 {

@@ -48,22 +48,24 @@ type leaseCard struct {
 	id      string
 	content fyne.CanvasObject
 
-	title, facts, origins    *kit.Text
-	statePill, steps, notice *kit.Slot
-	interact, logs           *widget.Check
-	mirror                   *mirror
+	title, facts                    *kit.Text
+	statePill, steps, notice, sites *kit.Slot
+	logs                            *widget.Check
+	// levels has a switch for each of the lease's sites.
+	levels []*kit.Switch
+	mirror *mirror
 }
 
 func newLeaseCard(ctx context.Context, a *app, id string) *leaseCard {
 	c := &leaseCard{
-		app: a, id: id, title: kit.Heading("").Clipped(), facts: kit.Hint(""), origins: kit.Caption(""),
+		app: a, id: id, title: kit.Heading("").Clipped(), facts: kit.Hint(""), sites: kit.NewSlot(),
 		statePill: kit.NewSlot(), steps: kit.NewSlot(), notice: kit.NewSlot(), mirror: newMirror(ctx, a.service, id),
 	}
-	c.interact = c.right("Interact", lease.AllowInteract, lease.DenyInteract)
 	c.logs = c.right("Logs", lease.AllowLogs, lease.DenyLogs)
 	c.content = kit.Column(12, kit.Card(
-		kit.Column(2, kit.Row(10, kit.Grow(c.title), c.statePill.Container), c.facts, c.origins),
-		kit.Row(8, kit.Pad(0, -6, kit.Row(8, c.interact, c.logs)), kit.Grow(), c.steps.Container),
+		kit.Column(2, kit.Row(10, kit.Grow(c.title), c.statePill.Container), c.facts),
+		c.sites.Container,
+		kit.Row(8, kit.Pad(0, -6, c.logs), kit.Grow(), c.steps.Container),
 	), c.notice.Container, kit.Grow(c.mirror.content))
 	return c
 }
@@ -90,13 +92,11 @@ func (c *leaseCard) update(l lease.Info) {
 	if l.OutOfReach {
 		facts = append(facts, string(l.Route)+" browser, watch only")
 	}
-	if l.RoutineClicks {
-		facts = append(facts, "routine clicks allowed")
-	}
 	c.facts.Set(strings.Join(facts, "  ·  "))
-	c.origins.Set("Granted: " + strings.Join(l.Origins, ", "))
-	kit.Shown(c.origins, len(l.Origins) > 1 || l.State == lease.Outside)
-	setCheck(c.interact, l.Interact)
+	c.sites.Follow(l.Origins, func() fyne.CanvasObject { return c.siteRows(l.Origins) })
+	for i, level := range l.Levels {
+		c.levels[i].Select(int(level))
+	}
 	setCheck(c.logs, l.Logs)
 	c.statePill.Follow(l.State, func() fyne.CanvasObject { return kit.Pill(stateLabels[l.State].tone, stateLabels[l.State].name) })
 	c.steps.Follow(stepsOf(l), func() fyne.CanvasObject {
@@ -112,6 +112,19 @@ func (c *leaseCard) update(l lease.Info) {
 	})
 	c.notice.Follow([]string{l.Note, l.Passage, l.Continue}, func() fyne.CanvasObject { return c.explain(l) })
 	c.mirror.update(l)
+}
+
+func (c *leaseCard) siteRows(origins []string) fyne.CanvasObject {
+	rows := kit.Column(6)
+	c.levels = nil
+	for _, origin := range origins {
+		levels := newLevelSwitch(func(level lease.Level) {
+			c.app.perform(owner.SetLevel.With(owner.SiteLevel{ID: c.id, Origin: origin, Level: level}))
+		})
+		c.levels = append(c.levels, levels)
+		rows.Add(kit.Row(12, kit.Grow(kit.Body("On "+site(origin))), levels.Content))
+	}
+	return rows
 }
 
 // explain says why a lease is not active, beside the one step that makes it so.

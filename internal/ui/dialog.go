@@ -92,7 +92,7 @@ func (d *dialog) show(prompt gate.Prompt) {
 		window.SetOnClosed(func() { clearContent(window) })
 	}
 	swapped := time.Since(d.vanished) < swapGuard
-	r := newRequest(prompt, swapped, d.answer)
+	r := newRequest(prompt, swapped, d.answer, d.block)
 	r.count(len(d.waiting))
 	d.shown = r
 	r.fill(d.window)
@@ -116,6 +116,14 @@ func (d *dialog) show(prompt gate.Prompt) {
 	if d.app.settings().Notifications && (!follows || swapped) {
 		// The text is fixed: notifications show on a locked screen, and some systems read markup or script in them.
 		go notify(ctx, d.app.fyne, "Bridge needs your approval", "A request is waiting. If you do nothing, it is denied.")
+	}
+}
+
+// block blocks the request's site, which also denies the request.
+func (d *dialog) block(r *request) {
+	if r == d.shown {
+		r.answered = true
+		d.app.perform(owner.Block.With(r.prompt.Site))
 	}
 }
 

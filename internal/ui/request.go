@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -35,9 +36,12 @@ type request struct {
 	reason           *reasonField
 	// allows holds Allow and then the offers.
 	allows []*kit.Button
+	// level is nil unless the offers are levels, and block unless the request is for a site.
+	level *levelChoice
+	block *kit.Button
 }
 
-func newRequest(prompt gate.Prompt, swapped bool, answer func(r *request, allow bool, offer string)) *request {
+func newRequest(prompt gate.Prompt, swapped bool, answer func(r *request, allow bool, offer string), block func(*request)) *request {
 	r := &request{
 		prompt: prompt, queue: kit.Caption("").Unwrapped(), countdown: kit.Hint("").Unwrapped(),
 		more: kit.Caption("There is more. Scroll to read the whole request.").In(kit.Caution),
@@ -50,13 +54,24 @@ func newRequest(prompt gate.Prompt, swapped bool, answer func(r *request, allow 
 	r.deny = kit.NewButton(kit.Plain, no, r.refuse)
 	r.allows = []*kit.Button{kit.NewButton(kit.Primary, yes, func() {
 		if r.complete() {
-			answer(r, true, "")
+			answer(r, true, r.level.offer())
 		}
 	})}
 	r.reason = newReasonField(r.refuse)
 	r.reason.OnChanged = r.reasonTyped
-	reason := kit.Pad(0, 20, r.reason)
+	refusals := kit.Row(8, kit.Grow(r.reason))
+	if prompt.Site != "" {
+		r.block = kit.NewButton(kit.Danger, "Block site", func() { block(r) })
+		refusals.Add(r.block)
+	}
+	reason := kit.Pad(0, 20, refusals)
 	kit.Shown(reason, len(r.questions) == 0)
+	var level fyne.CanvasObject
+	if prompt.Levels != nil {
+		r.level = newLevelChoice(*prompt.Levels)
+		level, prompt.Offers = kit.Pad(6, 20, r.level.content), nil
+		prompt.Details = slices.DeleteFunc(slices.Clone(prompt.Details), func(detail gate.Detail) bool { return detail.OfLevel })
+	}
 	offers := kit.Column(6)
 	for _, offer := range prompt.Offers {
 		label := kit.Body(offer.Label).Aligned(fyne.TextAlignCenter)
@@ -69,7 +84,11 @@ func newRequest(prompt gate.Prompt, swapped bool, answer func(r *request, allow 
 	r.body = container.NewVScroll(kit.Pad(18, 20, describe(prompt, r.questions, r.queue, swapped)))
 	r.tick()
 	decision := kit.Row(10, r.countdown, kit.Grow(), kit.AtLeast(96, 0, r.deny), kit.AtLeast(96, 0, r.allows[0]))
-	footer := kit.Pad(12, 0, kit.Column(6, reason, r.offers, kit.Pad(0, 20, kit.Column(6, r.more, decision))))
+	controls := []fyne.CanvasObject{reason, r.offers, kit.Pad(0, 20, kit.Column(6, r.more, decision))}
+	if level != nil {
+		controls = slices.Insert(controls, 0, level)
+	}
+	footer := kit.Pad(12, 0, kit.Column(6, controls...))
 	r.content = kit.Column(0, kit.Grow(r.body), widget.NewSeparator(), kit.Fill(kit.Surface, footer))
 	return r
 }
@@ -184,6 +203,9 @@ func (r *request) typed(key *fyne.KeyEvent) {
 func (r *request) hold(wait time.Duration) {
 	for _, button := range r.allows {
 		button.Hold(wait)
+	}
+	if r.block != nil {
+		r.block.Hold(wait)
 	}
 }
 

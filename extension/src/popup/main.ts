@@ -36,9 +36,9 @@ async function start(): Promise<void> {
 
   element("offer", HTMLFormElement).addEventListener("submit", (event) => {
     event.preventDefault();
-    const interact = element("interact", HTMLInputElement).checked;
+    const level = document.querySelector<HTMLInputElement>("#levels :checked")?.value ?? "read";
     const to = element("caller", HTMLSelectElement).value;
-    command(element("attach", HTMLButtonElement), { popup: "attach", tab, interact, ...(to && { to }) }, true);
+    command(element("attach", HTMLButtonElement), { popup: "attach", tab, level, ...(to && { to }) }, true);
   });
   for (const step of ["continue", "take-over", "detach"] as const) {
     const button = element(step, HTMLButtonElement);

@@ -38,10 +38,18 @@ const standings: Record<LeaseState, string> = {
   outside: "This tab left the site",
 };
 
+const levels: Record<string, string> = {
+  read: "Read only",
+  "ask-each-step": "Ask each step",
+  browse: "Browse",
+  edit: "Edit",
+};
+
 function obstacle(state: PopupState, origin: string | undefined): Obstacle | undefined {
   if (state.link !== "up") return brokenLinks[state.link];
   if (state.paused)
     return ["Bridge is paused", "No agent can see or do anything. Choose Resume in Bridge’s tray menu."];
+  if (state.blocked) return ["This site is blocked", "No agent can be given it. You can unblock it in Bridge, under Access."];
   if (!origin && !state.lease) return ["This tab cannot be attached", "Switch to a tab that shows a web page."];
   return undefined;
 }
@@ -63,7 +71,7 @@ export function render(state: PopupState, origin: string | undefined): void {
   } else if (state.lease) {
     renderLease(state.lease);
   } else {
-    write("site", `An agent can read it while it stays on ${site(origin ?? "")}.`);
+    write("site", `An agent has it while it stays on ${site(origin ?? "")}.`);
     renderCallers(state.callers);
   }
 }
@@ -84,7 +92,7 @@ function renderLease(lease: LeaseInfo): void {
   write("standing", standings[lease.state]);
   write("holder", lease.callerName || "The next agent to ask");
   write("origin", site(lease.origin));
-  write("rights", lease.interact ? "Read and interact" : "Read only");
+  write("rights", levels[lease.level]);
   write("left", `${Math.max(0, Math.ceil((Date.parse(lease.expires) - Date.now()) / 60_000))} min`);
   write("note", lease.note);
   write("continue", lease.continue);

@@ -25,6 +25,7 @@ var (
 // Capability is a tab as its lease's caller may use it at one moment.
 type Capability struct {
 	*Tab
+	// Rights are those on the site that the tab is on.
 	Rights
 	Token string
 	// Scope ends when this capability stops being good.
@@ -100,7 +101,7 @@ func (t *Tab) Capability() (Capability, error) {
 		return Capability{}, t.refusal()
 	}
 	l := t.Lease
-	return Capability{Tab: t, Rights: l.rights(), Token: t.token, Scope: t.scope.Context, Origin: t.origin, Origins: l.origins, Expires: l.expires}, nil
+	return Capability{Tab: t, Rights: t.rights(), Token: t.token, Scope: t.scope.Context, Origin: t.origin, Origins: l.origins, Expires: l.expires}, nil
 }
 
 // refusal tells the caller what the tab's state means for a call made in an earlier one.

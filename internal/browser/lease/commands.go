@@ -20,14 +20,12 @@ const (
 	Detach   Command = "detach"
 	TakeOver Command = "take-over"
 	// OpenTab is TakeOver that also brings the tab to the front.
-	OpenTab      Command = "open-tab"
-	DenyInteract Command = "deny-interact"
-	DenyLogs     Command = "deny-logs"
+	OpenTab  Command = "open-tab"
+	DenyLogs Command = "deny-logs"
 	// Continue makes a tab Active. Info.Continue says what that will mean.
-	Continue      Command = "continue"
-	Extend        Command = "extend"
-	AllowInteract Command = "allow-interact"
-	AllowLogs     Command = "allow-logs"
+	Continue  Command = "continue"
+	Extend    Command = "extend"
+	AllowLogs Command = "allow-logs"
 )
 
 // Change is a change to a lease, frozen so that it can be put to the owner first.
@@ -44,10 +42,7 @@ type Change struct {
 // Plan prepares one of the owner's commands.
 func (t *Tab) Plan(command Command) (Change, error) {
 	info, l := t.Info(), t.Lease
-	tab, holder := "the tab on "+driver.Site(info.Origin), "the next caller"
-	if l.Caller != nil {
-		holder = l.Caller.Name
-	}
+	tab, holder := "the tab on "+driver.Site(info.Origin), l.holder()
 	plan := func(widens bool, summary string, run func(context.Context) error) (Change, error) {
 		return Change{Summary: summary, Origin: info.Origin, Widens: widens, Run: run}, nil
 	}
@@ -64,14 +59,10 @@ func (t *Tab) Plan(command Command) (Change, error) {
 		return plan(false, "Take over "+tab, func(context.Context) error { return t.TakeOver("") })
 	case OpenTab:
 		return plan(false, "Take over and show "+tab, func(ctx context.Context) error { return errors.Join(t.TakeOver(""), t.Handle.Show(ctx)) })
-	case DenyInteract:
-		return plan(false, "Make "+tab+" read-only", update(func() error { return l.setRights(Rights{Logs: l.given.Logs}) }))
 	case DenyLogs:
-		return plan(false, "Stop the logs of "+tab, update(func() error { l.given.Logs = false; return nil }))
-	case AllowInteract:
-		return plan(true, "Let "+holder+" interact with "+tab, update(func() error { return l.raise(Rights{Level: AskEachStep}) }))
+		return plan(false, "Stop the logs of "+tab, update(func() error { l.logs = false; return nil }))
 	case AllowLogs:
-		return plan(true, "Let "+holder+" read the console and network log of "+tab, update(func() error { return l.raise(Rights{Logs: true}) }))
+		return plan(true, "Let "+holder+" read the console and network log of "+tab, update(func() error { l.logs = true; return nil }))
 	case Extend:
 		return plan(true, "Extend the lease of "+holder+" on "+tab, update(func() error { l.extend(); return nil }))
 	case Continue:
@@ -95,9 +86,48 @@ func (t *Tab) isFirst() bool {
 	return i >= 0 && tabs[i] == t
 }
 
-// Allow adds rights that the owner has just granted to the tab's lease.
-func (t *Tab) Allow(more Rights) error {
-	return t.update(func() error { return t.Lease.raise(more) })
+// Allow adds rights that the owner has just granted on one of the lease's sites.
+func (t *Tab) Allow(origin string, more Rights) error {
+	l := t.Lease
+	return t.update(func() error {
+		if l.sites[origin] == nil {
+			return errRightsChanged
+		}
+		if l.logs = l.logs || more.Logs; more.Level > l.levelAt(origin) {
+			return l.setLevel(origin, more.Level)
+		}
+		return nil
+	})
+}
+
+// PlanLevel prepares to put one of the lease's sites at a level.
+func (t *Tab) PlanLevel(origin string, level Level) Change {
+	l := t.Lease
+	widens := level > l.LevelAt(origin)
+	return Change{
+		Summary: fmt.Sprintf("Put %s at %s in the tab on %s", l.holder(), level, driver.Site(origin)), Origin: origin, Widens: widens,
+		Details: []gate.Detail{{Label: "It will be able to", Value: Rights{Level: level}.Describe()}},
+		Run: func(context.Context) error {
+			return t.update(func() error {
+				switch had := l.levelAt(origin); {
+				case l.sites[origin] == nil:
+					return fmt.Errorf("%.100q is not one of the lease's sites", origin)
+				case level > had && !widens:
+					return errRightsChanged
+				case level < had:
+					l.voidWork()
+				}
+				return l.setLevel(origin, level)
+			})
+		},
+	}
+}
+
+func (l *Lease) holder() string {
+	if l.Caller == nil {
+		return "the next caller"
+	}
+	return l.Caller.Name
 }
 
 // TakeOver hands the tab to the person. reason is the caller's, if it asked.
@@ -137,7 +167,7 @@ func (t *Tab) Flag(passages []string) {
 }
 
 // PlanContinue prepares to make the tab Active, at the origin where it is now and no other. It also returns the
-// rights that the lease will then have: Browse was given with other sites in mind, so a new site ends it.
+// rights that the lease will then have there: Browse and Edit were given for other sites, so a new site gets neither.
 func (t *Tab) PlanContinue() (Change, Rights, error) {
 	t.table.mu.Lock()
 	defer t.table.mu.Unlock()
@@ -153,7 +183,7 @@ func (t *Tab) PlanContinue() (Change, Rights, error) {
 		return Change{}, Rights{}, err
 	}
 	t.proposed = true
-	rights := l.rights()
+	rights := t.rights()
 	change := Change{
 		Summary: fmt.Sprintf("Let %s go on in the tab on %s", l.Caller.Name, driver.Site(origin)), Origin: origin, Widens: true, Scope: scope,
 		Details: []gate.Detail{{Label: "Why it stopped", Value: t.cause()}},
@@ -174,8 +204,9 @@ func (t *Tab) PlanContinue() (Change, Rights, error) {
 				return fmt.Errorf("%w: the tab or its lease changed meanwhile; ask again", gate.ErrVoid)
 			}
 			if !t.onGrantedSite() {
-				l.origins = append(slices.Clip(l.origins), origin)
-				l.browsing.Renew(l.ctx, errRightsChanged)
+				if err := l.setLevel(origin, rights.Level); err != nil {
+					return err
+				}
 			}
 			for _, passage := range t.passages {
 				l.cleared[passage] = true

@@ -12,12 +12,15 @@ import (
 func (t *Tab) Info() Info {
 	t.table.mu.Lock()
 	defer t.table.mu.Unlock()
-	l, rights := t.Lease, t.Lease.rights()
+	l, rights := t.Lease, t.rights()
 	info := Info{
 		ID: t.ID, Lease: l.ID, Route: l.Browser.Route(), OutOfReach: t.OutOfReach(), Origins: l.origins, Expires: l.expires,
 		Rights: rights, Interact: rights.Level >= AskEachStep, RoutineClicks: rights.Level >= Browse,
 		Tab: strconv.Itoa(t.number), Title: gate.Legible(t.title), Origin: gate.Legible(t.origin), State: t.state,
 		Note: gate.Legible(t.note()), Continue: gate.Legible(t.continueLabel()), Passage: gate.Legible(strings.Join(t.passages, " … ")),
+	}
+	for _, origin := range l.origins {
+		info.Levels = append(info.Levels, l.levelAt(origin))
 	}
 	if l.Caller != nil {
 		info.Caller, info.CallerName = l.Caller.ID, l.Caller.Name

@@ -43,10 +43,12 @@ type Info struct {
 	// OutOfReach is true for a tab that is not in the owner's browser: they can watch it, but not take it over.
 	OutOfReach bool `json:"outOfReach,omitempty"`
 	// Origin is where the tab is now; Origins are those granted.
-	Origin     string   `json:"origin"`
-	Origins    []string `json:"origins"`
-	Caller     string   `json:"caller,omitempty"`
-	CallerName string   `json:"callerName,omitempty"`
+	Origin  string   `json:"origin"`
+	Origins []string `json:"origins"`
+	// Levels has the level of each of Origins. Rights has that of the site that the tab is on.
+	Levels     []Level `json:"levels"`
+	Caller     string  `json:"caller,omitempty"`
+	CallerName string  `json:"callerName,omitempty"`
 	Rights
 	// Interact and RoutineClicks give the level as the options of "bridge attach" do.
 	Interact      bool  `json:"interact"`

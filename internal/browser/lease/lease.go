@@ -7,7 +7,6 @@ package lease
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 	"time"
 
@@ -24,10 +23,6 @@ var (
 	ErrDisconnected = errors.New("the browser's extension disconnected")
 )
 
-var errRightsChanged = errors.New("the owner changed this lease; try again")
-
-const browseGrantKind = "routine-clicks"
-
 // Lease is one caller's right to use some sites in one browser, for a time.
 type Lease struct {
 	ID      string
@@ -41,10 +36,9 @@ type Lease struct {
 
 	origins []string
 	expires time.Time
-	// given is what the owner last gave. Read it through rights.
-	given Rights
-	// browsing bounds the gate's grant for Browse.
-	browsing timing.Renewable
+	// sites has an entry for each of origins.
+	sites map[string]*site
+	logs  bool
 	// cleared holds the instruction-like passages that the owner has seen and let pass.
 	cleared map[string]bool
 	tabs    []*Tab
@@ -70,69 +64,15 @@ func (t *Table) newLease(access context.Context, browser driver.Browser, caller 
 	return l
 }
 
+// Context ends with the lease.
+func (l *Lease) Context() context.Context { return l.ctx }
+
 // End ends the lease at once, with all its tabs.
 func (l *Lease) End(cause error) { l.end(cause) }
 
 func (l *Lease) extend() {
 	settings, _ := l.table.settings.Load()
 	l.expires = time.Now().Add(settings.LeaseDuration)
-}
-
-// rights returns what the lease allows now. Browse is a grant at the gate, where the owner sees it among
-// the others, and can give or revoke it without the lease being told.
-func (l *Lease) rights() Rights {
-	rights := l.given
-	if l.Caller != nil && rights.Level > Read && rights.Level < Edit {
-		rights.Level = LevelOf(true, slices.ContainsFunc(l.table.gate.Grants(), l.IsBrowseGrant))
-	}
-	return rights
-}
-
-// LevelAt returns the level of one of the lease's sites, and Read for any other. It still answers after the lease has ended.
-func (l *Lease) LevelAt(origin string) Level {
-	l.table.mu.Lock()
-	defer l.table.mu.Unlock()
-	if !slices.Contains(l.origins, origin) {
-		return Read
-	}
-	return l.rights().Level
-}
-
-// raise adds to the rights.
-func (l *Lease) raise(more Rights) error {
-	had := l.rights()
-	l.given = had.With(more)
-	if l.Caller != nil && had.Level < Browse && more.Level >= Browse {
-		return l.table.gate.Grant(l.Caller, l.browseGrant())
-	}
-	return nil
-}
-
-// setRights replaces the rights, and voids what was asked or running under the old ones.
-func (l *Lease) setRights(rights Rights) error {
-	l.given = Rights{}
-	l.browsing.Renew(l.ctx, errRightsChanged)
-	for _, tab := range l.tabs {
-		tab.scope.Renew(tab.ctx, errRightsChanged)
-	}
-	return l.raise(rights)
-}
-
-func (l *Lease) browseGrant() gate.GrantSpec {
-	label := "Routine clicks in the tab on " + driver.Sites(l.origins) + ", until its lease ends"
-	return gate.GrantSpec{Kind: browseGrantKind, Scope: l.ID, Label: label, While: l.browsing.Context}
-}
-
-// BrowseGrant is the grant that raises the lease to Browse.
-func (l *Lease) BrowseGrant() gate.GrantSpec {
-	l.table.mu.Lock()
-	defer l.table.mu.Unlock()
-	return l.browseGrant()
-}
-
-// IsBrowseGrant reports whether a grant raises this lease to Browse.
-func (l *Lease) IsBrowseGrant(grant gate.Grant) bool {
-	return grant.Kind == browseGrantKind && grant.Scope == l.ID
 }
 
 func (l *Lease) record(action, summary string) {

@@ -84,16 +84,40 @@ func TestAHungBrowserDoesNotHoldUpAPause(t *testing.T) {
 func TestLevels(t *testing.T) {
 	run(t, "Browse is a grant that the owner can revoke and give", func(f *fixture) {
 		_, tab := f.grant(Rights{Level: Browse})
-		f.contains(f.gate.Grants()[0].Label, "Routine clicks", "shop.test")
+		f.contains(f.gate.Grants()[0].Label, "Browse", "shop.test")
 		_, err := f.gate.Revoke(f.gate.Grants()[0].ID)
 		f.must(err)
 		equal(f, "the level", f.use("").Level, AskEachStep)
 		f.do(tab, AllowLogs)
 		equal(f, "the rights", f.use("").Rights, Rights{AskEachStep, true})
-		f.must(f.gate.Grant(f.caller, tab.Lease.BrowseGrant()))
-		f.do(tab, AllowInteract)
+		f.must(f.gate.Grant(f.caller, *tab.Lease.BrowseOffers(shop)[0].Grant))
+		f.must(tab.Allow(shop, Rights{Level: AskEachStep}))
 		equal(f, "the level", f.use("").Level, Browse)
 		equal(f, "the number of grants", len(f.gate.Grants()), 1)
+	})
+	run(t, "each site has its own", func(f *fixture) {
+		page, tab := f.grant(Rights{Level: Edit})
+		page.Go(login)
+		f.do(tab, Continue)
+		equal(f, "the level on the new site", f.use("").Level, AskEachStep)
+		f.contains(tab.Info().Levels, "[Edit Ask each step]")
+		equal(f, "whether Edit covers the new site", tab.Lease.Browses(login)(f.gate.Grants()[0]), false)
+		equal(f, "whether Edit covers its own", tab.Lease.Browses(shop)(f.gate.Grants()[0]), true)
+		raise, lower := tab.PlanLevel(login, Browse), tab.PlanLevel(shop, Browse)
+		equal(f, "whether only raising widens", raise.Widens && !lower.Widens, true)
+		f.must(errors.Join(raise.Run(f.Context()), tab.PlanLevel(shop, Read).Run(f.Context())))
+		equal(f, "a lowering that has become a raise", lower.Run(f.Context()), errRightsChanged)
+		f.contains(tab.Info().Levels, "[Read Browse]")
+		equal(f, "the number of grants", len(f.gate.Grants()), 1)
+		f.contains(tab.PlanLevel("https://other.test", Edit).Run(f.Context()), "not one of the lease's sites")
+	})
+	run(t, "a release keeps the level for late writes, and a detach does not", func(f *fixture) {
+		_, released := f.grant(Rights{Level: Edit})
+		_, detached := f.grant(Rights{Level: Edit})
+		released.Remove(ErrReleased)
+		f.do(detached, Detach)
+		equal(f, "the level after a release", released.Lease.LevelAt(shop), Edit)
+		equal(f, "the level after a detach", detached.Lease.LevelAt(shop), AskEachStep)
 	})
 	run(t, "one lease's Browse does not reach another", func(f *fixture) {
 		f.grant(Rights{Level: Browse})
@@ -105,13 +129,13 @@ func TestLevels(t *testing.T) {
 		secondPage, second := f.popup(page, shop)
 		f.do(second, Continue)
 		held := f.use("")
-		f.do(tab, DenyInteract)
+		f.must(tab.PlanLevel(shop, Read).Run(f.Context()))
 		equal(f, "the cause", context.Cause(held.Scope), errRightsChanged)
 		equal(f, "the rights", f.use(held.Token).Rights, Rights{Logs: true})
 		f.do(tab, DenyLogs)
 		policy, _ := secondPage.Policy()
 		equal(f, "whether the driver allows more than reading", policy.Interact || policy.Logs, false)
-		f.do(tab, AllowInteract)
+		f.must(tab.PlanLevel(shop, AskEachStep).Run(f.Context()))
 		equal(f, "the level", f.use("").Level, AskEachStep)
 	})
 	run(t, "status names the level both ways", func(f *fixture) {
@@ -119,6 +143,7 @@ func TestLevels(t *testing.T) {
 			Read:        `"level":"read","logs":false,"interact":false,"routineClicks":false`,
 			AskEachStep: `"level":"ask-each-step","logs":false,"interact":true,"routineClicks":false`,
 			Browse:      `"level":"browse","logs":false,"interact":true,"routineClicks":true`,
+			Edit:        `"level":"edit","logs":false,"interact":true,"routineClicks":true`,
 		} {
 			_, tab := f.grant(Rights{Level: level})
 			encoded, err := json.Marshal(tab.Info())

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Level is how much an agent may do in a lease's tabs. Each level allows all that those below it do.
+// Level is how much an agent may do on one of a lease's sites. Each level allows all that those below it do.
 type Level int
 
 // The levels.
@@ -16,27 +16,23 @@ const (
 	Edit
 )
 
+// Levels lists the levels, lowest first.
+var Levels = []Level{Read, AskEachStep, Browse, Edit}
+
+// levelNames are stored in grants, so they never change.
 var levelNames = []string{Read: "read", AskEachStep: "ask-each-step", Browse: "browse", Edit: "edit"}
 
-var levelDescriptions = []string{
-	Read:        "",
-	AskEachStep: " Type and scroll. Each click asks you.",
-	Browse:      " Type, scroll and make routine clicks. Submitting, sending, paying and deleting still ask you.",
-	Edit:        " Click, type and make ordinary changes. Submitting, sending, paying and deleting still ask you.",
+var levelWords = []struct{ label, meaning string }{
+	Read:        {"Read", "Read the page, with secrets hidden."},
+	AskEachStep: {"Ask each step", "Read the page. Type and scroll. Each click asks you, and so does each key and address."},
+	Browse:      {"Browse", "Read, type, click and navigate. Each change to your data asks you, as do sending, paying and deleting."},
+	Edit:        {"Edit", "Read, type, click, navigate and make ordinary changes. Submitting, sending, paying and deleting still ask you."},
 }
 
-// LevelOf returns the level that the owner's options "interact" and "routine clicks" stand for.
-func LevelOf(interact, routineClicks bool) Level {
-	switch {
-	case routineClicks:
-		return Browse
-	case interact:
-		return AskEachStep
-	}
-	return Read
-}
+// String gives the level's name as the owner sees it.
+func (l Level) String() string { return levelWords[l].label }
 
-// MarshalText gives the level's name.
+// MarshalText gives the level's name for programs.
 func (l Level) MarshalText() ([]byte, error) { return []byte(levelNames[l]), nil }
 
 // UnmarshalText reads a level's name.
@@ -49,10 +45,10 @@ func (l *Level) UnmarshalText(name []byte) error {
 	return nil
 }
 
-// Rights are what a lease allows.
+// Rights are what a lease allows on one site.
 type Rights struct {
 	Level Level `json:"level"`
-	// Logs allows console and network inspection.
+	// Logs allows console and network inspection, on all of the lease's sites.
 	Logs bool `json:"logs"`
 }
 
@@ -63,7 +59,7 @@ func (r Rights) With(more Rights) Rights {
 
 // Describe says in plain words what a holder of these rights can do.
 func (r Rights) Describe() string {
-	text := "Read the page, with secrets hidden." + levelDescriptions[r.Level]
+	text := levelWords[r.Level].meaning
 	if r.Logs {
 		text += " Read its console and network log."
 	}

@@ -73,7 +73,7 @@ func (l *Lease) addTab(info driver.TabInfo) *Tab {
 		}()
 	})
 	context.AfterFunc(t.ctx, func() {
-		t.table.sweep()
+		t.table.Sweep()
 		t.table.changed()
 		if l.ctx.Err() == nil {
 			l.record("lease_end", "Tab "+t.ID+" left the lease: "+context.Cause(t.ctx).Error())
@@ -116,6 +116,7 @@ func (t *Tab) Remove(cause error) {
 
 func (t *Tab) remove(cause error) {
 	if !slices.ContainsFunc(t.Lease.tabs, func(other *Tab) bool { return other != t && other.granted > 0 && other.ctx.Err() == nil }) {
+		t.Lease.keepLevels()
 		t.Lease.end(cause)
 	}
 	t.end(cause)
@@ -168,7 +169,7 @@ func (t *Tab) policy() driver.Policy {
 	t.table.mu.Lock()
 	defer t.table.mu.Unlock()
 	l := t.Lease
-	policy := driver.Policy{LeaseID: l.ID, Origins: l.origins, Held: t.state != Active, Interact: l.given.Level > Read, Logs: l.given.Logs, Label: "Bridge: " + t.note()}
+	policy := driver.Policy{LeaseID: l.ID, Origins: l.origins, Held: t.state != Active, Interact: l.interacts(), Logs: l.logs, Label: "Bridge: " + t.note()}
 	if t.state == Active {
 		policy.Label = "Bridge: " + l.Caller.Name + " has this tab"
 	} else if t.outside() {
@@ -188,11 +189,18 @@ func (t *Tab) arrive(origin string) {
 	moved := t.origin != origin
 	t.origin = origin
 	left := !t.onGrantedSite() && t.fire(onLeave)
+	t.leaveIfBlocked()
 	t.table.mu.Unlock()
 	if left && t.ctx.Err() == nil {
 		go t.Lease.record("lease_end", "The tab left the granted origins for "+driver.Site(origin))
 	}
 	if moved || left {
 		t.table.changed()
+	}
+}
+
+func (t *Tab) leaveIfBlocked() {
+	if err := t.table.gate.CheckSite(t.origin); err != nil {
+		t.remove(err)
 	}
 }

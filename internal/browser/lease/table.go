@@ -89,9 +89,9 @@ func (t *Table) Grant(info driver.TabInfo, caller *gate.Caller, rights Rights, o
 	t.mu.Lock()
 	tab, err := t.claim(access, info, caller)
 	if err == nil {
-		tab.title, tab.origin, tab.Lease.origins = info.Title, info.Origin, origins
+		tab.title, tab.origin = info.Title, info.Origin
 		tab.Lease.extend()
-		err = tab.Lease.setRights(rights)
+		err = tab.Lease.setSites(origins, rights)
 		tab.fire(e)
 	}
 	t.mu.Unlock()
@@ -137,14 +137,17 @@ func (t *Tab) checkFree(caller *gate.Caller) error {
 // Reserve keeps an origin from every lease, and ends those that have it. This lasts, since a page outlives its server.
 func (t *Table) Reserve(origin string) {
 	t.reserved.Store(origin, true)
-	t.sweep()
+	t.Sweep()
 }
 
-// Leasable refuses if any of the origins is reserved.
+// Leasable refuses if any of the origins is reserved or blocked.
 func (t *Table) Leasable(origins ...string) error {
 	for _, origin := range origins {
 		if _, reserved := t.reserved.Load(origin); reserved {
 			return errReserved
+		}
+		if err := t.gate.CheckSite(origin); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -157,9 +160,12 @@ func (t *Table) live() (tabs []*Tab) {
 		if timing.Passed(l.expires) {
 			l.end(ErrExpired)
 		}
-		// An origin may have been granted before Bridge listened on it.
+		// An origin may have been granted before it was blocked, or before Bridge listened on it.
 		if err := t.Leasable(l.origins...); err != nil {
 			l.end(err)
+		}
+		for _, tab := range l.tabs {
+			tab.leaveIfBlocked()
 		}
 		l.tabs = slices.DeleteFunc(l.tabs, func(tab *Tab) bool {
 			cause := context.Cause(tab.ctx)
@@ -174,7 +180,8 @@ func (t *Table) live() (tabs []*Tab) {
 	return tabs
 }
 
-func (t *Table) sweep() {
+// Sweep ends the leases that may no longer stand, and forgets those that have ended.
+func (t *Table) Sweep() {
 	callers := t.gate.Callers()
 	t.mu.Lock()
 	defer t.mu.Unlock()
