@@ -27,7 +27,7 @@ func TestAPopupIsATabOfItsOpenersLease(t *testing.T) {
 		equal(f, "the rights", f.use("").Rights, Rights{Browse, true})
 		equal(f, "the first token's tab", f.use(first).Tab, opener)
 	})
-	run(t, "on another site it adds that site, and ends Browse", func(f *fixture) {
+	run(t, "on another site it adds that site, which does not get Browse", func(f *fixture) {
 		page, opener := f.grant(Rights{Level: Browse})
 		_, opened := f.popup(page, login)
 		f.contains(opened.Info().Continue, "Add login.test")
@@ -36,7 +36,8 @@ func TestAPopupIsATabOfItsOpenersLease(t *testing.T) {
 		f.contains(change.Details, "shop.test, login.test")
 		equal(f, "the promised level", rights.Level, AskEachStep)
 		f.must(change.Run(f.Context()))
-		equal(f, "the level", opener.Info().Level, AskEachStep)
+		equal(f, "the new site's level", opened.Info().Level, AskEachStep)
+		equal(f, "the first site's level", opener.Info().Level, Browse)
 		policy, _ := page.Policy()
 		f.contains(policy.Origins, shop, login)
 		equal(f, "the tab for the first site", f.table.Find(f.caller, shop), opener)
