@@ -31,7 +31,6 @@ export interface Events {
   "dialog": Dialog;
   "download": Download;
   "form": FormChange;
-  "request": HeldRequest;
   "requests": RequestCount;
   "write": Write;
   "write.gone": { id: string; };
@@ -93,7 +92,6 @@ export interface TabCommands {
   "input": { args: InputArgs; reply: unknown };
   "navigate": { args: URLArgs; reply: unknown };
   "dialog": { args: DialogAnswer; reply: unknown };
-  "request.answer": { args: RequestAnswer; reply: unknown };
   "chooser.intercept": { args: InterceptArgs; reply: unknown };
   "redact": { args: RedactArgs; reply: string };
   "logs": { args: unknown; reply: LogEntry[] };
@@ -108,7 +106,6 @@ export const effectsOfTabCommands: Record<string, boolean> = {
   "input": true,
   "navigate": true,
   "dialog": true,
-  "request.answer": false,
   "chooser.intercept": false,
   "redact": false,
   "logs": false,
@@ -231,14 +228,6 @@ export type EffectForm = {
   secrets: string[];
 };
 
-export type EffectRequest = {
-  method: string;
-  url: string;
-  operations: string[];
-  navigates: boolean;
-  granted: boolean;
-};
-
 export type Entries = {
   shapes: string;
   texts: string;
@@ -313,11 +302,6 @@ export type Header = {
   start: number;
   modal: number;
   cuts: string[];
-};
-
-export type HeldRequest = EffectRequest & {
-  id: string;
-  writes: boolean;
 };
 
 export type HelloArgs = {
@@ -505,11 +489,6 @@ export type Rect = {
 export type RedactArgs = {
   text: string;
   url: boolean;
-};
-
-export type RequestAnswer = {
-  id: string;
-  allow: boolean;
 };
 
 export type RequestCount = {

@@ -37,8 +37,10 @@ func (p *Power) interaction(held lease.Capability, plan *act.Plan) *gate.Request
 	if class == effect.None {
 		return request
 	}
-	request.Ask = &gate.Question{Warning: class.Warning(), Describe: plan.Describe, Picture: plan.Picture, Recheck: plan.Recheck}
-	if !class.Sensitive() {
+	request.Ask = &gate.Question{Describe: plan.Describe, Picture: plan.Picture, Recheck: plan.Recheck}
+	if plan.Sensitive() {
+		request.Ask.Warning = class.Warning()
+	} else {
 		request.Ask.CoveredBy = held.Lease.Browses(origin)
 		request.Ask.Offers = held.Lease.BrowseOffers(origin)
 	}

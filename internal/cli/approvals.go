@@ -29,7 +29,11 @@ func (a *app) approvals() *cobra.Command {
 				describePrompt(out, prompt, state.Host)
 			}
 			for _, denial := range state.Denials {
-				out.line("Denied to %s for another %s: %s", denial.CallerName, timeLeft(denial.Expires), denial.Summary)
+				lasts := "the rest of its lease"
+				if !denial.Expires.IsZero() {
+					lasts = "another " + timeLeft(denial.Expires)
+				}
+				out.line("Denied to %s for %s: %s", denial.CallerName, lasts, denial.Summary)
 				out.row("    bridge revoke "+denial.ID, "Let it ask again")
 			}
 		})

@@ -35,7 +35,9 @@ type Action struct {
 	Schema *jsonschema.Schema
 	// Unlisted marks an action that only a route of the HTTP API calls. It is no MCP tool.
 	Unlisted bool
-	plan     func(context.Context, *Caller, json.RawMessage) (*Request, error)
+	// outlastsCaller is that of a submitted request.
+	outlastsCaller bool
+	plan           func(context.Context, *Caller, json.RawMessage) (*Request, error)
 }
 
 // Request is one call of an action, frozen: what its prompt shows is what Run does.
@@ -48,6 +50,8 @@ type Request struct {
 	Scope context.Context
 	// OutlastsPause is set for work that its power suspends during a pause. A pause interrupts any other.
 	OutlastsPause bool
+	// OutlastsCaller is set for a submitted request that still asks once its caller has gone or was revoked.
+	OutlastsCaller bool
 	// Ask is the question for the owner. Nil means that the action's scope check was consent enough.
 	Ask *Question
 	// Run does the work, at most once. An error that wraps ErrUnknown says that it may have happened.
@@ -68,6 +72,8 @@ type Question struct {
 	CoveredBy func(Grant) bool
 	// AsksAgain says that a denial is not remembered: the same request prompts again at once.
 	AsksAgain bool
+	// DeniedWhile, if set, is how long a denial stands, in place of DenialLasts.
+	DeniedWhile context.Context
 	// Until, if set, withdraws the question when it ends.
 	Until context.Context
 	// Describe adds details that cost something to get. It runs only if the owner is asked,

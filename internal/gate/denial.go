@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -24,12 +25,14 @@ const (
 // Denial is a request that the owner denied, and that its caller cannot ask about again until it expires.
 type Denial struct {
 	// ID is that of the prompt that was denied.
-	ID         string    `json:"id"`
-	CallerName string    `json:"callerName"`
-	Summary    string    `json:"summary"`
-	Expires    time.Time `json:"expires"`
-	key        requestKey
-	answer     Answer
+	ID         string `json:"id"`
+	CallerName string `json:"callerName"`
+	Summary    string `json:"summary"`
+	// Expires is zero for a denial that lasts as long as a lease.
+	Expires time.Time `json:"expires,omitzero"`
+	while   context.Context
+	key     requestKey
+	answer  Answer
 }
 
 // requestKey is equal for requests that are the same to the owner. The zero key is never remembered.
@@ -55,10 +58,15 @@ func (g *Gate) remember(w *waiting, answer Answer) {
 	}
 	denial := Denial{
 		ID: w.prompt.ID, CallerName: w.prompt.CallerName, Summary: w.prompt.Summary,
-		Expires: time.Now().Add(DenialLasts), key: w.key, answer: answer,
+		while: w.deniedWhile, key: w.key, answer: answer,
+	}
+	if denial.while != nil {
+		context.AfterFunc(denial.while, g.changed)
+	} else {
+		denial.Expires = time.Now().Add(DenialLasts)
+		time.AfterFunc(DenialLasts, g.changed)
 	}
 	g.denials = append(g.liveDenials(), denial)
-	time.AfterFunc(DenialLasts, g.changed)
 	g.inbox = slices.DeleteFunc(g.inbox, func(other *waiting) bool {
 		if other.key != w.key {
 			return false
@@ -75,8 +83,15 @@ func (d Denial) repeated() Answer {
 	return answer
 }
 
+func (d Denial) lapsed() bool {
+	if d.while != nil {
+		return d.while.Err() != nil
+	}
+	return timing.Passed(d.Expires)
+}
+
 func (g *Gate) liveDenials() []Denial {
-	g.denials = slices.DeleteFunc(g.denials, func(d Denial) bool { return timing.Passed(d.Expires) })
+	g.denials = slices.DeleteFunc(g.denials, Denial.lapsed)
 	return g.denials
 }
 
@@ -126,7 +141,7 @@ func (g *Gate) TakeBack(id string) (summary string, found bool) {
 // refusal is the error of a denied request. The reason is its detail, so the record gets only the masked one.
 func (a Answer) refusal() error {
 	err := ErrDenied
-	if a.repeats != nil {
+	if a.repeats != nil && a.repeats.while == nil {
 		left := (time.Until(a.repeats.Expires) + time.Second - 1).Truncate(time.Second)
 		err = Mark(fmt.Errorf("the owner denied this same request, so they will not be asked about it for another %s; "+
 			"do not repeat it unless they take the denial back in Bridge", left), ErrDenied)

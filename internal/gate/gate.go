@@ -95,7 +95,7 @@ func (g *Gate) Call(ctx context.Context, caller *Caller, name string, input json
 func (g *Gate) Submit(ctx context.Context, caller *Caller, name string, request *Request) (Result, error) {
 	request.OutlastsPause = true
 	frozen := func(context.Context, *Caller, json.RawMessage) (*Request, error) { return request, nil }
-	_, result, err := g.call(ctx, caller, Action{Name: name, plan: frozen}, nil)
+	_, result, err := g.call(ctx, caller, Action{Name: name, outlastsCaller: request.OutlastsCaller, plan: frozen}, nil)
 	return result, forCaller(err)
 }
 
@@ -119,9 +119,11 @@ func (g *Gate) decideAndRun(ctx context.Context, action Action, input json.RawMe
 	if err != nil {
 		return Result{}, err
 	}
-	access, err := g.Access(caller)
-	if err != nil {
-		return Result{}, err
+	var access context.Context
+	if !action.outlastsCaller {
+		if access, err = g.Access(caller); err != nil {
+			return Result{}, err
+		}
 	}
 	if _, err := g.settings.Load(); err != nil {
 		return Result{}, err
@@ -238,7 +240,7 @@ func (g *Gate) consult(ctx context.Context, asker CallerInfo, holder string, que
 	}
 	ctx, stop := timing.Within(ctx, question.Until)
 	defer stop()
-	answer, err := g.ask(ctx, prompt, key, covering)
+	answer, err := g.ask(ctx, prompt, key, question.DeniedWhile, covering)
 	if err == nil || errors.Is(err, ErrDenied) {
 		entry.Consent = answer.verdict() + answer.recordedReason()
 	}

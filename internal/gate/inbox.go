@@ -22,6 +22,8 @@ var ErrNotWaiting = errors.New("no such request is waiting")
 type waiting struct {
 	prompt Prompt
 	key    requestKey
+	// deniedWhile is that of the question.
+	deniedWhile context.Context
 	// open ends as soon as the prompt can no longer be answered.
 	open   context.Context
 	close  context.CancelCauseFunc
@@ -75,7 +77,7 @@ func (g *Gate) Answer(id string, answer Answer) error {
 
 // ask puts a prompt in the inbox and waits. The error is nil only if the owner allowed it,
 // or has meanwhile made the grant that covering, which may be nil, finds.
-func (g *Gate) ask(ctx context.Context, prompt Prompt, key requestKey, covering func() *Grant) (Answer, error) {
+func (g *Gate) ask(ctx context.Context, prompt Prompt, key requestKey, deniedWhile context.Context, covering func() *Grant) (Answer, error) {
 	settings, err := g.settings.Load()
 	if err != nil {
 		return Answer{}, err
@@ -84,14 +86,14 @@ func (g *Gate) ask(ctx context.Context, prompt Prompt, key requestKey, covering 
 	defer closePrompt(nil)
 	prompt.ID, prompt.Created = newID(), time.Now()
 	prompt.Expires = prompt.Created.Add(settings.ApprovalTimeout)
-	w := &waiting{prompt: prompt, key: key, open: ctx, close: closePrompt, answer: make(chan Answer, 1), granted: make(chan struct{}, 1)}
+	w := &waiting{prompt: prompt, key: key, deniedWhile: deniedWhile, open: ctx, close: closePrompt, answer: make(chan Answer, 1), granted: make(chan struct{}, 1)}
 	if err := g.post(w); err != nil {
 		return Answer{}, err
 	}
 	defer g.removePrompt(w)
 	timing.AtDeadline(ctx, func() time.Time { return prompt.Expires }, func() { closePrompt(ErrSilence) })
-	report(ctx, Progress{Waiting: prompt.Summary, Prompt: &prompt})
-	defer report(ctx, Progress{})
+	Report(ctx, Progress{Waiting: prompt.Summary, Prompt: &prompt})
+	defer Report(ctx, Progress{})
 	// A grant may have come while the prompt was being made.
 	w.lookAtGrants()
 	for {

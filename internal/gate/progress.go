@@ -28,7 +28,8 @@ func OnWaiting(ctx context.Context, report func(Prompt)) context.Context {
 	})
 }
 
-func report(ctx context.Context, progress Progress) {
+// Report tells the caller behind ctx how its call stands. A power uses it to pass on the news of a request that it submitted.
+func Report(ctx context.Context, progress Progress) {
 	if report, ok := ctx.Value(progressKey{}).(func(Progress)); ok {
 		report(progress)
 	}

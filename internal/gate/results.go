@@ -69,7 +69,7 @@ func (g *Gate) issueTicket(ctx context.Context, o outcome) {
 	ticket := rand.Text()
 	g.tickets.Store(ticket, o)
 	time.AfterFunc(keepTicketsFor, func() { g.tickets.Delete(ticket) })
-	report(ctx, Progress{Ticket: ticket})
+	Report(ctx, Progress{Ticket: ticket})
 }
 
 func (g *Gate) planCollect(_ context.Context, caller *Caller, in CollectInput) (*Request, error) {

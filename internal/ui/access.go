@@ -38,7 +38,11 @@ func openAccess(_ context.Context, a *app) screen {
 			}
 		}
 		for _, denial := range state.Denials {
-			denied = append(denied, revocable{denial.ID, denial.Summary, denial.CallerName + "  ·  refused without a prompt until " + when(denial.Expires)})
+			until := "its lease ends"
+			if !denial.Expires.IsZero() {
+				until = when(denial.Expires)
+			}
+			denied = append(denied, revocable{denial.ID, denial.Summary, denial.CallerName + "  ·  refused without a prompt until " + until})
 		}
 		callers.Follow(connected, func() fyne.CanvasObject {
 			if len(connected) > 0 {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/guard"
 	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
 	"bridge/internal/timing"
@@ -31,14 +32,12 @@ type tabState struct {
 	// requested is true if the current action started a request, of which open are still running.
 	requested bool
 	open      int
-	// writes counts its requests that are not GETs, and judged those of them that were allowed or stopped.
-	writes, judged int
-	unapproved     *unapproved
-	// stoppedBefore has, by action key, the riskiest request that was stopped. unreported is one that no reply has mentioned yet.
-	stoppedBefore map[string]stoppedRequest
-	unreported    *stoppedRequest
-	form          formChange
-	downloading   int
+	// writes counts its requests that are not GETs, and counts the times that any of these numbers changed.
+	writes, counts int
+	// running is the action whose call is under way, if any.
+	running     *guard.Action
+	form        formChange
+	downloading int
 	// notes wait for the next reply.
 	notes []string
 }
@@ -47,22 +46,24 @@ type tabState struct {
 type activity struct {
 	mu sync.Mutex
 	tabState
+	guard   *guard.Guard
 	changed timing.Signal
 	// noDialog ends when a dialog opens.
 	noDialog    context.Context
 	endNoDialog context.CancelCauseFunc
 }
 
-func watchActivity(ctx context.Context, tab driver.Tab) *activity {
-	a := &activity{}
-	a.navigations, a.stoppedBefore = map[int]navigation{}, map[string]stoppedRequest{}
+func watchActivity(ctx context.Context, tab driver.Tab, writes *guard.Guard) *activity {
+	a := &activity{guard: writes}
+	a.navigations = map[int]navigation{}
 	a.noDialog, a.endNoDialog = context.WithCancelCause(context.Background())
 	follow(ctx, tab, a, protocol.OnLoading, a.onLoading)
 	follow(ctx, tab, a, protocol.OnDialog, a.onDialog)
 	follow(ctx, tab, a, protocol.OnDownload, a.onDownload)
-	follow(ctx, tab, a, protocol.OnRequests, func(e protocol.RequestCount) { a.requested, a.open, a.writes = true, e.Open, e.Writes })
+	follow(ctx, tab, a, protocol.OnRequests, func(e protocol.RequestCount) {
+		a.requested, a.open, a.writes, a.counts = true, e.Open, e.Writes, a.counts+1
+	})
 	follow(ctx, tab, a, protocol.OnForm, a.onForm)
-	a.judgeRequests(ctx, tab)
 	follow(ctx, tab, a, protocol.OnPopup, func(protocol.Popup) {
 		a.note("The page opened a new tab, which is outside this lease; call browser_open to ask the owner for it.")
 	})
@@ -125,7 +126,7 @@ func (d *tabState) note(text string) {
 func (a *activity) begin() int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.requested, a.open, a.writes, a.judged = false, 0, 0, 0
+	a.requested, a.open, a.writes = false, 0, 0
 	return a.serial
 }
 
@@ -136,19 +137,22 @@ func (a *activity) check(holds func(*tabState) bool) bool {
 	return holds(&a.tabState)
 }
 
-// await reports whether a condition came to hold. It gives up at the limit, or when a dialog opens.
+// await reports whether a condition came to hold. It gives up at the limit, when a dialog opens,
+// or when the owner is asked about a write of the running action.
 func (a *activity) await(ctx context.Context, limit time.Duration, holds func(*tabState) bool) bool {
 	timeout := time.NewTimer(limit)
 	defer timeout.Stop()
 	for {
+		judged := a.guard.Changed()
 		a.mu.Lock()
-		held, blocked, changed := holds(&a.tabState), a.dialog.Open, a.changed.Next()
+		held, blocked, changed := holds(&a.tabState), a.dialog.Open || a.running.Asking(), a.changed.Next()
 		a.mu.Unlock()
 		if held || blocked {
 			return held
 		}
 		select {
 		case <-changed:
+		case <-judged:
 		case <-timeout.C:
 			return false
 		case <-ctx.Done():
@@ -160,8 +164,8 @@ func (a *activity) await(ctx context.Context, limit time.Duration, holds func(*t
 func (a *activity) takeNotes() []string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.noteStopped()
-	notes := a.notes
+	a.noteForm()
+	notes := append(a.notes, a.guard.TakeNews()...)
 	a.notes = nil
 	return notes
 }

@@ -107,5 +107,5 @@ func (p *Page) PlanDialog(accept bool, text string) (*Plan, error) {
 		top := &target{label: "the dialog", frames: []int{driver.TopFrame}}
 		return r.checkOutcome(ctx, top, since, false, p.fetchOutcome(ctx, top, nil))
 	}
-	return &Plan{page: p, actions: p.activity.reclassify(act)}, nil
+	return &Plan{page: p, actions: []*action{act}}, nil
 }

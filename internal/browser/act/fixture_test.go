@@ -15,6 +15,7 @@ import (
 	"bridge/internal/browser/act"
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/driver/drivertest"
+	"bridge/internal/browser/guard"
 	"bridge/internal/browser/snapshot"
 	"bridge/internal/gate"
 )
@@ -121,7 +122,7 @@ func newFixture(t *testing.T) *fixture {
 		}
 		return 1, nil
 	})
-	f.page = act.NewPage(t.Context(), f.Tab)
+	f.page = act.NewPage(t.Context(), f.Tab, guard.New(t.Context(), f.Tab, guard.Terms{}))
 	_, err := f.page.Snapshot(t.Context(), snapshot.Options{})
 	f.ok(err)
 	return f

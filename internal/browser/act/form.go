@@ -58,10 +58,11 @@ func (p *Page) commitBefore(ctx context.Context, next *action) bool {
 	if next.target.frame() == edit.target.frame() {
 		args.Next = next.target.locator
 	}
-	// Committing is part of the typing, so its requests have the same limits.
-	p.activity.guardRequests(edit, false)
+	// Committing is part of the typing, so its writes are the typing's.
+	r := &run{page: p, thorough: true}
+	err := r.guarded(ctx, edit, func(ctx context.Context) error { return runOp(ctx, r, edit.target, protocol.Commit, args, nil) })
 	// Any other failure leaves the form as it is, and that is what the owner is then shown.
-	if err := runOp(ctx, &run{page: p, thorough: true}, edit.target, protocol.Commit, args, nil); errors.Is(err, errNotKept) {
+	if errors.Is(err, errNotKept) {
 		p.activity.update(func() { p.activity.note(fmt.Sprintf("Once the field lost the focus, %v.", err)) })
 	}
 	return true
@@ -96,10 +97,13 @@ func (a *activity) onForm(e protocol.FormChange) {
 	a.form.what, a.form.at, a.form.stopped = what, time.Now(), a.form.stopped || e.Kind == "stopped"
 }
 
-// stops reports whether a request must be stopped, since it may carry the changed form.
-func (c *formChange) stops(writes bool) bool {
-	carries := writes && time.Since(c.at) < sendingLimit
-	c.stopped, c.wrote = c.stopped || carries, c.wrote || writes && !carries
+// carriesChangedForm reports whether a write that is about to leave must be stopped, since it may carry the changed form.
+func (a *activity) carriesChangedForm() (carries bool) {
+	a.update(func() {
+		c := &a.form
+		carries = time.Since(c.at) < sendingLimit
+		c.stopped, c.wrote = c.stopped || carries, c.wrote || !carries
+	})
 	return carries
 }
 

@@ -26,7 +26,7 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{page: p, origin: origin, actions: p.activity.reclassify(&action{
+	return &Plan{page: p, origin: origin, actions: []*action{{
 		summary: "Go to " + strconv.Quote(clip.Ellipsis(cmp.Or(pathOf.FindStringSubmatch(shown)[1], "/"), longestName)), result: "Navigated.", effect: effect.OfAddress(address), quiet: true,
 		details: []gate.Detail{{Label: "Address", Value: shown}},
 		do: func(ctx context.Context, r *run, _ *target) error {
@@ -36,7 +36,7 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 			}
 			return r.awaitLoad(ctx, driver.TopFrame, since, true)
 		},
-	})}, nil
+	}}}, nil
 }
 
 // runCommand runs a command that has an effect.

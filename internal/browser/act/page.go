@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/guard"
 	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
 	"bridge/internal/gate"
@@ -36,9 +37,9 @@ type Page struct {
 	editing *action
 }
 
-// NewPage follows a tab until ctx ends.
-func NewPage(ctx context.Context, tab driver.Tab) *Page {
-	activity := watchActivity(ctx, tab)
+// NewPage follows a tab until ctx ends. It tells the guard of the tab's writes about each action.
+func NewPage(ctx context.Context, tab driver.Tab, writes *guard.Guard) *Page {
+	activity := watchActivity(ctx, tab, writes)
 	return &Page{
 		tab: interruptible{tab, activity}, direct: tab, activity: activity,
 		lock: make(chan struct{}, 1), view: &snapshot.View{},

@@ -55,7 +55,7 @@ func (p *Page) planSteps(ctx context.Context, steps []Step) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.actions = p.activity.reclassify(slices.Concat(actions...)...)
+	plan.actions = slices.Concat(actions...)
 	if first := plan.actions[0].target; first != nil && first.armed {
 		plan.armedIn = p.calls
 	}
@@ -76,6 +76,14 @@ func concurrently(count int, call func(i int) error) error {
 
 // Effect is the riskiest effect among the plan's actions.
 func (p *Plan) Effect() effect.Class { return p.riskiest().effect }
+
+// Sensitive reports whether the owner must be asked at every level. Where writes cannot be held,
+// that goes for any control that is not known to be harmless.
+func (p *Plan) Sensitive() bool {
+	return slices.ContainsFunc(p.actions, func(act *action) bool {
+		return act.effect.Sensitive() || act.effect > effect.Routine && (act.target == nil || !act.target.facts.Holding)
+	})
+}
 
 func (p *Plan) riskiest() *action {
 	riskiest := p.actions[0]

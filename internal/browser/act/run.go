@@ -31,8 +31,10 @@ type run struct {
 	// reading is what changed, if it came with the last input. It is outdated if there was waiting after.
 	reading  *snapshot.Reading
 	outdated bool
-	lines    []string
-	notes    []string
+	// refused is true once a write of the current action was not let go.
+	refused bool
+	lines   []string
+	notes   []string
 }
 
 func (r *run) note(text string) {
@@ -48,7 +50,7 @@ func (p *Plan) Run(ctx context.Context, asked bool) (Report, error) {
 		repeat := p.signature != "" && p.signature == p.page.lastSensitive
 		for i, act := range p.actions {
 			r.maySubmit, r.thorough = asked && act.effect > effect.None, act.effect.Sensitive()
-			r.asShown = asked && act.sendsForm()
+			r.asShown, act.approved = asked && act.sendsForm(), asked
 			r.final, r.outdated = i == len(p.actions)-1, false
 			if err := p.runAction(ctx, r, i); err != nil {
 				if len(p.actions) > 1 {
@@ -58,6 +60,10 @@ func (p *Plan) Run(ctx context.Context, asked bool) (Report, error) {
 			}
 			r.armed = false
 			r.lines = append(r.lines, act.result)
+			if r.refused && !r.final {
+				r.note(fmt.Sprintf("%d of %d steps were done. The others were not, since a write was not sent.", i+1, len(p.actions)))
+				break
+			}
 		}
 		if p.signature != "" {
 			p.page.lastSensitive = p.signature
@@ -81,12 +87,8 @@ func (p *Plan) runAction(ctx context.Context, r *run, i int) error {
 			return err
 		}
 	}
-	p.page.activity.guardRequests(act, r.maySubmit)
 	p.page.noteEditing(act)
-	if err := act.do(ctx, r, act.target); err != nil || act.passive {
-		return err
-	}
-	if err := p.page.activity.checkRequests(ctx); err != nil {
+	if err := r.guarded(ctx, act, func(ctx context.Context) error { return act.do(ctx, r, act.target) }); err != nil || act.passive {
 		return err
 	}
 	return p.page.activity.checkForm()

@@ -95,6 +95,7 @@ func (r *run) followUp(ctx context.Context, t *target, since int, seen protocol.
 	if !seen.Leaving && !activity.check(navigating) && (!seen.Changed || r.thorough) {
 		r.outdated = true
 		// The effect may be on its way: in the next frame, or in the answer to a request.
+		activity.await(ctx, judgingLimit, func(d *tabState) bool { return d.requested || !d.running.Writes().Requested })
 		for range 2 {
 			requested := activity.check(func(d *tabState) bool { return d.requested })
 			activity.await(ctx, requestLimit, func(d *tabState) bool { return d.open == 0 || navigating(d) })
@@ -152,7 +153,7 @@ func (r *run) awaitLoad(ctx context.Context, frame, since int, expected bool) er
 		}
 	}
 	if !activity.await(ctx, loadLimit, reached(func() bool { return load.parsed })) {
-		if ctx.Err() == nil && activity.untilDialog().Err() == nil {
+		if ctx.Err() == nil && activity.check(func(d *tabState) bool { return !d.dialog.Open && !d.running.Asking() }) {
 			r.note("The page is still loading; call browser_wait.")
 		}
 		return interruption(ctx)
@@ -161,7 +162,7 @@ func (r *run) awaitLoad(ctx context.Context, frame, since int, expected bool) er
 	activity.await(ctx, finishLimit, reached(func() bool { return load.complete }))
 	activity.await(ctx, finishLimit, func(d *tabState) bool { return d.open == 0 })
 	// A download or an empty answer aborts the navigation, and the page stays.
-	if load.failure != "" && load.failure != "net::ERR_ABORTED" {
+	if load.failure != "" && load.failure != "net::ERR_ABORTED" && !activity.check(func(d *tabState) bool { return d.running.Writes().Refused }) {
 		return unknown(fmt.Errorf("the next page failed to load (%s)", load.failure))
 	}
 	return nil

@@ -37,8 +37,10 @@ type action struct {
 	details []gate.Detail
 	// quiet marks an action that often leaves the page as it was, so the reply does not warn of that.
 	quiet bool
-	// passive marks an action that only looks, so that no request is attributed to it.
-	passive bool
+	// passive marks an action that only looks, and inert one of which the page learns nothing.
+	passive, inert bool
+	// approved is true if the owner was asked about it.
+	approved bool
 	// sendsAsIs marks an action that may send the form around its target without editing it.
 	setsValue, pressesKey, sendsAsIs bool
 	// editsValue marks a key that is meant to change the value of its field.

@@ -47,7 +47,7 @@ func (p planner) wait(_ context.Context, step Step) (*action, error) {
 		return nil, errors.New("a wait step needs the text to wait for")
 	}
 	return &action{
-		summary: "Wait for some text", result: "The text is there.", quiet: true, passive: true,
+		summary: "Wait for some text", result: "The text is there.", quiet: true, passive: true, inert: true,
 		do: func(ctx context.Context, _ *run, _ *target) error {
 			return p.page.awaitText(ctx, Condition{Text: step.Text})
 		},
@@ -80,7 +80,8 @@ func (r *run) awaitChange(ctx context.Context, condition Condition) (Report, err
 	var reading snapshot.Reading
 	met, err := r.page.until(ctx, condition.limit(), func() (met bool, err error) {
 		reading, err = r.page.view.Changes(ctx, r.page.tab)
-		return reading.Text != "" || len(reading.Instructions) > 0 || r.page.activity.check(func(d *tabState) bool { return len(d.notes) > 0 || d.unreported != nil || d.form.stopped }), err
+		return reading.Text != "" || len(reading.Instructions) > 0 ||
+			r.page.activity.check(func(d *tabState) bool { return len(d.notes) > 0 || d.form.stopped }) || r.page.activity.guard.HasNews(), err
 	})
 	account := "The page changed."
 	if !met {

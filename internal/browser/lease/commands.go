@@ -141,6 +141,7 @@ func (t *Tab) TakeOver(reason string) error {
 func (t *Tab) takeOver(reason string) {
 	if t.fire(onTakeOver) {
 		t.reason = reason
+		t.unguardLater()
 		t.countIntervention()
 	}
 }

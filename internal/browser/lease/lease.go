@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/guard"
 	"bridge/internal/gate"
 	"bridge/internal/timing"
 )
@@ -41,6 +42,7 @@ type Lease struct {
 	logs  bool
 	// cleared holds the instruction-like passages that the owner has seen and let pass.
 	cleared map[string]bool
+	blocked guard.Blocked
 	tabs    []*Tab
 	added   int
 }

@@ -9,6 +9,7 @@ import (
 
 	"bridge/internal/browser/act"
 	"bridge/internal/browser/driver"
+	"bridge/internal/browser/guard"
 	"bridge/internal/browser/protocol"
 	"bridge/internal/timing"
 )
@@ -29,8 +30,9 @@ type Tab struct {
 	number int
 	ctx    context.Context
 	end    context.CancelCauseFunc
-	// applying keeps the driver's policies in the order in which they were set.
-	applying sync.Mutex
+	// applying keeps the driver's policies in the order in which they were set, also from one lease to the next.
+	applying *sync.Mutex
+	guard    *guard.Guard
 
 	title, origin string
 	state         State
@@ -51,12 +53,13 @@ type Tab struct {
 
 // addTab takes hold of a tab and follows its events.
 func (l *Lease) addTab(info driver.TabInfo) *Tab {
-	t := &Tab{ID: l.ID, Lease: l, Handle: l.Browser.Hold(info.ID), table: l.table, number: info.ID, title: info.Title, origin: info.Origin, state: created}
+	t := &Tab{ID: l.ID, Lease: l, Handle: l.Browser.Hold(info.ID), table: l.table, applying: &sync.Mutex{}, number: info.ID, title: info.Title, origin: info.Origin, state: created}
 	if l.added++; l.added > 1 {
 		t.ID = fmt.Sprintf("%s.%d", l.ID, l.added)
 	}
 	t.ctx, t.end = context.WithCancelCause(l.ctx)
-	t.Page = act.NewPage(t.ctx, t.Handle)
+	release := t.startGuard()
+	t.Page = act.NewPage(t.ctx, t.Handle, t.guard)
 	l.tabs = append(l.tabs, t)
 
 	protocol.OnMoved.Listen(t.ctx, t.Handle, func(e struct{ Origin string }) { t.arrive(e.Origin) })
@@ -78,9 +81,7 @@ func (l *Lease) addTab(info driver.TabInfo) *Tab {
 		if l.ctx.Err() == nil {
 			l.record("lease_end", "Tab "+t.ID+" left the lease: "+context.Cause(t.ctx).Error())
 		}
-		t.applying.Lock()
-		defer t.applying.Unlock()
-		t.Handle.Release()
+		release()
 	})
 	return t
 }
@@ -169,7 +170,7 @@ func (t *Tab) policy() driver.Policy {
 	t.table.mu.Lock()
 	defer t.table.mu.Unlock()
 	l := t.Lease
-	policy := driver.Policy{LeaseID: l.ID, Origins: l.origins, Held: t.state != Active, Interact: l.interacts(), Logs: l.logs, Label: "Bridge: " + t.note()}
+	policy := driver.Policy{LeaseID: l.ID, Origins: l.origins, Held: t.state != Active, Interact: l.interacts(), Guarded: t.needsGuard(), Logs: l.logs, Label: "Bridge: " + t.note()}
 	if t.state == Active {
 		policy.Label = "Bridge: " + l.Caller.Name + " has this tab"
 	} else if t.outside() {

@@ -30,6 +30,8 @@ type Table struct {
 	changed  func()
 	// reserved holds the origins of Bridge's own pages.
 	reserved sync.Map
+	// guarded has, by browserTab, the Tab that last took it. Its guard may outlast its lease.
+	guarded sync.Map
 
 	mu           sync.Mutex
 	made, grants int

@@ -19,7 +19,6 @@ var (
 	Input            = tabCommand[InputArgs, None]("input", hasEffect)
 	Navigate         = tabCommand[URLArgs, None]("navigate", hasEffect)
 	AnswerDialog     = tabCommand[DialogAnswer, None]("dialog", hasEffect)
-	AnswerRequest    = tabCommand[RequestAnswer, None]("request.answer", noEffect)
 	InterceptChooser = tabCommand[InterceptArgs, None]("chooser.intercept", noEffect)
 	Redact           = tabCommand[RedactArgs, string]("redact", noEffect)
 	Logs             = tabCommand[None, []LogEntry]("logs", noEffect)
@@ -87,12 +86,6 @@ type InputEvent struct {
 type DialogAnswer struct {
 	Accept bool   `json:"accept"`
 	Text   string `json:"text"`
-}
-
-// RequestAnswer lets a HeldRequest go, or stops it.
-type RequestAnswer struct {
-	ID    string `json:"id"`
-	Allow bool   `json:"allow"`
 }
 
 // InterceptArgs starts or ends the interception of file choosers.

@@ -1,10 +1,6 @@
 package protocol
 
-import (
-	"encoding/json"
-
-	"bridge/internal/browser/effect"
-)
+import "encoding/json"
 
 // The events of a leased tab.
 var (
@@ -17,7 +13,6 @@ var (
 	OnDialog    = event[Dialog]("dialog")
 	OnDownload  = event[Download]("download")
 	OnForm      = event[FormChange]("form")
-	OnRequest   = event[HeldRequest]("request")
 	OnRequests  = event[RequestCount]("requests")
 )
 
@@ -57,13 +52,6 @@ type Download struct {
 type FormChange struct {
 	Kind string `enum:"changed,stopped,undone"`
 	What string
-}
-
-// HeldRequest is a request that waits for AnswerRequest.
-type HeldRequest struct {
-	effect.Request
-	ID     string
-	Writes bool
 }
 
 // RequestCount counts the latest action's requests: those still running, and all that are not GETs.

@@ -86,7 +86,7 @@ const (
 
 type actionKey struct{}
 
-// WithAction marks the commands called under ctx as parts of an action. Ids count up from 1 in each tab.
+// WithAction marks the commands called under ctx as parts of an action. Ids are positive, and never used twice.
 func WithAction(ctx context.Context, id int) context.Context {
 	return context.WithValue(ctx, actionKey{}, id)
 }
