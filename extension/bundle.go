@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -21,17 +22,29 @@ func (v Variant) bundle() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var entries []api.EntryPoint
+	var entries, inPage []api.EntryPoint
 	for _, main := range mains {
-		entries = append(entries, api.EntryPoint{InputPath: main, OutputPath: path.Base(path.Dir(main))})
+		entry := api.EntryPoint{InputPath: main, OutputPath: path.Base(path.Dir(main))}
+		if entry.OutputPath == "wrap" {
+			inPage = append(inPage, entry)
+		} else {
+			entries = append(entries, entry)
+		}
 	}
-	return v.build(entries)
+	output, err := v.build(entries)
+	if err != nil {
+		return nil, err
+	}
+	// A page's own world has no extension API for a shim to stand on.
+	unshimmed, err := Variant{}.build(inPage)
+	maps.Copy(output, unshimmed)
+	return output, err
 }
 
 // Hosted returns a script that runs the extension's worker in an ordinary page, over the DevTools protocol.
 var Hosted = sync.OnceValues(func() (string, error) {
 	var entries []api.EntryPoint
-	for name, source := range map[string]string{"host": "cdp/host", "shim": "cdp/shim", "unseal": "cdp/unseal", "page": "page/main", "encoder": "encoder/main"} {
+	for name, source := range map[string]string{"host": "cdp/host", "shim": "cdp/shim", "unseal": "cdp/unseal", "page": "page/main", "wrap": "wrap/main", "encoder": "encoder/main"} {
 		entries = append(entries, api.EntryPoint{InputPath: "src/" + source + ".ts", OutputPath: name})
 	}
 	output, err := Variant{}.build(entries)

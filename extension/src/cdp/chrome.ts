@@ -77,10 +77,10 @@ const api = {
         ?.details(),
   },
   scripting: {
-    async executeScript({ target }: { target: { tabId: number; documentIds: string[] } }) {
+    async executeScript({ target, world }: { target: { tabId: number; documentIds: string[] }; world?: string }) {
       const frame = framesOf(target.tabId).find(({ documentId }) => target.documentIds.includes(documentId));
       if (!frame) throw new Error("it was replaced");
-      await frame.inject();
+      await (world === "MAIN" ? frame.wrap() : frame.inject());
     },
   },
   debugger: {
@@ -93,6 +93,7 @@ const api = {
     async detach({ tabId }: { tabId: number }) {
       const { session, inner } = tabOf(tabId);
       session.send("Page.stopScreencast").catch(ignore);
+      session.send("Network.setBypassServiceWorker", { bypass: false }).catch(ignore);
       for (const each of [session, ...inner.values()]) each.send("Fetch.disable").catch(ignore);
     },
     async sendCommand({ tabId, sessionId }: { tabId: number; sessionId?: string }, method: string, params: object) {

@@ -2,7 +2,7 @@
 import { ignore } from "../wait";
 import { navigationEvents, onConnect } from "./events";
 import type { Session } from "./protocol";
-import { World } from "./world";
+import { ownDocumentOf, World } from "./world";
 
 export interface FrameInfo {
   id: string;
@@ -66,6 +66,20 @@ export class Frame {
     if (this.outcome === "nothing") this.report("onErrorOccurred", "net::ERR_ABORTED");
     else if (this.outcome === "moved") this.report("onReferenceFragmentUpdated");
     else if (!this.errorOccurred) this.report("onCompleted");
+  }
+
+  /** Runs the wrappers in the page's own world. */
+  async wrap(): Promise<void> {
+    const { session } = this;
+    if (this.parentFrameId < 0) {
+      await session.send("Runtime.evaluate", { expression: BRIDGE_SCRIPTS.wrap });
+      return;
+    }
+    const objectId = await ownDocumentOf(session, this.id);
+    await session.send("Runtime.callFunctionOn", {
+      objectId,
+      functionDeclaration: `function () {\n${BRIDGE_SCRIPTS.wrap}}`,
+    });
   }
 
   /** Starts the page script, and offers the worker its port. */

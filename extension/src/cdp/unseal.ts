@@ -1,20 +1,10 @@
 // Runs in a page's own world before its scripts. Only an extension can look into a closed shadow root, so
 // each is made open, and goes on looking closed to the page.
+import { patch } from "../patch";
 
 const sealed = new WeakSet<ShadowRoot>();
-const { apply } = Reflect;
 
-/** Puts a proxy in place of a method or getter, which keeps its name and its native look. */
-function wrap(owner: object, name: string, around: (call: (args: unknown[]) => unknown, args: unknown[]) => unknown) {
-  const property = Object.getOwnPropertyDescriptor(owner, name);
-  if (!property) return;
-  const proxy = new Proxy(property.get ?? property.value, {
-    apply: (original, self, args) => around((given) => apply(original, self, given), args),
-  });
-  Object.defineProperty(owner, name, { ...property, [property.get ? "get" : "value"]: proxy });
-}
-
-wrap(Element.prototype, "attachShadow", (call, args) => {
+patch(Element.prototype, "attachShadow", (call, args) => {
   const init = args[0] as ShadowRootInit | undefined;
   if (init?.mode !== "closed") return call(args);
   // A root that the markup declared can be taken over only in its own mode.
@@ -27,7 +17,7 @@ wrap(Element.prototype, "attachShadow", (call, args) => {
   }
 });
 
-wrap(Element.prototype, "shadowRoot", (call) => {
+patch(Element.prototype, "shadowRoot", (call) => {
   const root = call([]) as ShadowRoot;
   return sealed.has(root) ? null : root;
 });
@@ -39,9 +29,7 @@ for (const [owner, name] of [
   [ShadowRoot.prototype, "setHTMLUnsafe"],
   [Document, "parseHTMLUnsafe"],
 ] as const) {
-  wrap(owner, name, (call, [html, ...rest]) =>
+  patch(owner, name, (call, [html, ...rest]) =>
     call([typeof html === "string" ? html.replace(DECLARED_CLOSED, "$1open") : html, ...rest]),
   );
 }
-
-export {};

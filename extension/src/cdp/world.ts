@@ -23,6 +23,23 @@ function closedRootsIn(node: DomNode): number[] {
   return node.shadowRootType === "closed" ? [node.backendNodeId, ...inside] : inside;
 }
 
+/** The id of a frame's document as an object of the page's own world. */
+export async function ownDocumentOf(session: Session, frameId: string): Promise<string> {
+  const world = await session.send<{ executionContextId: number }>("Page.createIsolatedWorld", {
+    frameId,
+    worldName: WORLD,
+  });
+  const { result } = await session.send<Evaluated<never>>("Runtime.evaluate", {
+    expression: "document",
+    contextId: world.executionContextId,
+  });
+  const { node } = await session.send<{ node: DomNode }>("DOM.describeNode", { objectId: result.objectId });
+  const { object } = await session.send<{ object: { objectId: string } }>("DOM.resolveNode", {
+    backendNodeId: node.backendNodeId,
+  });
+  return object.objectId;
+}
+
 export class World {
   private readonly id = crypto.randomUUID();
   readonly port = newPort(

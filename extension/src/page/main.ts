@@ -8,20 +8,23 @@ import { pixelOps } from "./pixels/tracker";
 import { readOps } from "./read/ops";
 import { begin, end, lifetime, type Ops } from "./runtime";
 import { secretOps, startSecrets } from "./secrets";
+import { endWrites, startWrites, writeOps } from "./writes";
 
 /** It arrives once the worker has checked this document's origin. Nothing is read before it. */
-function start(args: Parameters<typeof startSecrets>[0]): void {
+function start(args: Parameters<typeof startSecrets>[0] & Parameters<typeof startWrites>[0]): void {
   startSecrets(args);
+  startWrites(args);
   watchForPerson();
 }
 
-const ops: Ops = { ...frameOps, ...actOps, ...readOps, ...secretOps, ...pixelOps, start };
+const ops: Ops = { ...frameOps, ...actOps, ...readOps, ...secretOps, ...pixelOps, ...writeOps, start };
 
 const port = chrome.runtime.connect({ name: "page" });
 const channel = new Channel(port, (op, args) => invoke(ops, op, args));
 begin(channel);
 
-function stop(): void {
+function stop(leaving: boolean): void {
+  endWrites(leaving);
   channel.close(new Refusal("released", "the tab was released"));
   port.disconnect();
   end();
@@ -31,8 +34,8 @@ function stop(): void {
 const wakeWorker = async () => chrome.runtime.sendMessage("wake");
 
 port.onDisconnect.addListener(() => {
-  stop();
+  stop(false);
   wakeWorker().catch(ignore);
 });
 // A page that goes into the back/forward cache loses its port without being told.
-addEventListener("pagehide", (event) => event.isTrusted && stop(), { signal: lifetime });
+addEventListener("pagehide", (event) => event.isTrusted && stop(true), { signal: lifetime });

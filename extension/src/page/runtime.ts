@@ -29,6 +29,6 @@ export function notify(event: string, body?: unknown): void {
 }
 
 /** Asks the driver, and waits for its answer. */
-export async function request(event: string, body?: unknown): Promise<void> {
-  await driver?.call(event, body);
+export async function request(event: string, body?: unknown): Promise<unknown> {
+  return driver?.call(event, body);
 }

@@ -49,7 +49,8 @@ function obstacle(state: PopupState, origin: string | undefined): Obstacle | und
   if (state.link !== "up") return brokenLinks[state.link];
   if (state.paused)
     return ["Bridge is paused", "No agent can see or do anything. Choose Resume in Bridge’s tray menu."];
-  if (state.blocked) return ["This site is blocked", "No agent can be given it. You can unblock it in Bridge, under Access."];
+  if (state.blocked)
+    return ["This site is blocked", "No agent can be given it. You can unblock it in Bridge, under Access."];
   if (!origin && !state.lease) return ["This tab cannot be attached", "Switch to a tab that shows a web page."];
   return undefined;
 }

@@ -2,7 +2,6 @@
 
 import { lookUp, Refusal } from "../channel";
 import { effectsOfPageOps, type Keystroke, type PressArgs } from "../protocol.gen";
-import { interceptRequests } from "./interceptor";
 import { originOf } from "./origins";
 import { countRequests } from "./requests";
 import { noteWritten, scrub, scrubUrl } from "./secrets";
@@ -29,7 +28,6 @@ export const actionCommands = {
     if (lookUp(effectsOfPageOps, op)) {
       const { key, text } = args as Partial<PressArgs>;
       await noteKeys(session, [key ?? { text }]);
-      await interceptRequests(session);
       countRequests(session);
     }
     return session.frames.call(frame, op, args);
@@ -45,9 +43,10 @@ export const actionCommands = {
     const pressed = events.filter(({ params }) => params.type !== "keyUp").map(({ params }) => params as Key);
     await noteKeys(session, text ? [{ text }] : pressed);
     await needDebugger(session);
-    await interceptRequests(session);
     countRequests(session);
-    await Promise.all(events.map(({ method, params }) => session.debugger.send(method, params)));
+    session.guard.inputs++;
+    const sent = events.map(({ method, params }) => session.debugger.send(method, params));
+    await Promise.all(sent).finally(() => session.guard.inputs--);
   },
 
   async navigate(session, { url }) {

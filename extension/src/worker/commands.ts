@@ -12,7 +12,7 @@ import {
 import { actionCommands } from "./actions";
 import { browserCommands } from "./browser";
 import { chooserCommands } from "./choosers";
-import { interceptorCommands } from "./interceptor";
+import { guardCommands } from "./guard";
 import type { Emit } from "./leases";
 import { logCommands } from "./logs";
 import { once } from "./once";
@@ -24,7 +24,7 @@ import { type Session, sessions } from "./session";
 /** Commands for one leased tab. */
 const tabCommands = {
   ...actionCommands,
-  ...interceptorCommands,
+  ...guardCommands,
   ...chooserCommands,
   ...logCommands,
   ...mirrorCommands,
@@ -44,21 +44,34 @@ function hasEffect(method: string, { args }: TabCall): boolean {
   return (method === "page" ? effectsOfPageOps[(args as PageCall).op] : EFFECTS[method]) === true;
 }
 
-function run(method: string, body: TabCall, emit: Emit): unknown {
+async function act(method: string, session: Session, { action, args = {} }: TabCall): Promise<unknown> {
+  if (action) {
+    if (method === "input") await session.debugger.attach();
+    const raised = session.guard.raise(action);
+    // A page that shows a dialog hears nothing until it is answered.
+    if (method !== "dialog") await raised;
+    session.assertUsable();
+  }
+  return invoke(tabCommands, method, session, args);
+}
+
+async function run(method: string, body: TabCall, emit: Emit): Promise<unknown> {
   if (Object.hasOwn(browserCommands, method)) return invoke(browserCommands, method, emit, body);
   // An unknown command is refused as that, whatever its lease.
   lookUp(tabCommands, method);
   const session = sessions.get(body.tab);
   if (session?.lease !== body.lease || !session) throw new Refusal("released", "the tab has no such lease; attach it");
+  // A tab that is only guarded still takes verdicts.
+  if (Object.hasOwn(guardCommands, method)) return invoke(guardCommands, method, session, body.args);
   session.assertUsable();
   const lacking = BRIDGE_BROWSER && NEEDS_DEBUGGER[method];
   if (lacking) throw new Refusal("unsupported", `${BRIDGE_BROWSER} does not let Bridge ${lacking[0]}; ${lacking[1]}`);
   if (!method.startsWith("mirror.")) yieldToCommand(session);
-  return Promise.resolve(invoke(tabCommands, method, session, body.args ?? {})).then((result) => {
-    // The tab may have been taken over, or left its origins, while the command ran.
-    if (!hasEffect(method, body)) session.assertUsable();
-    return result;
-  });
+  if (hasEffect(method, body)) return act(method, session, body);
+  const result = await invoke(tabCommands, method, session, body.args ?? {});
+  // The tab may have been taken over, or left its origins, while the command ran.
+  session.assertUsable();
+  return result;
 }
 
 export function dispatch(method: string, body: unknown, id: string | undefined, emit: Emit): unknown {

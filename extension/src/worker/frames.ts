@@ -18,9 +18,12 @@ interface Document {
 interface Script {
   documentId: string;
   connected: PromiseWithResolvers<chrome.runtime.Port>;
+  dropped: PromiseWithResolvers<void>;
   ready: Promise<Channel>;
   port?: chrome.runtime.Port;
   channel?: Channel;
+  /** Settles once the wrappers are in the page's own world. */
+  wrapped?: Promise<unknown>;
 }
 
 const unloaded = () => new Refusal("unloaded", "the page changed while Bridge was using it; take a new snapshot");
@@ -45,6 +48,24 @@ export class Frames {
     return [...this.scripts].filter(([, script]) => script.channel).map(([id]) => id);
   }
 
+  /** Calls an operation in every running script, ahead of whatever is sent next. */
+  tellAll(op: string, args: unknown): Promise<unknown> {
+    return Promise.allSettled([...this.scripts.values()].map(({ channel }) => channel?.call(op, args)));
+  }
+
+  /** Wraps the documents whose script started before the lease could act. */
+  wrapAll(): void {
+    for (const script of this.scripts.values()) if (script.channel) this.wrap(script);
+  }
+
+  private wrap(script: Script): void {
+    if (!this.session.guard.active) return;
+    const target = { tabId: this.session.tabId, documentIds: [script.documentId] };
+    script.wrapped ??= chrome.scripting
+      .executeScript({ target, files: ["wrap.js"], world: "MAIN", injectImmediately: true })
+      .catch(ignore);
+  }
+
   /** Starts the script in every granted frame that lacks it. */
   async injectAll(): Promise<void> {
     const documents = (await chrome.webNavigation.getAllFrames({ tabId: this.session.tabId })) ?? [];
@@ -62,6 +83,7 @@ export class Frames {
     const script: Script = {
       documentId: document.documentId,
       connected: Promise.withResolvers(),
+      dropped: Promise.withResolvers(),
       ready: Promise.resolve().then(() => this.launch(document, script)),
     };
     this.scripts.set(document.frameId, script);
@@ -104,6 +126,7 @@ export class Frames {
   private async launch({ frameId, parentFrameId, documentId }: Document, script: Script): Promise<Channel> {
     const parent = frameId === TOP_FRAME ? undefined : await this.channel(parentFrameId);
     const target = { tabId: this.session.tabId, documentIds: [documentId] };
+    this.wrap(script);
     const injected = chrome.scripting.executeScript({ target, files: ["page.js"], injectImmediately: true }).then(
       () => script.connected.promise,
       (error: Error) => Promise.reject(new Refusal("unloaded", `Bridge cannot reach this page: ${error.message}`)),
@@ -114,14 +137,16 @@ export class Frames {
     if (!this.session.grants(origin)) throw withheld();
     if (this.scripts.get(frameId) !== script) throw unloaded();
 
-    const channel = new Channel(port, (event, body) => this.session.handlePageEvent(event, body));
+    const channel = new Channel(port, (event, body) => this.session.handlePageEvent(event, body, documentId));
     script.channel = channel;
     port.onDisconnect.addListener(() => {
       void chrome.runtime.lastError;
       this.drop(frameId, script);
     });
-    const { known } = this.session;
-    await channel.call("start", { secrets: known.list(), written: known.guesses });
+    const { known, guard } = this.session;
+    this.wrap(script);
+    await channel.call("start", { secrets: known.list(), written: known.guesses, guard: guard.state });
+    await Promise.race([script.wrapped, script.dropped.promise]);
     if (parent) {
       const token = crypto.randomUUID();
       await parent.call("frame.expect", { token, frame: frameId, origin });
@@ -134,8 +159,10 @@ export class Frames {
   private drop(frameId: number, script: Script): void {
     // An injection into a document that has gone into the back/forward cache never settles.
     script.connected.reject(unloaded());
+    script.dropped.resolve();
     script.port?.disconnect();
     script.channel?.close(unloaded());
+    this.session.handlePageEvent("unloaded", {}, script.documentId);
     if (this.scripts.get(frameId) !== script) return;
     this.scripts.delete(frameId);
     for (const other of this.scripts.values()) other.channel?.notify("frame.unlink", { frame: frameId });

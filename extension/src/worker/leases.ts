@@ -6,7 +6,7 @@ import { ignore } from "../wait";
 import { watchChoosers } from "./choosers";
 import { watchDialogs } from "./dialogs";
 import { expectDownloads } from "./downloads";
-import { interceptRequests } from "./interceptor";
+import { NO_ACTION } from "./guard";
 import { syncLogs } from "./logs";
 import { originOf } from "./origins";
 import { watchRequests } from "./requests";
@@ -18,7 +18,7 @@ export type Emit = (notice: Notice) => void;
 
 export function showBadge(tabId: number): void {
   const policy = sessions.get(tabId)?.policy;
-  const leased = !!policy?.origins.length;
+  const leased = !!policy?.origins.length && policy.label !== "";
   const text = policy?.held ? "II" : "AI";
   chrome.action.setBadgeText({ tabId, text: leased ? text : "" }).catch(ignore);
   chrome.action.setTitle({ tabId, title: leased ? policy.label : "Bridge" }).catch(ignore);
@@ -51,14 +51,17 @@ export async function lease(tabId: number, id: string, policy: DriverPolicy, emi
   if (!session.grants(origin)) revokeAccess(session);
   showBadge(tabId);
   if (!session.usable) {
-    await session.debugger.detach();
+    session.guard.sync();
+    if (!session.guard.active) await session.debugger.detach();
     return { origin };
   }
   // The browser's memory saver may have unloaded the tab.
   if (tab.discarded) await chrome.tabs.reload(tabId);
   await session.debugger.attach();
   syncLogs(session);
-  void interceptRequests(session);
+  session.guard.sync();
+  // The last lease's actions may still set off writes.
+  if (session !== known && policy.guarded) void session.guard.raise(NO_ACTION);
   // A page that is busy or shows a dialog gets its script when it can.
   session.frames.injectAll().catch(ignore);
   return { origin };
@@ -71,24 +74,29 @@ export function revokeAccess(session: Session): void {
   void session.debugger.detach();
 }
 
-export async function release(tabId: number, id: string): Promise<void> {
+/** `lost` means that the service did not ask for it, so the page goes on failing writes for a while. */
+export async function release(tabId: number, id: string, lost = false): Promise<void> {
   const session = sessions.get(tabId);
   if (session?.lease !== id) return;
+  if (lost) session.guard.lose();
+  session.policy = { ...session.policy, held: true, guarded: false };
+  session.guard.lower();
   const detached = session.end();
   showBadge(tabId);
   await detached;
 }
 
 export function releaseAll(): void {
-  for (const session of sessions.values()) void release(session.tabId, session.lease);
+  for (const session of sessions.values()) void release(session.tabId, session.lease, true);
 }
 
 /** Removes the badges and debugger attachments of a worker that was stopped mid-lease. */
 export async function clearLeftovers(): Promise<void> {
   const tabs = await chrome.tabs.query({});
   const clear = async ({ id: tabId }: chrome.tabs.Tab) => {
-    if (tabId === undefined || !(await chrome.action.getBadgeText({ tabId }))) return;
-    showBadge(tabId);
+    if (tabId === undefined) return;
+    if (await chrome.action.getBadgeText({ tabId })) showBadge(tabId);
+    // A tab that was only guarded has no badge.
     await chrome.debugger.detach({ tabId });
   };
   await Promise.allSettled(tabs.map(clear));

@@ -20,6 +20,7 @@ chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) => {
 chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
   const session = sessions.get(tabId ?? -1);
   session?.debugger.detached("the browser withdrew it, as it does while a password manager's menu is open");
+  session?.guard.lose();
   // The person pressed Cancel on the browser's debugging bar.
   if (session && reason === "canceled_by_user") {
     session.policy.held = true;

@@ -5,6 +5,7 @@ import type { DriverPolicy, Events, TabCommands } from "../protocol.gen";
 import { KnownValues } from "../redact/known";
 import { Debugger } from "./debugger";
 import { Frames } from "./frames";
+import { Guard } from "./guard";
 
 /** A part of the table of commands for a leased tab. */
 export type Commands = Partial<Handlers<TabCommands, [Session]>>;
@@ -15,10 +16,11 @@ export const sessions = new Map<number, Session>();
 export class Session {
   readonly frames: Frames;
   readonly debugger: Debugger;
+  readonly guard: Guard;
   /** The secret values seen under the lease. Its tabs share one set. */
   readonly known: KnownValues;
   private ended = false;
-  private readonly listeners = new Map<string, (body: never) => unknown>();
+  private readonly listeners = new Map<string, (body: never, document: string) => unknown>();
 
   constructor(
     readonly tabId: number,
@@ -31,6 +33,7 @@ export class Session {
     this.known = this.tabsOfLease()[0]?.known ?? new KnownValues();
     this.frames = new Frames(this);
     this.debugger = new Debugger(tabId);
+    this.guard = new Guard(this);
     this.onPage("frames.link", () => this.frames.injectAll());
   }
 
@@ -51,13 +54,13 @@ export class Session {
     if (!this.usable) throw new Refusal("released", "the tab is not under this lease any more");
   }
 
-  /** Handles what a page script sends with `notify` or `request`. */
-  onPage<T>(event: string, listener: (body: T) => unknown): void {
+  /** Handles what a page script sends with `notify` or `request`, and "unloaded" when the script has gone. */
+  onPage<T>(event: string, listener: (body: T, document: string) => unknown): void {
     this.listeners.set(event, listener);
   }
 
-  handlePageEvent(event: string, body: unknown): unknown {
-    return this.listeners.get(event)?.(body as never);
+  handlePageEvent(event: string, body: unknown, document: string): unknown {
+    return this.listeners.get(event)?.(body as never, document);
   }
 
   /** Lets go of the tab. Access stops before this returns; the promise is only for the debugger. */

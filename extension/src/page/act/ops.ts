@@ -9,6 +9,7 @@ import { FRAMES } from "../frames";
 import { isDisabled } from "../read/describe";
 import { changeCount, nextChange } from "../read/mutations";
 import type { PageHandlers } from "../runtime";
+import { canHoldWrites } from "../writes";
 import { contextOf, shownAround } from "./context";
 import {
   chooseOptions,
@@ -128,7 +129,11 @@ export const actOps = {
   async aim(args) {
     const aimed = await aim(args);
     const armed = !!args.arm && armWhileAiming(args, aimed);
-    return { facts: factsOf(aimed.element, aimed.hit), spot: spotOf(aimed.found), armed };
+    return {
+      facts: { ...factsOf(aimed.element, aimed.hit), holding: canHoldWrites() },
+      spot: spotOf(aimed.found),
+      armed,
+    };
   },
   context(args) {
     // The owner is about to be asked, and may use the page meanwhile.

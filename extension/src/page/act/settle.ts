@@ -3,6 +3,7 @@ import type { Outcome, SettleArgs } from "../../protocol.gen";
 import { nextTask, within } from "../../wait";
 import { changeCount, nextChange } from "../read/mutations";
 import { readOps } from "../read/ops";
+import { writesTold } from "../writes";
 import { complaintOf } from "./edit";
 import { type ActionGuard, latestGuard } from "./guard";
 import { followValue } from "./kept";
@@ -34,6 +35,7 @@ export async function settle({ number, since, read }: SettleArgs): Promise<Outco
   const edited = verify && deferredWork && guard.delivered && !keyDriven;
   if (edited) await deferredWork();
   guard.end();
+  await writesTold();
   const { delivered, blocked, held, leaving, changed } = guard;
   const outcome: Outcome = {
     watched: true,
