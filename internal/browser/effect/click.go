@@ -1,22 +1,21 @@
 package effect
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 )
 
-// A link with more words than this is a headline, not a command.
-const longestCommand = 5
-
 var (
-	choiceRoles = []string{"checkbox", "radio", "switch", "option", "menuitemcheckbox", "menuitemradio", "treeitem", "slider"}
-	viewRoles   = []string{"tab", "textbox", "searchbox", "combobox", "listbox", "spinbutton"}
+	viewRoles = []string{"tab", "textbox", "searchbox", "combobox", "listbox", "spinbutton"}
+	// The name of an item is the user's data, and no command.
+	itemRoles = []string{"row", "cell", "gridcell", "treeitem", "listitem", "article"}
 	// These attributes make a framework send a request that changes something.
-	remoteHints = regexp.MustCompile(`data-(turbo-)?(confirm|method (?i:post|put|patch))|hx-(post|put|patch|confirm)|\b(danger|destructive)\b`)
-	pagingNames = regexp.MustCompile(`^(\d{1,4}|[+‹›«»<>])$`)
+	remoteHints = regexp.MustCompile(`data-(turbo-)?(confirm|method)|hx-(post|put|patch|delete|confirm)`)
+	deleteHints = regexp.MustCompile(`data-(turbo-)?method (?i:delete)|hx-delete`)
+	pagingNames = regexp.MustCompile(`^(\d{1,4}|[‹›«»<>])$`)
+	crosses     = regexp.MustCompile(`^[×✕✖✗╳❌xX]\x{fe0f}?$`)
 )
 
 // OfClick classes a click on a control.
@@ -29,103 +28,112 @@ func OfClick(c Control) Class {
 		return ofSubmit(c)
 	case c.Type == "file":
 		return Upload
-	case c.Type == "reset":
-		return Delete
 	case c.Edit != "" || c.Tag == "select" || slices.Contains(viewRoles, c.Role) && c.Href == "":
 		return Routine
 	case c.Form != nil && (c.Type == "checkbox" || c.Type == "radio"):
 		// Nothing happens until its form is submitted.
 		return Routine
 	}
-	if named := ofWording(c); named != None {
-		return named
-	}
-	if remoteHints.MatchString(c.Hints) {
+	opensMenu := c.Popup == "true" || c.Popup == "menu" || c.Popup == "listbox"
+	switch named := commandOf(c); {
+	case named != None && opensMenu:
 		return Unclassed
-	}
-	if c.IsLink() {
+	case named != None:
+		return named
+	case remoteHints.MatchString(c.Hints) || c.Type == "reset":
+		return Unclassed
+	case c.IsLink():
 		return OfAddress(c.Href)
-	}
-	choice := slices.Contains(choiceRoles, c.Role) || c.Type == "checkbox" || c.Type == "radio"
-	discloses := c.Tag == "summary" || c.Expanded != "" || c.Popup != "" && c.Popup != "false"
-	if choice || discloses || dismisses(c.Name) {
+	case dismisses(c.Name) || opensMenu || c.Tag == "summary" || c.Expanded != "":
+		return Routine
+	case confirms(c.Name) || c.Alert:
+		// Such a button takes its meaning from the dialog's question.
+		return max(Unclassed, inText(c.Dialog))
+	case pagingNames.MatchString(c.Name) || viewing().matches(fold(c.Name), strings.HasPrefix):
 		return Routine
 	}
-	// In a dialog, a plain word such as "Go" takes its meaning from the question.
-	if asked := inText(c.Dialog); asked > Submit {
-		return asked
+	return Unclassed
+}
+
+// commandOf returns the sensitive effect that a control's name or icon commands, or None.
+func commandOf(c Control) Class {
+	if deleteHints.MatchString(c.Hints) {
+		return Delete
 	}
-	if c.Alert || !understood(c) {
-		return Unclassed
+	class := None
+	if c.IsLink() {
+		_, class = inAddress(c.Href)
 	}
-	return Routine
+	names := []string{c.InnerName, c.Name}
+	if slices.Contains(itemRoles, c.Role) {
+		names = names[:1]
+	}
+	for _, name := range names {
+		if !c.IsLink() {
+			class = max(class, buttonCommandIn(name))
+		} else if len(strings.Fields(quotation.ReplaceAllString(name, ""))) <= longestCommand {
+			class = max(class, commandIn(name))
+		}
+	}
+	// A cross closes things far more often than it deletes them, whatever its code calls it.
+	if name := strings.TrimSpace(c.Name + c.InnerName); !strings.ContainsFunc(name, unicode.IsLetter) && !crosses.MatchString(name) {
+		class = max(class, icons().class(foldCode(c.Hints), strings.Contains))
+	}
+	return class
 }
 
 // ofSubmit classes the submission of a control's form.
 func ofSubmit(c Control) Class {
-	class := max(Submit, ofWording(c))
-	if c.Form != nil {
-		class = max(class, inLabel(c.Form.Button), inAddress(c.Form.Action), inCode(c.Form.Method))
-		for _, secret := range c.Form.Secrets {
-			if secret == "password" || secret == "one-time code" {
-				class = max(class, Credential)
-			} else if strings.Contains(secret, "card") || secret == "bank account" || secret == "security code" {
-				class = Pay
-			}
+	class := Submit
+	// A field's label says what goes into it, and not what its form does.
+	if c.Edit == "" && c.Tag != "select" && c.Type != "checkbox" && c.Type != "radio" {
+		class = max(class, commandOf(c))
+	}
+	if c.Form == nil {
+		return class
+	}
+	named, _ := inAddress(c.Form.Action)
+	class = max(class, buttonCommandIn(c.Form.Button), OfOperation(c.Form.Method))
+	for _, secret := range c.Form.Secrets {
+		if secret == "password" || secret == "one-time code" {
+			class = max(class, Credential)
+		} else if strings.Contains(secret, "card") || secret == "bank account" || secret == "security code" {
+			class = Pay
 		}
 	}
-	if class == Submit && !dismisses(c.Name) {
-		return max(class, inText(c.Dialog))
+	if class = max(class, named); class > Submit {
+		return class
 	}
-	return class
+	if isSearch(c) {
+		return Search
+	}
+	if dismisses(c.Name) {
+		return Submit
+	}
+	return max(Submit, inText(c.Dialog))
 }
 
-func ofWording(c Control) Class {
-	name := strings.TrimSpace(c.Name + " " + c.InnerName)
-	link, words := c.IsLink(), len(strings.Fields(name))
-	switch {
-	case !strings.ContainsFunc(name, unicode.IsLetter):
-		return max(inLabel(name), inLabel(splitCode(c.Hints)), inAddress(c.Href))
-	case link && words > longestCommand:
-		return max(inCode(c.Hints), inAddress(c.Href))
-	case link && words > 1 && inLabel(name) != Delete:
-		// "Order history" and "Release notes" are places.
-		return max(inText(name), inCode(c.Hints), inAddress(c.Href))
+// isSearch reports whether a control's form is a plain search: it loads an address, and it or its button says that it searches.
+func isSearch(c Control) bool {
+	if c.Form.Method != "get" || len(c.Form.Secrets) > 0 {
+		return false
 	}
-	class := max(inLabel(name), inCode(c.Hints), inAddress(c.Href))
-	if class == Submit {
-		return max(class, inText(c.Dialog))
-	}
-	return class
-}
-
-// understood reports whether a name that holds no known effect word can be taken as harmless.
-// That needs either English, whose effect words Bridge knows well, or a word known to be harmless.
-func understood(c Control) bool {
-	name := strings.TrimSpace(cmp.Or(c.Name, c.InnerName))
-	if pagingNames.MatchString(name) || harmless(name) {
+	button := fold(c.Form.Button)
+	if searching().matches(button, strings.HasPrefix) || searching().matches(button, strings.HasSuffix) && !strings.Contains(button, " save ") {
 		return true
 	}
-	foreign := strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
-	language, _, _ := strings.Cut(strings.ToLower(c.Lang), "-")
-	return len(latinLetters.FindString(name)) > 0 && !foreign && (language == "" || language == "en")
+	// A button with a name of its own may do something else with what was found.
+	plain := !strings.ContainsFunc(button, unicode.IsLetter) || confirms(c.Form.Button) || isWhole(button, "submit") || isWhole(button, "find")
+	return plain && (isSearchField(c) || strings.Contains(foldCode(c.Form.Hints), "search") || c.Submits && strings.Contains(foldCode(c.Hints), "search"))
 }
 
-// One letter, such as an "x", is an icon.
-var latinLetters = regexp.MustCompile(`[A-Za-z]{2}`)
+func isSearchField(c Control) bool {
+	return c.Type == "search" || c.Role == "searchbox" || c.Edit == "line" && searching().matches(fold(c.Name), strings.Contains)
+}
 
 // IsLink reports whether a control leads to an address, and is not a button in a link's clothes.
 func (c Control) IsLink() bool {
 	return c.Href != "" && !strings.HasPrefix(c.Href, "javascript:") && !strings.HasSuffix(c.Href, "#") && !strings.HasSuffix(c.Href, "#!")
-}
-
-// OfAddress classes a visit to an address.
-func OfAddress(address string) Class {
-	if scheme, _, _ := strings.Cut(address, ":"); !slices.Contains([]string{"http", "https", "blob", "data"}, strings.ToLower(scheme)) {
-		// The browser hands it to another program.
-		return Unclassed
-	}
-	return max(Routine, inAddress(address))
 }
 
 // OfOption classes choosing an option. Choosing only sets a value, unless the list is really a menu of commands.
@@ -133,7 +141,7 @@ func OfOption(list Control, option string) Class {
 	if list.Scripted {
 		return ofSubmit(list)
 	}
-	if list.Form == nil && inCode(option) == Delete {
+	if list.Form == nil && commandIn(option) == Delete {
 		return Delete
 	}
 	return None

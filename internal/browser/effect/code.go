@@ -1,7 +1,9 @@
 package effect
 
 import (
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +15,10 @@ var (
 	commandRoutes = compileOnce(commandRouteWords)
 	tokenName     = regexp.MustCompile(`(?i)[cx]srf|nonce|authenticity|forgery|verification_?token|(form|request|security)_?token|^_token$|^sess_?key$`)
 )
+
+var camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
+
+func foldCode(code string) string { return fold(camelHump.ReplaceAllString(code, "$1 $2")) }
 
 // Words splits a name in code, such as "deleteItem" or "mark-as-read", into lower-case words.
 func Words(code string) []string { return strings.Fields(foldCode(code)) }
@@ -28,7 +34,7 @@ func OfOperation(name string) Class {
 	}
 	class := operations().class(words, strings.Contains)
 	// Routes in other languages are caught by their gravest verbs.
-	if named := verbs().class(words, strings.Contains); named == Delete || named == Pay {
+	if named := foreignVerbs().class(words, strings.Contains); named == Delete || named == Pay {
 		return max(class, named)
 	}
 	return class
@@ -37,3 +43,41 @@ func OfOperation(name string) Class {
 // IsCommandRoute reports whether a part of an address is nothing but a grave command, as in /items/7/delete.
 // "Trash" and "checkout" are not, since they are places too.
 func IsCommandRoute(part string) bool { return commandRoutes().matches(foldCode(part), isWhole) }
+
+// OfAddress classes a visit to an address.
+func OfAddress(address string) Class {
+	if scheme, _, _ := strings.Cut(address, ":"); !slices.Contains([]string{"http", "https", "blob", "data"}, strings.ToLower(scheme)) {
+		return Launch
+	}
+	named, commanded := inAddress(address)
+	if commanded != None {
+		return commanded
+	}
+	if named != None {
+		return Unclassed
+	}
+	return Routine
+}
+
+// inAddress returns the gravest effect that an address mentions, and the gravest that it commands.
+func inAddress(address string) (named, commanded Class) {
+	// What a parser would refuse, a server may still act on.
+	for part := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/?&;#", r) }) {
+		if plain, err := url.QueryUnescape(part); err == nil {
+			part = plain
+		}
+		key, value, isParameter := strings.Cut(part, "=")
+		switch {
+		case isParameter && slices.Contains([]string{"action", "op", "cmd", "do"}, key):
+			commanded = max(commanded, OfOperation(value))
+			named = max(named, Unclassed)
+		case IsCommandRoute(strings.TrimSuffix(key, ".php")):
+			commanded = max(commanded, Submit, OfOperation(key))
+		case isParameter && IsAntiForgeryToken(key):
+			named = max(named, Unclassed)
+		case !isParameter && !strings.Contains(part, "."):
+			named = max(named, OfOperation(part))
+		}
+	}
+	return max(named, commanded), commanded
+}

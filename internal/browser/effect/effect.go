@@ -1,15 +1,21 @@
-// Package effect says what a click, a key or an address will do, and so whether the owner must be asked.
-// Structure decides first and wording second. What cannot be classed is not routine.
+// Package effect says whether a click, a key or an address has a sensitive effect, about which the owner is
+// asked beforehand. Ordinary changes need no guess, since their writes are held as they leave.
 package effect
 
 // Class is a kind of effect. A later class outranks an earlier one.
 type Class int
 
-// The classes. None needs no prompt, Routine can be allowed for a lease, and the rest always ask.
+// The classes. Those after Unclassed are sensitive.
 const (
+	// None needs no prompt at any level.
 	None Class = iota
+	// Routine is known to be harmless.
 	Routine
+	// Search is harmless too, though it may submit a form.
+	Search
+	// Unclassed is ordinary where writes can be held, and asks where they cannot.
 	Unclassed
+	Launch
 	Submit
 	Upload
 	Send
@@ -22,6 +28,7 @@ const (
 
 var warnings = map[Class]string{
 	Unclassed:  "Bridge cannot tell what this does.",
+	Launch:     "This opens another program on your computer.",
 	Submit:     "This submits a form or confirms a change.",
 	Upload:     "This uploads a file from your computer.",
 	Send:       "This may send a message in your name.",
@@ -33,9 +40,9 @@ var warnings = map[Class]string{
 }
 
 // Sensitive reports whether the owner is asked every time.
-func (c Class) Sensitive() bool { return c > Routine }
+func (c Class) Sensitive() bool { return c > Unclassed }
 
-// Warning tells the owner what a sensitive effect is. It is empty for the others.
+// Warning tells the owner why they are asked. It is empty for a harmless class.
 func (c Class) Warning() string { return warnings[c] }
 
 // Control is what the page script reports about an element. Its text is redacted page text.
@@ -45,7 +52,8 @@ type Control struct {
 	Tag, Type, InnerName string
 	// Hints are the words that the page's code has for it: ids, classes, icon names.
 	Hints string
-	Lang  string
+	// Within is the words that the code has for what surrounds a multi-line field.
+	Within string
 	// Edit is "line", "text" or "picker" for an element that takes text.
 	Edit            string
 	Popup, Expanded string
@@ -63,6 +71,8 @@ type Form struct {
 	Action, Method string
 	// Button names the submit button that the control is, or that Enter in it presses.
 	Button string
+	// Hints are the words that the code has for the form.
+	Hints string
 	// Secrets are the kinds of secret field in the form.
 	Secrets []string
 }

@@ -12,11 +12,11 @@ func FuzzWording(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name, path string, at uint8) {
 		letters := []rune(name)
 		disguised := string(slices.Insert(slices.Clone(letters), int(at)%(len(letters)+1), '\u200b'))
-		if plain := inLabel(string(letters)); inLabel(disguised) != plain {
-			t.Errorf("%q is %v, and %+q is %v", name, plain, disguised, inLabel(disguised))
+		if plain := commandIn(string(letters)); commandIn(disguised) != plain {
+			t.Errorf("%q is %v, and %+q is %v", name, plain, disguised, commandIn(disguised))
 		}
-		if address := "https://a.test/delete/" + path; inAddress(address) < Delete {
-			t.Errorf("%q is %v", address, inAddress(address))
+		if address := "https://a.test/delete/" + path; OfAddress(address) < Delete {
+			t.Errorf("%q is %v", address, OfAddress(address))
 		}
 	})
 }

@@ -11,6 +11,15 @@ var movingKeys = []string{"Tab", "Escape", "ArrowUp", "ArrowDown", "ArrowLeft", 
 // Select all, undo, redo, bold, italic and underline.
 var editingShortcuts = []string{"a", "z", "y", "b", "i", "u"}
 
+var (
+	plainRoles = []string{"button", "link", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "checkbox", "radio", "switch", "combobox"}
+
+	terminals = lazyVocabulary(terminalWords)
+	codeCells = lazyVocabulary(codeCellWords)
+	codeNames = lazyVocabulary(codeWords)
+	chats     = lazyVocabulary(chatWords)
+)
+
 // Moves reports whether a key only moves the focus, the caret or the view.
 func Moves(key string) bool { return slices.Contains(movingKeys, key) }
 
@@ -33,6 +42,10 @@ func OfKey(c Control, key string, shift, command bool) Class {
 		if editing {
 			return Routine
 		}
+		// The key deletes what is selected, which a button or a link is not.
+		if slices.Contains(plainRoles, c.Role) {
+			return Unclassed
+		}
 		return Delete
 	case editing && utf8.RuneCountInString(key) == 1:
 		return Routine
@@ -45,19 +58,35 @@ func OfKey(c Control, key string, shift, command bool) Class {
 
 func ofEnter(c Control, shift, command bool) Class {
 	switch {
-	case c.Edit == "text" && shift && !command:
-		return Routine
-	case c.Edit == "text" || command:
-		// In a chat, this sends.
-		return max(Send, ofSubmit(unnamed(c)))
-	case c.Edit != "" || c.Form != nil && (c.Tag == "select" || c.Tag == "input" && c.Type != "button" && !c.Submits):
-		return ofSubmit(unnamed(c))
+	case c.Edit != "":
+		return ofEnterInField(c, shift, command)
+	case c.Form != nil && (c.Tag == "select" || c.Tag == "input" && c.Type != "button" && !c.Submits):
+		return ofSubmit(c)
+	case command && !c.Submits && !c.IsLink():
+		return max(Unclassed, OfClick(c))
 	}
 	return OfClick(c)
 }
 
-// unnamed drops a field's label, which says what goes into it and not what Enter does.
-func unnamed(c Control) Control {
-	c.Name, c.InnerName, c.Hints = "", "", ""
-	return c
+func ofEnterInField(c Control, shift, command bool) Class {
+	name, code := fold(c.Name), foldCode(c.Hints+" "+c.Within)
+	lines := c.Edit == "text"
+	switch {
+	case terminals().matches(code, strings.Contains) && lines || terminals().matches(name, strings.HasPrefix):
+		return Run
+	case lines && (shift || command) && (codeCells().matches(name+code, strings.Contains) || codeNames().matches(name, strings.Contains)):
+		return Run
+	case c.Form != nil && !lines:
+		return ofSubmit(c)
+	case isSearchField(c):
+		return Search
+	case lines && shift && !command:
+		return Unclassed
+	case chats().matches(name, strings.Contains) || c.Form != nil && buttonCommandIn(c.Form.Button) == Send:
+		return Send
+	case c.Form != nil && c.Form.Button != "" && command:
+		return ofSubmit(c)
+	}
+	// It starts a new line or keeps an edit, and whatever that saves is held.
+	return Unclassed
 }

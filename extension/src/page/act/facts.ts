@@ -23,6 +23,7 @@ const HINT_ATTRIBUTES = /^(id|class|name|title|alt|icon|data-(action|icon|test.*
 // What an inline handler calls: the page's own functions, and a form's submit.
 const CALLED = /(?<![.\w])(?!confirm\()\w+(?=\()|(?<=\.)(?:requestS|s)ubmit(?=\()/g;
 const MOST_HINT_ELEMENTS = 8;
+const MOST_SURROUNDINGS = 8;
 
 /** Controls that were seen to submit a form from a script. */
 export const scriptedSubmitters = new WeakSet<Element>();
@@ -70,6 +71,19 @@ export function destinationOf(form: HTMLFormElement, element: Element): string {
   return `${method} ${action.split(/[?#]/, 1)[0]}`;
 }
 
+function codeNamesOf(elements: Element[]): string {
+  const names = elements.flatMap((element) => ["id", "class"].map((name) => element.getAttribute(name) ?? ""));
+  return redactText(names.join(" ")).slice(0, 1200).toWellFormed();
+}
+
+/** What the page's code calls the elements around a field, which tells a terminal or a code cell from a document. */
+function surroundingsOf(field: Element): string {
+  const around: Element[] = [];
+  for (let at = field.parentElement; at && at !== document.body && around.length < MOST_SURROUNDINGS; at = at.parentElement)
+    around.push(at);
+  return codeNamesOf(around);
+}
+
 function describeForm(form: HTMLFormElement, control: Element) {
   const elements = [...formProperty(form, "elements")];
   const { button, action, method } = routeOf(form, control, elements);
@@ -77,6 +91,7 @@ function describeForm(form: HTMLFormElement, control: Element) {
     action,
     method: redactText(method).toLowerCase(),
     button: button ? nameOf(button) : "",
+    hints: flatClosest(form, "search,[role=search]") ? "search" : codeNamesOf([form]),
     secrets: [...new Set(elements.flatMap((field) => secretKind(field) ?? []))],
   };
 }
@@ -119,7 +134,7 @@ export function factsOf(element: Element, hit = element) {
     type: control instanceof HTMLInputElement || control instanceof HTMLButtonElement ? control.type : "",
     innerName: control === element ? "" : nameOf(control),
     hints: hintsOf(element, hit),
-    lang: flatClosest(element, "[lang]")?.getAttribute("lang")?.slice(0, 20) ?? "",
+    within: editKind(element) === "text" ? surroundingsOf(element) : "",
     disabled: isDisabled(element),
     readOnly: input.readOnly === true || element.getAttribute("aria-readonly") === "true",
     multiple: input.multiple === true || element.getAttribute("aria-multiselectable") === "true",
