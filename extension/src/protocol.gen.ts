@@ -209,7 +209,7 @@ export type EffectControl = {
   type: string;
   innerName: string;
   hints: string;
-  lang: string;
+  within: string;
   edit: string;
   popup: string;
   expanded: string;
@@ -225,6 +225,7 @@ export type EffectForm = {
   action: string;
   method: string;
   button: string;
+  hints: string;
   secrets: string[];
 };
 

@@ -62,7 +62,7 @@ func commandOf(c Control) Class {
 	}
 	class := None
 	if c.IsLink() {
-		_, class = inAddress(c.Href)
+		_, class = addressEffects(c.Href)
 	}
 	names := []string{c.InnerName, c.Name}
 	if slices.Contains(itemRoles, c.Role) {
@@ -92,7 +92,7 @@ func ofSubmit(c Control) Class {
 	if c.Form == nil {
 		return class
 	}
-	named, _ := inAddress(c.Form.Action)
+	named, _ := addressEffects(c.Form.Action)
 	class = max(class, buttonCommandIn(c.Form.Button), OfOperation(c.Form.Method))
 	for _, secret := range c.Form.Secrets {
 		if secret == "password" || secret == "one-time code" {
@@ -119,7 +119,7 @@ func isSearch(c Control) bool {
 		return false
 	}
 	button := fold(c.Form.Button)
-	if searching().matches(button, strings.HasPrefix) || searching().matches(button, strings.HasSuffix) && !strings.Contains(button, " save ") {
+	if searching().matches(button, atAnEnd) && !strings.Contains(button, " save ") {
 		return true
 	}
 	// A button with a name of its own may do something else with what was found.

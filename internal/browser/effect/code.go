@@ -49,7 +49,7 @@ func OfAddress(address string) Class {
 	if scheme, _, _ := strings.Cut(address, ":"); !slices.Contains([]string{"http", "https", "blob", "data"}, strings.ToLower(scheme)) {
 		return Launch
 	}
-	named, commanded := inAddress(address)
+	named, commanded := addressEffects(address)
 	if commanded != None {
 		return commanded
 	}
@@ -59,8 +59,8 @@ func OfAddress(address string) Class {
 	return Routine
 }
 
-// inAddress returns the gravest effect that an address mentions, and the gravest that it commands.
-func inAddress(address string) (named, commanded Class) {
+// addressEffects returns the gravest effect that an address mentions, and the gravest that it commands.
+func addressEffects(address string) (named, commanded Class) {
 	// What a parser would refuse, a server may still act on.
 	for part := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/?&;#", r) }) {
 		if plain, err := url.QueryUnescape(part); err == nil {

@@ -14,10 +14,10 @@ var editingShortcuts = []string{"a", "z", "y", "b", "i", "u"}
 var (
 	plainRoles = []string{"button", "link", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "checkbox", "radio", "switch", "combobox"}
 
-	terminals = lazyVocabulary(terminalWords)
-	codeCells = lazyVocabulary(codeCellWords)
-	codeNames = lazyVocabulary(codeWords)
-	chats     = lazyVocabulary(chatWords)
+	terminals = compileOnce(terminalWords)
+	codeCells = compileOnce(codeCellWords)
+	codeNames = compileOnce(codeWords)
+	chats     = compileOnce(chatWords)
 )
 
 // Moves reports whether a key only moves the focus, the caret or the view.

@@ -9,14 +9,14 @@ import (
 const longestCommand = 6
 
 var (
-	verbs         = lazyLexicon(verbWords)
-	nouns         = lazyLexicon(nounWords)
-	foreignVerbs  = lazyLexicon(foreignWords)
-	icons         = lazyLexicon(iconWords)
-	confirmations = lazyVocabulary(confirmingWords)
-	dismissals    = lazyVocabulary(dismissingWords)
-	viewing       = lazyVocabulary(viewingWords)
-	searching     = lazyVocabulary(searchWords)
+	verbs         = compileLazily(verbWords)
+	nouns         = compileLazily(nounWords)
+	foreignVerbs  = compileLazily(foreignWords)
+	icons         = compileLazily(iconWords)
+	confirmations = compileOnce(confirmingWords)
+	dismissals    = compileOnce(dismissingWords)
+	viewing       = compileOnce(viewingWords)
+	searching     = compileOnce(searchWords)
 
 	// These work on folded text.
 	preamble  = regexp.MustCompile(`^( (yes|ok|please|permanently|really|force|bulk|quick|re|i want to|proceed to|continue to))+ `)
@@ -60,7 +60,8 @@ func atAnEnd(text, pattern string) bool {
 	if pattern[0] != ' ' {
 		return strings.Contains(text, pattern)
 	}
-	return strings.HasPrefix(text, pattern) || strings.Contains(text[strings.LastIndex(strings.TrimRight(text, " "), " "):], pattern) || strings.HasSuffix(text, pattern)
+	lastWord := text[max(strings.LastIndex(strings.TrimRight(text, " "), " "), 0):]
+	return strings.HasPrefix(text, pattern) || strings.HasPrefix(lastWord, pattern) || strings.HasSuffix(text, pattern)
 }
 
 // inText finds an effect that running text names.

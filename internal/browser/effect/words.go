@@ -85,30 +85,6 @@ const (
 	chatWords     = `message chat reply nachricht mensaje mensagem messaggio bericht сообщение 消息 メッセージ 메시지`
 )
 
-// commandWords name an effect in a request, where they can only be verbs.
-var commandWords = map[Class]string{
-	Pay:        `pay buy withdraw refund place_order create_order create_payment create_charge`,
-	Delete:     `delete del remove destroy erase purge wipe revoke cancel discard deactivate unsubscribe terminate`,
-	Credential: `logout log_out signout sign_out`,
-	Publish:    `publish unpublish deploy`,
-	Send:       `send resend post_message`,
-	Submit:     `submit approve confirm`,
-}
-
-// changingWords show that a request changes something, and readingWords that it does not.
-const (
-	changingWords = `mutation put patch create update upsert insert add edit save set modify rename move archive merge
-		reset clear enable disable assign invite share reply upload import restore subscribe follow vote`
-	readingWords = `get list search query fetch load find lookup count suggest autocomplete preview summary history
-		status details info validate estimate collect track log`
-)
-
-// bookkeepingWords mark a change that comes with merely looking, and telemetryWords a report on what was done.
-const (
-	bookkeepingWords = `read seen viewed impression* heartbeat presence ping track tracking log preference* prefs draft* autosave`
-	telemetryWords   = `analytics telemetry beacon`
-)
-
 // operationWords name an effect in a route or an operation.
 var operationWords = map[Class]string{
 	Pay:        `pay buy purchase checkout transfer withdraw refund donate place_order create_order create_payment create_charge`,

@@ -79,7 +79,11 @@ function codeNamesOf(elements: Element[]): string {
 /** What the page's code calls the elements around a field, which tells a terminal or a code cell from a document. */
 function surroundingsOf(field: Element): string {
   const around: Element[] = [];
-  for (let at = field.parentElement; at && at !== document.body && around.length < MOST_SURROUNDINGS; at = at.parentElement)
+  for (
+    let at = field.parentElement;
+    at && at !== document.body && around.length < MOST_SURROUNDINGS;
+    at = at.parentElement
+  )
     around.push(at);
   return codeNamesOf(around);
 }
