@@ -49,7 +49,7 @@ func (p *Plan) Run(ctx context.Context, asked bool) (Report, error) {
 		r := &run{page: p.page, armed: !asked && p.armedIn > 0 && p.armedIn == p.page.calls-1}
 		repeat := p.signature != "" && p.signature == p.page.lastSensitive
 		for i, act := range p.actions {
-			r.maySubmit, r.thorough = asked && act.effect > effect.None, act.effect.Sensitive()
+			r.maySubmit, r.thorough = asked && act.effect > effect.None || act.effect == effect.Search, act.effect.Sensitive()
 			r.asShown, act.approved = asked && act.sendsForm(), asked
 			r.final, r.outdated = i == len(p.actions)-1, false
 			if err := p.runAction(ctx, r, i); err != nil {
