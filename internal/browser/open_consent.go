@@ -3,12 +3,16 @@ package browser
 import (
 	"context"
 	"errors"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/effect"
 	"bridge/internal/browser/lease"
+	"bridge/internal/browser/protocol"
+	"bridge/internal/browser/write"
 	"bridge/internal/gate"
 )
 
@@ -93,7 +97,22 @@ func (c openCall) newTabQuestion(at place, details ...gate.Detail) *gate.Questio
 }
 
 // addressWarning says what a visit to an address may change. It is empty for one that only reads.
-func addressWarning(address string) string { return effect.OfAddress(address).Warning() }
+func addressWarning(address string) string {
+	visit := protocol.Write{Via: protocol.ViaPage, Method: http.MethodGet, URL: address, Body: protocol.BodyNone}
+	if parsed, err := url.Parse(address); err == nil {
+		for name, values := range parsed.Query() {
+			for _, value := range values {
+				visit.Query = append(visit.Query, protocol.WriteField{Name: name, Value: value})
+			}
+		}
+	}
+	class := write.Classify(visit)
+	warning := max(class.Effect, effect.OfAddress(address)).Warning()
+	if warning == "" && class.Changes {
+		return "Opening this address may change something on the site."
+	}
+	return warning
+}
 
 func (c openCall) coveredAt(at place) func(gate.Grant) bool {
 	return func(grant gate.Grant) bool {

@@ -32,6 +32,16 @@ func (s *story) attachFromThePopup(t *testing.T) {
 	popup.Await(t, `document.body.innerText.includes("in your hands")`)
 	popup.Do(t, chromedp.Click(chromedp.ID("detach")))
 	s.watcher.Await(t, "the lease to end", func(now owner.State) bool { return len(now.Leases) == 0 })
+
+	popup.Do(t, chromedp.Click(chromedp.ID("level-edit")))
+	popup.Do(t, chromedp.Click(chromedp.ID("attach")))
+	s.watcher.Prompt(t)
+	s.desktop.Allow(t)
+	if attached := s.awaitLease(t, lease.Active); attached.Level != lease.Edit {
+		t.Fatalf("the popup gave %v, want Edit", attached.Level)
+	}
+	s.Bridge(t, "block", "expenses.test").OK(t)
+	s.openPopup(t).Await(t, `document.body.innerText.includes("This site is blocked")`)
 }
 
 func (s *story) openPopup(t *testing.T) *rig.Tab {

@@ -17,6 +17,7 @@ import (
 
 	"bridge/internal/agent/jobs"
 	"bridge/internal/audit"
+	"bridge/internal/browser/lease"
 	"bridge/internal/dashboard"
 	"bridge/internal/owner"
 	"bridge/internal/settings"
@@ -57,12 +58,18 @@ func (r *recorder) Invoke(ctx context.Context, name string, input any, _ func(an
 		return r.logs(ctx, in)
 	case owner.Denial:
 		return nil, r.note("deny", in.ID, in.Reason)
+	case owner.SiteLevel:
+		return nil, r.note("level", in.ID, in.Origin, in.Level.String())
 	case owner.Steering:
 		return nil, r.note(string(in.Command), in.ID)
 	}
 	switch name {
 	case "revoke-access":
 		return nil, r.note("revoke", input.(string))
+	case "block-site":
+		return nil, r.note("block", input.(string))
+	case "tabs":
+		return []lease.Candidate{{ID: "1", Title: "Orders", URL: "https://shop.example/"}}, nil
 	case "end-job":
 		return nil, r.note("cancel", input.(string))
 	case "dashboard":

@@ -59,11 +59,12 @@ func newRequest(prompt gate.Prompt, swapped bool, answer func(r *request, allow 
 	})}
 	r.reason = newReasonField(r.refuse)
 	r.reason.OnChanged = r.reasonTyped
-	refusals := kit.Row(8, kit.Grow(r.reason))
+	refusals := kit.Row(8)
 	if prompt.Site != "" {
 		r.block = kit.NewButton(kit.Danger, "Block site", func() { block(r) })
 		refusals.Add(r.block)
 	}
+	refusals.Add(kit.Grow(r.reason))
 	reason := kit.Pad(0, 20, refusals)
 	kit.Shown(reason, len(r.questions) == 0)
 	var level fyne.CanvasObject
