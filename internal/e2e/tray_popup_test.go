@@ -33,6 +33,7 @@ func (s *story) attachFromThePopup(t *testing.T) {
 	popup.Do(t, chromedp.Click(chromedp.ID("detach")))
 	s.watcher.Await(t, "the lease to end", func(now owner.State) bool { return len(now.Leases) == 0 })
 
+	popup.Await(t, `document.body.innerText.includes("Attach this tab")`)
 	popup.Do(t, chromedp.Click(chromedp.ID("level-edit")))
 	popup.Do(t, chromedp.Click(chromedp.ID("attach")))
 	s.watcher.Prompt(t)
