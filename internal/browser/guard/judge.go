@@ -72,6 +72,8 @@ func (g *Guard) judgeChange(h *heldWrite, covered bool) {
 	h.origin = cmp.Or(h.action.Origin, g.terms.Origin())
 	blocked := g.blocks(h.kind)
 	switch {
+	case g.terms.Gate.CheckSite(h.kind.Origin) != nil:
+		go g.settle(h, protocol.Fail, blockedSiteNews)
 	// A page may try a denied write again and again, so closeness in time does not lift a block.
 	case covered && (!blocked || h.traced || h.Via == protocol.ViaPage):
 		go g.settle(h, protocol.Send, sentNews)

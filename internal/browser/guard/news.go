@@ -14,13 +14,14 @@ const mostNews = 20
 
 // What the agent is told of a write. It never learns the address, since the lease may not allow logs.
 const (
-	stale       = " The page may show a change that the site does not have; reload it to see what is saved."
-	sentNews    = "was sent."
-	pendingNews = "is pending: it waits for the owner, and a later reply will say what became of it."
-	unsureNews  = "was allowed, but the browser did not confirm that it left. Check the page before you repeat the action."
-	blockedNews = "was not sent, since the owner denied that kind of write for this lease." + stale
-	goneNews    = "was not sent: it was given up before the owner answered." + stale
-	floodNews   = "was not sent, since too many others wait for the owner." + stale
+	stale           = " The page may show a change that the site does not have; reload it to see what is saved."
+	sentNews        = "was sent."
+	pendingNews     = "is pending: it waits for the owner, and a later reply will say what became of it."
+	unsureNews      = "was allowed, but the browser did not confirm that it left. Check the page before you repeat the action."
+	blockedNews     = "was not sent, since the owner denied that kind of write for this lease." + stale
+	blockedSiteNews = "was not sent, since the owner has blocked the site that it goes to." + stale
+	goneNews        = "was not sent: it was given up before the owner answered." + stale
+	floodNews       = "was not sent, since too many others wait for the owner." + stale
 )
 
 var errGone = errors.New("the page gave the write up")

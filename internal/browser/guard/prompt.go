@@ -106,7 +106,7 @@ func (g *Guard) submit(writes []*heldWrite) {
 
 func (g *Guard) request(writes []*heldWrite) *gate.Request {
 	first := writes[0]
-	question := &gate.Question{Picture: first.action.Picture, DeniedWhile: g.terms.Lease}
+	question := &gate.Question{Picture: first.action.Picture, Site: first.origin, DeniedWhile: g.terms.Lease}
 	var sentences []string
 	var kinds []write.Kind
 	var gravest effect.Class

@@ -2,13 +2,10 @@ package lease
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"bridge/internal/browser/driver"
 	"bridge/internal/browser/guard"
 	"bridge/internal/browser/protocol"
-	"bridge/internal/gate"
 )
 
 // startGuard has the tab's writes judged. Once the tab has left its lease, release lets go of it as soon as the guard allows.
@@ -17,8 +14,9 @@ func (t *Tab) startGuard() (release func()) {
 	ctx, end := context.WithCancel(l.Browser.Context())
 	protocol.OnClosed.Listen(ctx, t.Handle, func(protocol.None) { end() })
 	t.guard = guard.New(ctx, t.Handle, guard.Terms{
-		Gate: t.table.gate, Caller: l.Caller, Lease: l.ctx, Blocked: &l.blocked, MayEdit: l.mayEdit,
-		Origin: func() string { return t.Info().Origin },
+		Gate: t.table.gate, Caller: l.Caller, Lease: l.ctx, Blocked: &l.blocked,
+		MayEdit: func(origin string) bool { return l.LevelAt(origin) >= Edit },
+		Origin:  func() string { return t.Info().Origin },
 	})
 	// A new lease must not be a way around the guard of the last one.
 	key := browserTab{l.Browser, t.number}
@@ -77,11 +75,4 @@ func (t *Tab) unguardLater() {
 			_ = t.apply()
 		}()
 	}
-}
-
-// mayEdit reports whether ordinary changes to a site go unasked. That outlasts the lease, unless the owner ended it.
-func (l *Lease) mayEdit(origin string) bool {
-	cause := context.Cause(l.ctx)
-	ended := slices.ContainsFunc([]error{ErrDetached, gate.ErrRevoked, gate.ErrStopped}, func(err error) bool { return errors.Is(cause, err) })
-	return !ended && l.LevelAt(origin) >= Edit
 }
