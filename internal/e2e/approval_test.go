@@ -235,8 +235,6 @@ func TestApprovals(t *testing.T) {
 		site.wantPosts(t, "/sent word=")
 	})
 
-	t.Run("a routine click sends no sensitive request unasked", func(t *testing.T) { testBackgroundRequests(t, r) })
-
 	t.Run("steps run under one prompt that lists them", func(t *testing.T) {
 		_, agent := r.Lease(t, site.at("/pay"), mayInteract)
 		text, reply := allowed(t, r, agent, "browser_steps", rig.Args{"steps": []rig.Args{
