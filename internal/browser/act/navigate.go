@@ -27,7 +27,8 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 		return nil, err
 	}
 	return &Plan{page: p, origin: origin, actions: []*action{{
-		summary: "Go to " + strconv.Quote(clip.Ellipsis(cmp.Or(pathOf.FindStringSubmatch(shown)[1], "/"), longestName)), result: "Navigated.", effect: effect.OfAddress(address), quiet: true,
+		summary: "Go to " + strconv.Quote(clip.Ellipsis(cmp.Or(pathOf.FindStringSubmatch(shown)[1], "/"), longestName)), result: "Navigated.", refusedResult: "Asked the browser for the page.",
+		effect: effect.OfAddress(address), quiet: true,
 		details: []gate.Detail{{Label: "Address", Value: shown}},
 		do: func(ctx context.Context, r *run, _ *target) error {
 			since := p.activity.begin()
@@ -43,7 +44,7 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 func runCommand[Args any](ctx context.Context, p *Page, command protocol.Command[Args, protocol.None], args Args) error {
 	_, err := command.Call(ctx, p.direct, args)
 	switch {
-	case err == nil, errors.Is(err, ErrOutside):
+	case err == nil, errors.Is(err, ErrOutside), errors.Is(err, errLoadHeld):
 		return nil
 	case refusedByPage(err), errors.Is(err, driver.ErrWithheld):
 		return err

@@ -52,7 +52,7 @@ func documentGone(err error) bool {
 func (r *run) checkOutcome(ctx context.Context, t *target, since int, mustArrive bool, got delivery) error {
 	seen, sent, err := got.Outcome, got.sent, got.err
 	switch {
-	case errors.Is(err, errDialog), errors.Is(context.Cause(ctx), ErrOutside):
+	case errors.Is(err, errDialog), errors.Is(context.Cause(ctx), ErrOutside), errors.Is(context.Cause(ctx), errLoadHeld):
 		return nil
 	case documentGone(err), err == nil && !seen.Watched:
 		return r.awaitLoad(ctx, t.frame(), since, true)
@@ -76,7 +76,7 @@ func unknown(cause error) error {
 
 // interruption is the outcome of an action whose access ended, by no doing of its own, before its effect was seen.
 func interruption(ctx context.Context) error {
-	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, ErrOutside) && !errors.Is(cause, ErrClosed) {
+	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, ErrOutside) && !errors.Is(cause, ErrClosed) && !errors.Is(cause, errLoadHeld) {
 		return unknown(cause)
 	}
 	return nil

@@ -2,6 +2,7 @@ package act
 
 import (
 	"context"
+	"errors"
 	"image"
 	"time"
 
@@ -19,16 +20,20 @@ const (
 	mostPrompts = 5
 )
 
+var errLoadHeld = errors.New("the page is about to leave, and that waits for the owner")
+
 // guarded runs do as an action that the guard knows of, and waits for the verdicts on its writes.
 func (r *run) guarded(ctx context.Context, act *action, do func(context.Context) error) error {
 	if act.inert {
 		return do(ctx)
 	}
 	activity := r.page.activity
+	doing, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	cause := guard.Cause{
 		Summary: act.summary, Effect: act.effect, Approved: act.approved, Passive: act.passive, Edits: act.setsValue || act.editsValue,
 		Picture: func(ctx context.Context) image.Image { return r.page.pictureAfter(ctx, act.target) },
-		Stops:   activity.carriesChangedForm,
+		Stops:   activity.carriesChangedForm, LoadHeld: func() { stop(errLoadHeld) },
 	}
 	if act.target != nil {
 		cause.Origin = act.target.facts.Origin
@@ -42,7 +47,7 @@ func (r *run) guarded(ctx context.Context, act *action, do func(context.Context)
 		}
 	})
 	defer activity.update(func() { activity.running = nil })
-	if err := do(protocol.WithAction(ctx, running.ID)); err != nil {
+	if err := do(protocol.WithAction(doing, running.ID)); err != nil {
 		return err
 	}
 	err := r.awaitWrites(ctx, running, since)

@@ -77,9 +77,13 @@ func TestAReplyTellsOfTheWrite(t *testing.T) {
 		f.says(f.done(f.run(click(details), typeIn(name, "x"))), "Clicked e1.", "denied by the owner", "1 of 2 steps were done")
 		f.lists(f.input(), clicked)
 	})
-	scenario(t, "a page load that was denied is no error", func(f *fixture) {
+	scenario(t, "a page load that stalls the page and is denied is no error", func(f *fixture) {
 		g, write := f.withOwner()
 		f.reacts(func() { f.loading("started", ""); write(protocol.ViaPage) })
+		f.Handle("settle", func(ctx context.Context, _ drivertest.Call) (any, error) {
+			<-ctx.Done()
+			return nil, context.Cause(ctx)
+		})
 		f.answers(g, gate.Answer{}, func() { f.loading("failed", "net::ERR_BLOCKED_BY_CLIENT") })
 		reply := f.done(f.run(click(details)))
 		f.says(reply, "next page) was denied")

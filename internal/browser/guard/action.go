@@ -37,6 +37,8 @@ type Cause struct {
 	Picture func(context.Context) image.Image
 	// Stops, if set, is called for each request with a body until the next action. True fails it, and the caller tells the agent why.
 	Stops func() bool
+	// LoadHeld, if set, is called when a page load of the action is held. The page may answer nothing meanwhile.
+	LoadHeld func()
 }
 
 // Action is a Cause that the guard follows. A nil Action has no writes.

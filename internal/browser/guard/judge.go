@@ -85,6 +85,9 @@ func (g *Guard) judgeChange(h *heldWrite, covered bool) {
 		go g.submit([]*heldWrite{h})
 	default:
 		g.hold(h)
+		if h.Via == protocol.ViaPage && h.action.LoadHeld != nil {
+			h.action.LoadHeld()
+		}
 	}
 }
 

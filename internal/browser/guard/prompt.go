@@ -116,6 +116,10 @@ func (g *Guard) request(writes []*heldWrite) *gate.Request {
 			question.Details = append(question.Details, gate.Detail{Label: fmt.Sprintf("Write %d", i+1), Value: sentence})
 		}
 		question.Details, gravest = append(question.Details, details...), max(gravest, h.class.Effect)
+		if h.Via == protocol.ViaPage {
+			// The browser takes no picture while it holds a page load.
+			question.Picture = nil
+		}
 		if !slices.Contains(sentences, sentence) {
 			sentences = append(sentences, sentence)
 		}
