@@ -89,7 +89,7 @@ func (p *parsed) keepsBooks() bool {
 	if contentWords.inAny(fields) || p.Body == protocol.BodyLarge {
 		return false
 	}
-	return p.named(isBookkeeping) || p.attachesSession(fields) ||
+	return p.named(isBookkeeping) || p.attachesSession(fields) || p.setsInterface() ||
 		p.Method == http.MethodPost && p.shown() && len(fields) == 0 && p.named(checkpointWords.is)
 }
 
@@ -115,6 +115,16 @@ func (p *parsed) savesWorkspaceLayout(fields []name) bool {
 	return all(fields, stateFields.starts) && !recordFields.inAny(fields) && (layoutWords.inAny(fields) || !slices.ContainsFunc(fields, flat))
 }
 
+// interfacePart matches settings that are about the application's own screens, or those of one of its add-ons.
+var interfacePart = regexp.MustCompile(`(?i)theme|appearance|editor|shortcut|announcement|(extension|plugin):`)
+
+// setsInterface matches /settings/editor, and not the settings of an account or a project.
+func (p *parsed) setsInterface() bool {
+	at := slices.IndexFunc(p.route, func(part string) bool { return settingsRoutes[part] })
+	return p.Method != http.MethodPost && at >= 0 && at < len(p.route)-1 && interfacePart.MatchString(p.end()) &&
+		!strings.HasSuffix(p.end(), "editors") && p.effect() == effect.None
+}
+
 // attachesSession matches a page that opens or renews its session with a process on the server.
 func (p *parsed) attachesSession(fields []name) bool {
 	return sessionRoutes[p.end()] && p.shown() && len(p.operations) == 0 && all(fields, sessionFields.starts) &&
@@ -132,6 +142,12 @@ func (p *parsed) isChatter() bool {
 		return signal.MatchString(p.Fields[0].Value)
 	case p.Body == protocol.BodyLarge:
 		return false
+	case slices.Contains(p.operations, "debug_request"):
+		// A breakpoint's condition is code.
+		conditional := slices.ContainsFunc(p.data, func(field protocol.WriteField) bool {
+			return field.Value != "" && (strings.HasSuffix(strings.ToLower(field.Name), "condition") || strings.HasSuffix(field.Name, "logMessage"))
+		})
+		return p.callsOnly(debugChatter.is) && !conditional
 	}
 	return p.callsOnly(func(n name) bool {
 		return chatter.is(n) || chatter.ends(n) && n[len(n)-1] == "request" || isReading(n) ||

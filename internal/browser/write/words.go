@@ -89,6 +89,7 @@ var (
 	sessionRoutes   = setOf(`session sessions`)
 	checkpointWords = setOf(`checkpoint checkpoints`)
 	workspaceRoutes = setOf(`workspace workspaces`)
+	settingsRoutes  = setOf(`settings config`)
 	stateFields     = setOf(`data state metadata`)
 	recordFields    = setOf(`attributes relationships members owner`)
 
@@ -101,4 +102,8 @@ var (
 	chatter = setOf(`ping pong probe heartbeat keepalive keep_alive ka ack hello connect init connection_init handshake
 		subscribe unsubscribe sub unsub phx_join phx_leave presence typing cursor awareness resize set_size
 		info_request complete_request inspect_request history_request`)
+	// debugChatter is the part of the Debug Adapter Protocol that runs no new code and sets no value.
+	debugChatter = setOf(`debug_request request initialize attach disconnect configuration_done debug_info dump_cell
+		source modules threads stack_trace scopes variables inspect_variables rich_inspect_variables
+		set_breakpoints set_exception_breakpoints pause continue next step_in step_out`)
 )
