@@ -27,7 +27,7 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 		return nil, err
 	}
 	return &Plan{page: p, origin: origin, actions: []*action{{
-		summary: "Go to " + strconv.Quote(clip.Ellipsis(cmp.Or(pathOf.FindStringSubmatch(shown)[1], "/"), longestName)), result: "Navigated.", refusedResult: "Asked the browser for the page.",
+		summary: "Go to " + strconv.Quote(clip.Ellipsis(cmp.Or(pathOf.FindStringSubmatch(shown)[1], "/"), longestName)), result: "Navigated.", unloaded: "Asked the browser for the page.",
 		effect: effect.OfAddress(address), quiet: true,
 		details: []gate.Detail{{Label: "Address", Value: shown}},
 		do: func(ctx context.Context, r *run, _ *target) error {

@@ -59,9 +59,6 @@ func (p *Plan) Run(ctx context.Context, asked bool) (Report, error) {
 				return Report{}, err
 			}
 			r.armed = false
-			if r.refused && act.refusedResult != "" {
-				act.result = act.refusedResult
-			}
 			r.lines = append(r.lines, act.result)
 			if r.refused && !r.final {
 				r.note(fmt.Sprintf("%d of %d steps were done. The others were not, since a write was not sent.", i+1, len(p.actions)))

@@ -29,9 +29,9 @@ type Step struct {
 type action struct {
 	// summary is for the owner and the record, before it runs. result is for the agent, after.
 	summary, result string
-	// refusedResult, if set, stands for result when a write was not sent.
-	refusedResult string
-	effect        effect.Class
+	// unloaded, if set, stands for result when the page load that it asked for was not let go.
+	unloaded string
+	effect   effect.Class
 	// target is nil for an action that has no element.
 	target *target
 	// written is the agent's own text, which a prompt shows and the record does not.

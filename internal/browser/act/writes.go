@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -51,7 +52,11 @@ func (r *run) guarded(ctx context.Context, act *action, do func(context.Context)
 		return err
 	}
 	err := r.awaitWrites(ctx, running, since)
-	r.refused = running.Writes().Refused || running.Asking()
+	writes := running.Writes()
+	r.refused = writes.Refused || running.Asking()
+	if errors.Is(context.Cause(doing), errLoadHeld) && !writes.Loads {
+		act.result = cmp.Or(act.unloaded, act.result)
+	}
 	return err
 }
 
