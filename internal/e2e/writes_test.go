@@ -42,7 +42,7 @@ var writingPages = rig.Pages{
 	"/":       quietButtons,
 	"/framed": `<iframe src="http://analytics.test:{{port}}/"></iframe>`,
 	"/addons": `<a href="/addons?action=enable&addon=maps&csrf_token=91c2e07a55">Maps</a><script>if (location.search) document.write('Maps is on')</script>`,
-	"/editor": `<p>Chapter one</p><script>addEventListener('beforeunload', () => navigator.sendBeacon('/rpc', new URLSearchParams({action: 'remove-page-lock'})))</script>`,
+	"/editor": `<p>Chapter one</p><script>addEventListener('beforeunload', () => navigator.sendBeacon('/rpc', new URLSearchParams({action: 'remove-document-lock'})))</script>`,
 }
 
 // writing is an agent on a site whose pages write.
@@ -183,7 +183,7 @@ func TestHeldWrites(t *testing.T) {
 
 	story("leaving a page gives up its edit lock", "/editor", lease.Browse, func(w writing) {
 		rig.Contains(w.T, w.agent.Call(w.T, "browser_navigate", rig.Args{"url": "/"}).OK(w.T), "Navigated.")
-		w.awaitPosts("/rpc action=remove-page-lock")
+		w.awaitPosts("/rpc action=remove-document-lock")
 	})
 
 	story("a rule allows a kind, and a denial blocks one", "/", lease.Browse, func(w writing) {
