@@ -178,15 +178,15 @@ func (c openCall) reply(tab *lease.Tab, stayed bool) (gate.Result, error) {
 	if held.Level > lease.Read {
 		rights = "read and interact"
 	}
-	level := fmt.Sprintf("%s. %s.", held.Level, levelAdvice[held.Level])
+	levels := []string{held.Level.String(), levelAdvice[held.Level]}
 	for _, origin := range held.Origins {
 		if there := tab.Lease.LevelAt(origin); there != held.Level {
-			level += fmt.Sprintf(" On %s: %s.", origin, there)
+			levels = append(levels, "On "+origin+": "+there.String())
 		}
 	}
 	if stayed {
 		next = "browser_snapshot, or browser_navigate if it is not on the page that you want"
 	}
-	return gate.Result{Text: fmt.Sprintf("lease: %s\n%s\norigins: %s\nrights: %s\nlevel: %s\nends in: %.0f min\nNext: %s.",
-		held.Token, c.explain(tab.Lease.Browser.Route()), strings.Join(held.Origins, ", "), rights, level, math.Ceil(time.Until(held.Expires).Minutes()), next)}, nil
+	return gate.Result{Text: fmt.Sprintf("lease: %s\n%s\norigins: %s\nrights: %s\nlevel: %s.\nends in: %.0f min\nNext: %s.",
+		held.Token, c.explain(tab.Lease.Browser.Route()), strings.Join(held.Origins, ", "), rights, strings.Join(levels, ". "), math.Ceil(time.Until(held.Expires).Minutes()), next)}, nil
 }

@@ -2,8 +2,6 @@ package browser
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"bridge/internal/browser/act"
 	"bridge/internal/browser/lease"
@@ -154,8 +152,8 @@ func acting[In leasedInput](p *Power, name, description string, risk gate.Risk, 
 			p.countFailure(held)
 			return nil, err
 		}
-		if origin := planned.Origin(held.Origin); origin != held.Origin && slices.Contains(held.Origins, origin) && held.Lease.LevelAt(origin) == lease.Read {
-			return nil, fmt.Errorf(`this lease is read-only on %s; call browser_open with that url and needs ["interact"]`, origin)
+		if err := p.checkReach(held, planned); err != nil {
+			return nil, err
 		}
 		return p.interaction(held, planned), nil
 	})

@@ -72,3 +72,19 @@ func TestBlockedSite(t *testing.T) {
 	r.BridgeAsOwner(t, "attach", id, "--to", agent.Caller).OK(t)
 	rig.Contains(t, agent.Snapshot(t), "Your orders")
 }
+
+func TestALeaseReachesOnlySitesThatItMayActOn(t *testing.T) {
+	r := rig.New(t, rig.BrowserOptions{})
+	site := newShop(t, leasePages)
+	login := site.URL("login.test", "")
+	_, agent := r.Lease(t, site.at("/"), mayClick, login)
+	rig.Must(t, owner.SetLevel(t.Context(), r.Owner.API.API, owner.SiteLevel{Origin: login, Level: lease.Read}))
+	agent.Call(t, "browser_navigate", rig.Args{"url": login + "/other"}).Refused(t, "read-only on "+login)
+	agent.Call(t, "browser_navigate", rig.Args{"url": site.at("/other")}).OK(t)
+
+	_, agent = r.Lease(t, site.at("/"), mayClick)
+	r.Bridge(t, "block", "login.test").OK(t)
+	help := on(t, agent, "link", "Help")
+	agent.Call(t, "browser_click", help).Refused(t, "blocked login.test")
+	agent.Call(t, "browser_hover", help).OK(t)
+}

@@ -17,7 +17,6 @@ import (
 
 	"bridge/internal/agent/jobs"
 	"bridge/internal/audit"
-	"bridge/internal/browser/lease"
 	"bridge/internal/dashboard"
 	"bridge/internal/owner"
 	"bridge/internal/settings"
@@ -68,8 +67,6 @@ func (r *recorder) Invoke(ctx context.Context, name string, input any, _ func(an
 		return nil, r.note("revoke", input.(string))
 	case "block-site":
 		return nil, r.note("block", input.(string))
-	case "tabs":
-		return []lease.Candidate{{ID: "1", Title: "Orders", URL: "https://shop.example/"}}, nil
 	case "end-job":
 		return nil, r.note("cancel", input.(string))
 	case "dashboard":

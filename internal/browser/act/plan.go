@@ -103,6 +103,20 @@ func (p *Plan) Origin(fallback string) string {
 	return cmp.Or(p.origin, fallback)
 }
 
+// Reach returns the origin of each element that the plan acts on, and the address of each link that it follows.
+func (p *Plan) Reach() (origins, links []string) {
+	for _, act := range p.actions {
+		if act.target == nil {
+			continue
+		}
+		origins = append(origins, act.target.facts.Origin)
+		if act.effect != effect.None && act.target.facts.IsLink() {
+			links = append(links, act.target.facts.Href)
+		}
+	}
+	return origins, links
+}
+
 // Summary says in plain words what the plan will do on a site.
 func (p *Plan) Summary(origin string) string {
 	var summary strings.Builder
