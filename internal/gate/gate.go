@@ -240,7 +240,7 @@ func (g *Gate) consult(ctx context.Context, asker CallerInfo, holder string, que
 	}
 	ctx, stop := timing.Within(ctx, question.Until)
 	defer stop()
-	answer, err := g.ask(ctx, prompt, key, question.DeniedWhile, covering)
+	answer, err := g.ask(ctx, question.DeniedWhile, prompt, key, covering)
 	if err == nil || errors.Is(err, ErrDenied) {
 		entry.Consent = answer.verdict() + answer.recordedReason()
 	}

@@ -77,7 +77,7 @@ func (g *Gate) Answer(id string, answer Answer) error {
 
 // ask puts a prompt in the inbox and waits. The error is nil only if the owner allowed it,
 // or has meanwhile made the grant that covering, which may be nil, finds.
-func (g *Gate) ask(ctx context.Context, prompt Prompt, key requestKey, deniedWhile context.Context, covering func() *Grant) (Answer, error) {
+func (g *Gate) ask(ctx, deniedWhile context.Context, prompt Prompt, key requestKey, covering func() *Grant) (Answer, error) {
 	settings, err := g.settings.Load()
 	if err != nil {
 		return Answer{}, err
