@@ -69,7 +69,8 @@ func commandOf(c Control) Class {
 		names = names[:1]
 	}
 	for _, name := range names {
-		if !c.IsLink() {
+		// On a link, or on a button that is made to be a tab, a noun names a place.
+		if !c.IsLink() && !slices.Contains(Words(c.Hints), "tab") {
 			class = max(class, buttonCommandIn(name))
 		} else if len(strings.Fields(quotation.ReplaceAllString(name, ""))) <= longestCommand {
 			class = max(class, commandIn(name))

@@ -26,6 +26,7 @@ func TestClicks(t *testing.T) {
 		},
 		Unclassed: {
 			button(""), button("×"), button("🔍"), button("Sent"), button("Tilboð"), button("OK"), button("Save changes"), button("Order details"),
+			{Role: "button", Name: "Post", Hints: "sidebar__panel-tab"},
 			button("Clear filters"), button("Edit “Delete me”"), {Role: "button", Name: "×", Hints: "delete"}, {Role: "button", Name: "Item 4", Hints: "deleteItem"},
 			{Role: "row", Name: "Laptop key Revoke"}, {Role: "treeitem", Name: "Delete me.txt"}, {Role: "menuitem", Name: "Run", Popup: "true"},
 			{Role: "button", Name: "Options", Dialog: "Delete this file?"}, {Role: "button", Name: "Go", Dialog: "Are you certain?", Alert: true},
@@ -88,6 +89,7 @@ func TestKeys(t *testing.T) {
 		{document, "Enter", true, false, Unclassed},
 		{comment, "Enter", false, false, Unclassed},
 		{comment, "Enter", false, true, Submit},
+		{Control{Edit: "text", Name: "Notes", Form: &Form{Button: "Save"}}, "Enter", false, true, Unclassed},
 		{terminal, "Enter", false, false, Run},
 		{terminal, "Enter", true, false, Run},
 		{cell, "Enter", true, false, Run},

@@ -84,7 +84,7 @@ func ofEnterInField(c Control, shift, command bool) Class {
 		return Unclassed
 	case chats().matches(name, strings.Contains) || c.Form != nil && buttonCommandIn(c.Form.Button) == Send:
 		return Send
-	case c.Form != nil && c.Form.Button != "" && command:
+	case c.Form != nil && command && (strings.Contains(name+fold(c.Form.Button), " comment ") || buttonCommandIn(c.Form.Button) != None):
 		return ofSubmit(c)
 	}
 	// It starts a new line or keeps an edit, and whatever that saves is held.

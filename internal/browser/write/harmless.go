@@ -89,7 +89,7 @@ func (p *parsed) keepsBooks() bool {
 	if contentWords.inAny(fields) || p.Body == protocol.BodyLarge {
 		return false
 	}
-	return p.named(isBookkeeping) || p.attachesSession(fields) || p.setsInterface() ||
+	return p.named(isBookkeeping) || p.attachesSession(fields) || p.setsInterface() || p.releasesLock() ||
 		p.Method == http.MethodPost && p.shown() && len(fields) == 0 && p.named(checkpointWords.is)
 }
 
@@ -113,6 +113,13 @@ func (p *parsed) savesWorkspaceLayout(fields []name) bool {
 	// A record has flat fields, such as data.name. A layout is deep, or says that it is one.
 	flat := func(n name) bool { return len(n) == 2 && n[0] != "metadata" }
 	return all(fields, stateFields.starts) && !recordFields.inAny(fields) && (layoutWords.inAny(fields) || !slices.ContainsFunc(fields, flat))
+}
+
+// releasesLock matches the beacon with which an editor gives up its lock as it closes.
+func (p *parsed) releasesLock() bool {
+	return p.Via == protocol.ViaBeacon && p.named(func(n name) bool {
+		return len(n) > 0 && (n[len(n)-1] == "unlock" || len(n) > 1 && n[len(n)-1] == "lock" && releasingVerbs.in(n))
+	})
 }
 
 // interfacePart matches settings that are about the application's own screens, or those of one of its add-ons.

@@ -89,6 +89,7 @@ var (
 	sessionRoutes   = setOf(`session sessions`)
 	checkpointWords = setOf(`checkpoint checkpoints`)
 	workspaceRoutes = setOf(`workspace workspaces`)
+	releasingVerbs  = setOf(`remove release clear`)
 	settingsRoutes  = setOf(`settings config`)
 	stateFields     = setOf(`data state metadata`)
 	recordFields    = setOf(`attributes relationships members owner`)
