@@ -1,5 +1,6 @@
 // One tab that Bridge opened, followed through every process that shows a frame of it.
 import { ignore } from "../wait";
+import { AUTO_ATTACH } from "../worker/debugger";
 import { onDebuggerEvent, onPopup, onRemoved, onUpdated } from "./events";
 import { Frame, type FrameInfo } from "./frame";
 import { browser, Session } from "./protocol";
@@ -79,7 +80,7 @@ export class Tab {
 
   /** Tells the worker of a frame's session. */
   announce(sessionId: string): void {
-    onDebuggerEvent.fire({ tabId: this.id }, "Target.attachedToTarget", { sessionId });
+    onDebuggerEvent.fire({ tabId: this.id }, "Target.attachedToTarget", { sessionId, targetInfo: { type: "iframe" } });
   }
 
   private async follow(session: Session): Promise<void> {
@@ -103,19 +104,21 @@ export class Tab {
       "Runtime.bindingCalled": ({ payload }: { payload: string }) => {
         for (const { worlds } of this.frames.values()) for (const world of worlds) world.receive(payload);
       },
-      "Target.attachedToTarget": ({ sessionId }: { sessionId: string }) => this.followInner(sessionId),
+      "Target.attachedToTarget": ({ sessionId, targetInfo }: { sessionId: string; targetInfo: TargetInfo }) => {
+        if (targetInfo.type === "iframe") this.followInner(sessionId);
+        else new Session(sessionId).send("Runtime.runIfWaitingForDebugger").catch(ignore);
+      },
     });
     const note = ({ frame: info, childFrames = [] }: FrameTree) => {
       if (info.url && this.frames.get(info.id)?.session !== session) this.commit(session, info);
       childFrames.forEach(note);
     };
-    const filter = [{ type: "iframe" }];
     await Promise.all([
       session.send("Page.enable"),
       session.send<{ frameTree: FrameTree }>("Page.getFrameTree").then(({ frameTree }) => note(frameTree)),
       session.send("Page.setLifecycleEventsEnabled", { enabled: true }),
       session.send("Page.addScriptToEvaluateOnNewDocument", { source: BRIDGE_SCRIPTS.unseal, runImmediately: true }),
-      session.send("Target.setAutoAttach", { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter }),
+      session.send("Target.setAutoAttach", AUTO_ATTACH),
       session.send("Runtime.runIfWaitingForDebugger"),
     ]);
   }

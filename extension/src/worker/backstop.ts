@@ -2,13 +2,13 @@
 import type { WriteVerdict } from "../protocol.gen";
 import { ignore } from "../wait";
 import { carriesData, HEADERS, LONGEST_BODY, type Outgoing, type Payload, payloadOfBytes } from "../writes/messages";
+import { AUTO_ATTACH } from "./debugger";
 import type { Guard } from "./guard";
 import { originOf } from "./origins";
 import { SCRIPTED } from "./requests";
 import type { Session } from "./session";
 
 const REQUESTS = { patterns: [...SCRIPTED, "Document"].map((resourceType) => ({ resourceType })) };
-const FRAMES = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: [{ type: "iframe" }] };
 const UNKNOWN_ACTION = -1;
 /** How long a request that the wrappers have dealt with may take to get here. */
 const PASS_MS = 5000;
@@ -78,8 +78,10 @@ export class Backstop {
     devtools.on<{ requestId: string }>("Network.loadingFailed", ({ requestId }) => this.held.get(requestId)?.());
     devtools.on<{ sessionId: string }>("Target.attachedToTarget", ({ sessionId }) => {
       if (!this.followsFrames) return;
-      this.send("Fetch.enable", REQUESTS, sessionId);
-      this.send("Target.setAutoAttach", FRAMES, sessionId);
+      if (devtools.frames.has(sessionId)) {
+        this.send("Fetch.enable", REQUESTS, sessionId);
+        this.send("Target.setAutoAttach", AUTO_ATTACH, sessionId);
+      }
       this.send("Runtime.runIfWaitingForDebugger", {}, sessionId);
     });
     devtools.on("detached", () => {
@@ -116,7 +118,7 @@ export class Backstop {
     // A frame of another site has its own requests, and the agent acts in one only if a second origin is granted.
     if (policy.origins.length > 1 && !this.followsFrames) {
       this.followsFrames = true;
-      this.send("Target.setAutoAttach", FRAMES);
+      this.send("Target.setAutoAttach", AUTO_ATTACH);
     }
     return Promise.all([this.enabled, bypassed]);
   }

@@ -4,6 +4,19 @@ import { ignore, within } from "../wait";
 
 const COMMAND_TIMEOUT_MS = 10_000;
 
+/** A worker or worklet waits for the debugger even if the filter leaves it out, so it has to be attached and started. */
+export const AUTO_ATTACH = {
+  autoAttach: true,
+  waitForDebuggerOnStart: true,
+  flatten: true,
+  filter: [{ type: "iframe" }, { type: "worker" }, { type: "worklet" }],
+};
+
+interface Attached {
+  sessionId: string;
+  targetInfo: { type: string };
+}
+
 type Listener = (params: never, sessionId?: string) => void;
 
 export function refuseBusy(): never {
@@ -19,7 +32,9 @@ export class Debugger {
   private readonly listeners = new Map<string, Set<Listener>>();
 
   constructor(private readonly tabId: number) {
-    this.on<{ sessionId: string }>("Target.attachedToTarget", ({ sessionId }) => this.frames.add(sessionId));
+    this.on<Attached>("Target.attachedToTarget", ({ sessionId, targetInfo }) => {
+      if (targetInfo.type === "iframe") this.frames.add(sessionId);
+    });
     this.on<{ sessionId: string }>("Target.detachedFromTarget", ({ sessionId }) => this.frames.delete(sessionId));
     this.on("detached", () => this.frames.clear());
   }

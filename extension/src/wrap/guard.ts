@@ -25,7 +25,8 @@ const isFailing = () => now() < failingUntil;
 function setState(next: GuardState): void {
   const { mode, ms = 0 } = next;
   if (mode === "hold") [guardedUntil, failingUntil] = [now() + ms, 0];
-  if (mode === "fail") failingUntil = Math.max(failingUntil, now() + ms);
+  // The person may have ended the failing since it was first told.
+  if (mode === "fail" && state.mode !== "fail") failingUntil = Math.max(failingUntil, now() + ms);
   if (mode === "lost" && state.mode === "hold") failingUntil = guardedUntil;
   const broken = mode === "lost" || mode === "fail";
   // The page may try again, however long the owner had been thinking.

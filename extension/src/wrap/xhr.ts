@@ -42,13 +42,13 @@ export function wrapXhr(): void {
 
   patch<XMLHttpRequest>(prototype, "abort", (call, args, xhr) => {
     const request = opened.get(xhr);
-    if (request?.giveUp) {
-      request.giveUp();
-      request.giveUp = undefined;
-      // Only a request that is under way reports that it was aborted.
-      fail(xhr, true);
-    }
-    return call(args);
+    call(args);
+    if (!request?.giveUp) return;
+    request.giveUp();
+    request.giveUp = undefined;
+    request.sent = false;
+    // The browser reports this only for a request that it has begun.
+    for (const type of ["abort", "loadend"]) xhr.dispatchEvent(new ProgressEvent(type));
   });
 
   patch<XMLHttpRequest>(prototype, "send", (call, args, xhr) => {
