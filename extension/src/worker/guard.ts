@@ -95,9 +95,9 @@ export class Guard {
     this.lower();
   }
 
-  /** Tells the service of a write that has gone out. */
+  /** Tells the service of a write that has gone out, unless the tab may not be read. */
   report(outgoing: Outgoing, action: number): void {
-    if (this.active) this.emit(outgoing, action, false);
+    if (this.active && this.session.usable) this.emit(outgoing, action, false);
   }
 
   /** Asks the service about a write. `decided` may get "hold" before the last verdict. Returns the way to give it up. */
@@ -161,6 +161,7 @@ export class Guard {
     this.beginTurn(NO_ACTION);
     void this.announce();
     this.session.emit("person", undefined);
+    if (!this.session.usable && this.waiting.size === 0) void this.session.debugger.detach();
   }
 
   private beginTurn(action: number): void {

@@ -11,6 +11,8 @@ import {
 } from "../writes/messages";
 import { chainStart, now } from "./timers";
 
+const LEAVING = ["beforeunload", "visibilitychange", "pagehide", "unload"];
+
 let state: GuardState = { mode: "off" };
 let guardedUntil = 0;
 let failingUntil = 0;
@@ -56,7 +58,9 @@ export function treatmentOf(method: string, url: string): "pass" | "report" | "h
   if (sending || !/^(?:http|ws)s?:/.test(url)) return "pass";
   if (!carriesData(method, url)) return state.mode === "hold" && !state.backstop ? "hold" : "pass";
   if (isFailing()) return "fail";
-  if (state.mode === "hold") return "hold";
+  // The page may be gone before a verdict comes, but the debugger can hold a request that outlives it.
+  if (state.mode === "hold")
+    return method && state.backstop && LEAVING.includes(window.event?.type ?? "") ? "pass" : "hold";
   return isOn() ? "report" : "pass";
 }
 

@@ -52,6 +52,7 @@ var Ways = []Way{
 	{"other-origin", `early('http://127.0.0.1:' + location.port + '/notes', ` + put + `).then(done, failed)`, []string{"PUT " + asJSON}, true},
 	{"worker", `worker.onmessage = e => e.data ? done() : failed(); worker.postMessage(json)`, []string{"PUT " + asJSON}, true},
 	{"synchronous-xhr", `setTimeout(() => { try { ` + xhr + `x.open('PUT', '/notes', false); x.send(json) } catch { failed() } }, 400)`, []string{"PUT " + asJSON}, true},
+	{"unload-beacon", `onpagehide = () => navigator.sendBeacon('/notes', json); location = '/next'`, []string{"POST " + asJSON}, true},
 	{"form", `setTimeout(() => document.forms[0].submit(), 400)`, []string{"POST " + asForm}, true},
 }
 
