@@ -93,11 +93,7 @@ func greet(ctx context.Context, home string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = service.SetDeadline(time.Now().Add(greetTimeout))
-	if err := wire.Greet(service, wire.RoleBrowser, ""); err != nil {
-		_ = service.Close()
-		return nil, err
-	}
-	_ = service.SetDeadline(time.Time{})
-	return service, nil
+	ctx, cancel := context.WithTimeout(ctx, greetTimeout)
+	defer cancel()
+	return service, wire.Greet(ctx, service, wire.RoleBrowser, "")
 }

@@ -1,7 +1,6 @@
 package owner
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -46,10 +45,8 @@ func Connect(ctx context.Context, home store.Home, role wire.Role, key string) (
 	} else if err != nil {
 		return nil, ErrNotRunning
 	}
-	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-	if err := wire.Greet(socket, role, key); err != nil {
-		_ = socket.Close()
-		return nil, fmt.Errorf("Bridge's service did not let this program in: %w", cmp.Or(context.Cause(ctx), err))
+	if err := wire.Greet(ctx, socket, role, key); err != nil {
+		return nil, fmt.Errorf("Bridge's service did not let this program in: %w", err)
 	}
 	conn := wire.NewConn(socket, wire.MaxFrame)
 	go func() { _ = conn.Serve(nil) }()

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -38,9 +40,16 @@ type welcome struct {
 	Error *Error `json:"error,omitempty"`
 }
 
-// Greet introduces a new connection and returns once the service has registered it.
-// A refusal is an *Error.
-func Greet(conn io.ReadWriter, role Role, key string) error {
+// Greet introduces a new connection and returns once the service has registered it. A refusal is an *Error.
+// If it fails, or ctx ends first, the connection is closed.
+func Greet(ctx context.Context, conn net.Conn, role Role, key string) (err error) {
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer func() {
+		if !stop() || err != nil {
+			_ = conn.Close()
+			err = cmp.Or(context.Cause(ctx), err)
+		}
+	}()
 	if err := writeJSON(conn, Hello{Protocol: Protocol, Role: role, Key: key}); err != nil {
 		return err
 	}

@@ -80,15 +80,12 @@ func (c *serviceClient) connect() (*wire.Conn, error) {
 	if err != nil {
 		return nil, errNoService
 	}
-	_ = socket.SetDeadline(time.Now().Add(greetTimeout))
-	if err := wire.Greet(socket, wire.RoleCaller, c.key); err != nil {
-		_ = socket.Close()
+	if err := wire.Greet(ctx, socket, wire.RoleCaller, c.key); err != nil {
 		if _, refused := errors.AsType[*wire.Error](err); refused {
 			return nil, err
 		}
 		return nil, fmt.Errorf(`Bridge does not answer (%w), so nothing was done; its owner can run "bridge doctor"`, err)
 	}
-	_ = socket.SetDeadline(time.Time{})
 	conn := wire.NewConn(socket, wire.MaxFrame)
 	go func() {
 		defer context.AfterFunc(c.lifetime, conn.Close)()

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"io"
@@ -147,7 +148,7 @@ func (s *story) send(args []string) {
 	s.Check(err)
 	defer conn.Close()
 	if args[0] != "-" {
-		s.Check(wire.Greet(conn, wire.Role(args[0]), ""))
+		s.Check(wire.Greet(context.Background(), conn, wire.Role(args[0]), ""))
 	}
 	length := len(args[1])
 	if len(args) > 2 {
