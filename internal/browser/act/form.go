@@ -108,7 +108,9 @@ func (a *activity) carriesChangedForm() (carries bool) {
 }
 
 // checkForm fails if the action that has just run found its form changed.
-func (a *activity) checkForm() error {
+func (a *activity) checkForm(ctx context.Context) error {
+	// The request that carries the form may be reported a little after the change.
+	a.await(ctx, sendingLimit, func(s *tabState) bool { return s.form.what == "" || s.form.stopped })
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	change := a.form

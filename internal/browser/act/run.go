@@ -91,7 +91,7 @@ func (p *Plan) runAction(ctx context.Context, r *run, i int) error {
 	if err := r.guarded(ctx, act, func(ctx context.Context) error { return act.do(ctx, r, act.target) }); err != nil || act.passive {
 		return err
 	}
-	return p.page.activity.checkForm()
+	return p.page.activity.checkForm(ctx)
 }
 
 // report reads what changed. The actions are done by now, so nothing here can turn into a failure.
