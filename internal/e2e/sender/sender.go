@@ -46,6 +46,7 @@ var Ways = []Way{
 	{"xhr", xhr + `x.open('PUT', '/notes'); x.send(new URLSearchParams({note: 'Grüße'}))`, []string{"PUT " + asForm}, false},
 	{"beacon", `navigator.sendBeacon('/notes', new Blob([json]))`, []string{"POST " + asJSON}, false},
 	{"socket", `socket.send(new Blob(['42["save",' + json + ']'])); socket.send('2'); socket.close()`, []string{`socket 42["save",` + asJSON + `]`, "socket 2"}, false},
+	{"socket-in-frame", `const s = new frames[0].WebSocket(socket.url); s.onopen = () => s.send(json)`, []string{"socket " + asJSON}, false},
 	{"service-worker", `fetch('/notes', ` + put + `).then(done, failed)`, []string{"PUT " + asJSON}, false},
 	{"early-reference", `early('/notes', ` + put + `).then(done, failed)`, []string{"PUT " + asJSON}, true},
 	{"service-worker-early-reference", `early('/notes', ` + put + `).then(done, failed)`, []string{"PUT " + asJSON}, true},
@@ -57,7 +58,7 @@ var Ways = []Way{
 }
 
 const page = `<!doctype html><meta charset=utf-8><title>Notes</title><button type=button id=go>` + Button + `</button><p id=out></p>
-<form method=post action=/notes><input type=hidden name=note value=Grüße></form><script>
+<iframe srcdoc=Inner></iframe><form method=post action=/notes><input type=hidden name=note value=Grüße></form><script>
 const json = '` + asJSON + `', worker = new Worker('/worker.js');
 const socket = new WebSocket('ws://' + location.host + '/live');
 // A new frame has the browser's own fetch, as does a script that ran before the wrappers.
