@@ -56,7 +56,8 @@ func (p *Page) planSteps(ctx context.Context, steps []Step) (*Plan, error) {
 		return nil, err
 	}
 	plan.actions = slices.Concat(actions...)
-	if first := plan.actions[0].target; first != nil && first.armed {
+	// A search is armed anew, since the early guard would hold its form back.
+	if first := plan.actions[0]; first.target != nil && first.target.armed && first.effect != effect.Search {
 		plan.armedIn = p.calls
 	}
 	return plan, nil
