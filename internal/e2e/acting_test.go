@@ -116,7 +116,7 @@ func TestActing(t *testing.T) {
 	})
 
 	t.Run("a background tab works and stays in the background", func(t *testing.T) {
-		tab, agent := r.Lease(t, site.at("/menu"), mayClick)
+		tab, agent := r.Lease(t, site.at("/menu"), mayEdit)
 		front := r.Browser.Open(t, site.at("/upload"))
 		active := func(tab *rig.Tab) string {
 			return fmt.Sprintf("chrome.tabs.get(%d).then(tab => tab.active)", tab.ChromeID(t))

@@ -16,6 +16,7 @@ var (
 	mayRead     = lease.Rights{}
 	mayInteract = lease.Rights{Level: lease.AskEachStep}
 	mayClick    = lease.Rights{Level: lease.Browse}
+	mayEdit     = lease.Rights{Level: lease.Edit}
 )
 
 // shop is a site whose server notes every request but a GET, which is the proof that an action took effect.

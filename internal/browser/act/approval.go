@@ -96,7 +96,7 @@ func (act *action) describeTarget(written map[string]bool) []gate.Detail {
 	add("Link", facts.Href)
 	add("In the row", facts.Row)
 	add("In the dialog", facts.Dialog)
-	if !act.effect.Sensitive() {
+	if !act.showsForm() {
 		return details
 	}
 	if facts.Form != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"bridge/internal/browser/effect"
 	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
 	"bridge/internal/clip"
@@ -22,9 +23,15 @@ var errFormChanged = errors.New("the page changed the form after the owner saw i
 // Using one of these sets a value, so the form is meant to change.
 var choiceRoles = []string{"checkbox", "radio", "switch", "option", "menuitemcheckbox", "menuitemradio"}
 
+// showsForm reports whether a prompt for the action lists the values around it, which must then stay as shown.
+// Any button of a form may send it from a script.
+func (act *action) showsForm() bool {
+	return act.effect.Sensitive() || act.effect == effect.Unclassed && act.target != nil && act.target.facts.Form != nil
+}
+
 // sendsForm reports whether the action must find its form as the owner saw it.
 func (act *action) sendsForm() bool {
-	if !act.sendsAsIs || !act.effect.Sensitive() {
+	if !act.sendsAsIs || !act.showsForm() {
 		return false
 	}
 	facts := act.target.facts

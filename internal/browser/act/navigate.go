@@ -26,9 +26,10 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{page: p, origin: origin, actions: []*action{{
+	class := effect.OfAddress(address)
+	return &Plan{page: p, origin: origin, holding: class == effect.Unclassed && p.holdsWrites(ctx), actions: []*action{{
 		summary: "Go to " + strconv.Quote(clip.Ellipsis(cmp.Or(pathOf.FindStringSubmatch(shown)[1], "/"), longestName)), result: "Navigated.", unloaded: "Asked the browser for the page.",
-		effect: effect.OfAddress(address), quiet: true,
+		effect: class, quiet: true,
 		details: []gate.Detail{{Label: "Address", Value: shown}},
 		do: func(ctx context.Context, r *run, _ *target) error {
 			since := p.activity.begin()
@@ -38,6 +39,13 @@ func (p *Page) PlanNavigation(ctx context.Context, address, origin string) (*Pla
 			return r.awaitLoad(ctx, driver.TopFrame, since, true)
 		},
 	}}}, nil
+}
+
+func (p *Page) holdsWrites(ctx context.Context) bool {
+	top, err := withLock(ctx, p, func() (*target, error) {
+		return p.look(ctx, target{frames: []int{driver.TopFrame}}, protocol.ViaScript)
+	})
+	return err == nil && top.facts.Holding
 }
 
 // runCommand runs a command that has an effect.

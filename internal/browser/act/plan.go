@@ -20,6 +20,8 @@ type Plan struct {
 	actions []*action
 	// origin is where a plan with no element takes effect, if that is not the page's own.
 	origin string
+	// holding is true if a plan with no element needed to know whether writes can be held, and they can.
+	holding bool
 	// armedIn is the value of Page.calls when planning armed the first action's input, if it did.
 	armedIn int
 	// signature identifies a sensitive action with its values, once the owner has been shown it.
@@ -35,7 +37,7 @@ func (p *Page) PlanSteps(ctx context.Context, steps []Step) (*Plan, error) {
 	return withLock(ctx, p, func() (*Plan, error) {
 		p.awaitParsed(ctx)
 		plan, err := p.planSteps(ctx, steps)
-		if err == nil && plan.Effect().Sensitive() && p.commitBefore(ctx, plan.actions[0]) {
+		if err == nil && plan.riskiest().showsForm() && p.commitBefore(ctx, plan.actions[0]) {
 			// What the field's handlers did may have changed the target.
 			return p.planSteps(ctx, steps)
 		}
@@ -82,7 +84,7 @@ func (p *Plan) Effect() effect.Class { return p.riskiest().effect }
 // that goes for any control that is not known to be harmless.
 func (p *Plan) Sensitive() bool {
 	return slices.ContainsFunc(p.actions, func(act *action) bool {
-		return act.effect.Sensitive() || act.effect > effect.Routine && (act.target == nil || !act.target.facts.Holding)
+		return act.effect.Sensitive() || act.effect == effect.Unclassed && !p.holding && (act.target == nil || !act.target.facts.Holding)
 	})
 }
 

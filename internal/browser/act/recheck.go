@@ -69,7 +69,7 @@ func (act *action) amountsDiffer(now *protocol.Surroundings) bool {
 // purpose, so only what they had no business changing is compared.
 func (p *Plan) recheckMidway(ctx context.Context, i int) error {
 	act := p.actions[i]
-	if !act.effect.Sensitive() || act.around == nil {
+	if !act.showsForm() || act.around == nil {
 		return nil
 	}
 	around, err := p.page.surroundingsOf(ctx, act.target)

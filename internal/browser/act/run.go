@@ -49,7 +49,7 @@ func (p *Plan) Run(ctx context.Context, asked bool) (Report, error) {
 		r := &run{page: p.page, armed: !asked && p.armedIn > 0 && p.armedIn == p.page.calls-1}
 		repeat := p.signature != "" && p.signature == p.page.lastSensitive
 		for i, act := range p.actions {
-			r.maySubmit, r.thorough = asked && act.effect > effect.None || act.effect == effect.Search, act.effect.Sensitive()
+			r.maySubmit, r.thorough = asked && act.effect > effect.None || act.effect == effect.Search, act.effect.Sensitive() || asked && act.showsForm()
 			r.asShown, act.approved = asked && act.sendsForm(), asked
 			r.final, r.outdated = i == len(p.actions)-1, false
 			if err := p.runAction(ctx, r, i); err != nil {
@@ -80,7 +80,7 @@ func (p *Plan) runAction(ctx context.Context, r *run, i int) error {
 		return err
 	}
 	if i > 0 {
-		if act.effect.Sensitive() {
+		if act.showsForm() {
 			p.page.commitBefore(ctx, act)
 		}
 		if err := p.recheckMidway(ctx, i); err != nil {

@@ -183,7 +183,7 @@ func stopTheRequest(t *testing.T, v *visit) {
 	v.allowed(t, "browser_open", nil)
 	v.allowed(t, "browser_navigate", rig.Args{"url": site.URL("127.0.0.1", "/outer")})
 	v.awaitText(t, "Note")
-	v.agent.Call(t, "browser_type", rig.Args{"ref": v.agent.Ref(t, "textbox", "Note"), "text": "a"})
+	v.ask(t, v.Owner.Deny, "browser_type", rig.Args{"ref": v.agent.Ref(t, "textbox", "Note"), "text": "a"})
 	v.awaitText(t, "Refused")
 	v.allowed(t, "browser_type", rig.Args{"ref": v.agent.Ref(t, "textbox", "Note"), "text": "b"})
 	v.awaitText(t, "Gone")
