@@ -40,6 +40,9 @@ func OfClick(c Control) Class {
 		return Unclassed
 	case named != None:
 		return named
+	case c.Form != nil && slices.Contains(Words(c.Hints), "submit"):
+		// Its own handler submits the form.
+		return ofSubmit(c)
 	case remoteHints.MatchString(c.Hints) || c.Type == "reset":
 		return Unclassed
 	case c.IsLink():
