@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -119,7 +120,7 @@ func ofSubmit(c Control) Class {
 
 // isSearch reports whether a control's form is a plain search: it loads an address, and it or its button says that it searches.
 func isSearch(c Control) bool {
-	if c.Form.Method != "get" || len(c.Form.Secrets) > 0 {
+	if !strings.EqualFold(c.Form.Method, http.MethodGet) || len(c.Form.Secrets) > 0 {
 		return false
 	}
 	button := fold(c.Form.Button)
