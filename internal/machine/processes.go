@@ -23,17 +23,13 @@ type processes struct {
 	suspended bool
 	// running holds each command by its time limit, which does not count down during a pause.
 	running map[*timing.Countdown]*platform.Tree
-	// families holds all that commands started, by the work context that ends it.
+	// families holds all that commands started, by the work context that ends it. The family of a caller
+	// that has left stays until Stop.
 	families map[context.Context]*platform.Family
-	// orphans are the families of callers that have left. Only Stop ends them.
-	orphans map[*platform.Family]bool
 }
 
 func newProcesses(g *gate.Gate, home store.Home) *processes {
-	p := &processes{
-		gate: g, home: home, running: map[*timing.Countdown]*platform.Tree{},
-		families: map[context.Context]*platform.Family{}, orphans: map[*platform.Family]bool{},
-	}
+	p := &processes{gate: g, home: home, running: map[*timing.Countdown]*platform.Tree{}, families: map[context.Context]*platform.Family{}}
 	g.OnPause(p.followPause)
 	p.followPause()
 	return p
@@ -54,9 +50,6 @@ func (p *processes) followPause() {
 	for _, family := range p.families {
 		family.Suspend(paused)
 	}
-	for family := range p.orphans {
-		family.Suspend(paused)
-	}
 	// This reaches what was left running under an earlier service.
 	platform.SuspendDetached(commandsOf(p.home), paused)
 }
@@ -67,6 +60,8 @@ func (p *processes) start(work context.Context, cmd *exec.Cmd, limit *timing.Cou
 	defer p.mu.Unlock()
 	if p.suspended {
 		return nil, gate.ErrPaused
+	} else if work.Err() != nil {
+		return nil, context.Cause(work)
 	}
 	family, err := p.familyOf(work)
 	if err != nil {
@@ -101,13 +96,9 @@ func (p *processes) familyOf(work context.Context) (*platform.Family, error) {
 		family.Kill()
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		delete(p.orphans, family)
+		delete(p.families, work)
 	}
 	context.AfterFunc(work, func() {
-		p.mu.Lock()
-		delete(p.families, work)
-		p.orphans[family] = true
-		p.mu.Unlock()
 		if errors.Is(context.Cause(work), gate.ErrHungUp) && family.Lives() {
 			context.AfterFunc(untilStop, end)
 		} else {

@@ -1,11 +1,12 @@
 package act
 
 import (
+	"bytes"
 	"context"
 	"image"
+	"image/jpeg"
 	"time"
 
-	"bridge/internal/browser/mirror"
 	"bridge/internal/browser/protocol"
 )
 
@@ -36,11 +37,11 @@ func (p *Page) pictureAfter(ctx context.Context, t *target) image.Image {
 }
 
 func (p *Page) picture(ctx context.Context, outline *protocol.Rect) image.Image {
-	shot, err := mirror.Screenshot(ctx, p.tab, outline)
+	shot, err := protocol.Screenshot.Call(ctx, p.tab, protocol.ScreenshotArgs{Outline: outline})
 	if err != nil {
 		return nil
 	}
-	picture, _ := shot.Decode()
+	picture, _ := jpeg.Decode(bytes.NewReader(shot.Data))
 	return picture
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"bridge/internal/browser/driver"
-	"bridge/internal/browser/mirror"
 	"bridge/internal/browser/protocol"
 	"bridge/internal/browser/snapshot"
 )
@@ -57,10 +56,10 @@ func (p *Page) Snapshot(ctx context.Context, options snapshot.Options) (Report, 
 }
 
 // Screenshot returns a picture of the viewport, with every secret painted out.
-func (p *Page) Screenshot(ctx context.Context) (mirror.Picture, error) {
-	return withLock(ctx, p, func() (mirror.Picture, error) {
+func (p *Page) Screenshot(ctx context.Context) (protocol.Picture, error) {
+	return withLock(ctx, p, func() (protocol.Picture, error) {
 		p.awaitParsed(ctx)
-		return mirror.Screenshot(ctx, p.tab, nil)
+		return protocol.Screenshot.Call(ctx, p.tab, protocol.ScreenshotArgs{})
 	})
 }
 

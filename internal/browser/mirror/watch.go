@@ -1,3 +1,5 @@
+// Package mirror streams pictures of a leased tab. The extension paints secrets out before a picture
+// leaves it, and nothing here writes one to disk.
 package mirror
 
 import (

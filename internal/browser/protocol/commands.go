@@ -104,7 +104,7 @@ type ScreenshotArgs struct {
 	Outline *Rect `json:"outline,omitempty"`
 }
 
-// Picture is an encoded image.
+// Picture is a JPEG image. Its longer side has at most 1,568 pixels.
 type Picture struct {
 	MediaType string
 	Data      []byte

@@ -1,10 +1,12 @@
 package secrets_test
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"image"
 	"image/draw"
+	"image/jpeg"
 	"io"
 	"net/http"
 	"os"
@@ -13,7 +15,6 @@ import (
 	"testing"
 
 	"bridge/internal/browser/lease"
-	"bridge/internal/browser/mirror"
 	"bridge/internal/e2e/rig"
 	"bridge/internal/owner"
 	"bridge/internal/service"
@@ -93,7 +94,7 @@ func (s shown) screenshot(t testing.TB) *image.RGBA {
 	t.Helper()
 	reply := s.agent.Call(t, "browser_screenshot", nil)
 	reply.OK(t)
-	picture, err := mirror.Picture{MediaType: reply.ImageType, Data: reply.Image}.Decode()
+	picture, err := jpeg.Decode(bytes.NewReader(reply.Image))
 	must(t, err)
 	return toRGBA(picture)
 }
