@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -165,7 +166,7 @@ func (a *activity) takeNotes() []string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.noteForm()
-	notes := append(a.notes, a.guard.TakeNews()...)
+	notes := slices.Concat(a.notes, a.guard.TakeNews())
 	a.notes = nil
 	return notes
 }

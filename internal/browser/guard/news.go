@@ -74,7 +74,7 @@ func (g *Guard) TakeNews() []string {
 		pending = append(pending, h.named()+pendingNews)
 	}
 	slices.Sort(pending)
-	news := append(g.news, slices.Compact(pending)...)
+	news := slices.Concat(g.news, slices.Compact(pending))
 	g.news = nil
 	return news
 }
