@@ -55,6 +55,8 @@ func TestBlockedSite(t *testing.T) {
 	r.Bridge(t, "block", "shop.test").OK(t)
 	agent.Call(t, "browser_snapshot", nil).Refused(t, "blocked shop.test")
 
+	// It would connect again, and could be taken for the next agent.
+	agent.Close()
 	r.Restart(t)
 	_, agent = r.Lease(t, site.URL("login.test", "/other"), lease.Rights{})
 	rig.Contains(t, agent.Snapshot(t), "Private elsewhere")

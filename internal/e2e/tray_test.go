@@ -197,12 +197,15 @@ func (s *story) stopEndsFullControl(t *testing.T) {
 	door := rig.Start(t, s.Command(rig.Program(t, rig.Bridge), "foreground", "--no-tunnel", "--port", "0", "--full-access"))
 	s.watcher.Prompt(t)
 	s.desktop.Allow(t)
+	// The door is the last of the menu's changes.
+	s.menu.Await(t, "Remote: open from a terminal")
 	s.menu.Await(t, "Bridge: Full control is on")
 	s.menu.Choose(t, "Pause")
 	s.menu.Await(t, "Bridge: Paused · full control is on")
 
 	s.menu.Choose(t, "Stop everything")
 	s.watcher.Await(t, "the grant to end", func(state owner.State) bool { return len(state.Grants) == 0 })
+	s.menu.Await(t, "Bridge: Paused\n")
 	s.menu.Choose(t, "Resume")
 	s.watcher.Prompt(t)
 	s.desktop.Allow(t)

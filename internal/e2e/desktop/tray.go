@@ -22,7 +22,7 @@ func (d *Desktop) Tray(program *rig.Process) Tray {
 	return Tray{d.bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", program.Cmd.Process.Pid), "/StatusNotifierItem/menu"), new(int32)}
 }
 
-// Await waits for a menu item whose label holds the text, and returns its id.
+// Await waits for a menu item whose label holds the text, and returns its id. A line feed stands for the label's end.
 //
 // It asks for items by id, which count up from 1 with each rebuild. GetLayout would start a goroutine
 // in fyne.io/systray v1.12.2 that bumps the menu's revision under the wrong lock, and so trip the race detector.
@@ -42,7 +42,7 @@ func (tray Tray) Await(t testing.TB, text string) int32 {
 		// The call fails until the program has put its menu on the bus.
 		_ = tray.menu.Call("com.canonical.dbusmenu.GetGroupProperties", 0, ids, []string{"label"}).Store(&items)
 		for _, item := range items {
-			if label, _ := item.Properties["label"].Value().(string); strings.Contains(label, text) {
+			if label, _ := item.Properties["label"].Value().(string); strings.Contains(label+"\n", text) {
 				found = item.ID
 			}
 		}
@@ -52,12 +52,10 @@ func (tray Tray) Await(t testing.TB, text string) int32 {
 	return found
 }
 
-// Choose clicks the menu item whose label holds the text. A menu that is rebuilt first refuses the old id.
+// Choose clicks the menu item whose label holds the text. A menu that is rebuilt meanwhile loses the click.
 func (tray Tray) Choose(t testing.TB, text string) {
 	t.Helper()
-	rig.Eventually(t, "a click on "+text, func() bool {
-		return tray.menu.Call("com.canonical.dbusmenu.Event", 0, tray.Await(t, text), "clicked", dbus.MakeVariant(""), uint32(0)).Err == nil
-	})
+	must(t, tray.menu.Call("com.canonical.dbusmenu.Event", 0, tray.Await(t, text), "clicked", dbus.MakeVariant(""), uint32(0)).Err)
 }
 
 // Notifications plays the desktop's notification server, and returns a log of what it is asked to show.
