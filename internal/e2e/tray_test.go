@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"image"
 	"image/color"
 	"os"
 	"path/filepath"
@@ -138,10 +139,18 @@ func (s *story) awaitLease(t *testing.T, state lease.State) lease.Info {
 func (s *story) watchTheMirror(t *testing.T) {
 	secret, ordinary := color.RGBA{R: 0xff, A: 0xff}, color.RGBA{R: 0xff, B: 0xff, A: 0xff}
 	rig.Eval[string](t, s.tab, `document.getElementById("confirm").style.background = "#f00"; description.style.background = "#f0f"`)
-	s.desktop.Window(t, browserWindow).AwaitPatches(t, "the password field in the browser", secret, 1)
+	browser := s.desktop.Window(t, browserWindow)
+	browser.AwaitPatches(t, "the password field in the browser", secret, 1)
+	inBrowser := browser.AwaitPatches(t, "the ordinary field in the browser", ordinary, 1)[0]
 	window := s.desktop.Window(t, mainWindow)
-	window.AwaitPatches(t, "the ordinary field in the mirror", ordinary, 1)
-	if shown := desktop.Patches(window.Picture(t), secret); len(shown) > 0 {
+	// Until it is drawn, a raised window still has the browser's pixels. The mirror's are scaled down.
+	var picture *image.RGBA
+	rig.Eventually(t, "the ordinary field in the mirror", func() bool {
+		picture = window.Picture(t)
+		fields := desktop.Patches(picture, ordinary)
+		return len(fields) == 1 && fields[0].Dy() < inBrowser.Dy()
+	})
+	if shown := desktop.Patches(picture, secret); len(shown) > 0 {
 		t.Fatalf("the mirror shows the password field at %v", shown)
 	}
 }
