@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 
@@ -52,10 +53,17 @@ func (tray Tray) Await(t testing.TB, text string) int32 {
 	return found
 }
 
-// Choose clicks the menu item whose label holds the text. A menu that is rebuilt meanwhile loses the click.
+// Choose clicks the menu item whose label holds the text. A rebuild would lose the click, so it waits for the menu to be still.
 func (tray Tray) Choose(t testing.TB, text string) {
 	t.Helper()
-	must(t, tray.menu.Call("com.canonical.dbusmenu.Event", 0, tray.Await(t, text), "clicked", dbus.MakeVariant(""), uint32(0)).Err)
+	const still = 400 * time.Millisecond
+	var id int32
+	rig.Eventually(t, "the menu to be still", func() bool {
+		id = tray.Await(t, text)
+		time.Sleep(still)
+		return tray.Await(t, text) == id
+	})
+	must(t, tray.menu.Call("com.canonical.dbusmenu.Event", 0, id, "clicked", dbus.MakeVariant(""), uint32(0)).Err)
 }
 
 // Notifications plays the desktop's notification server, and returns a log of what it is asked to show.
