@@ -103,6 +103,13 @@ func (g *Guard) Recent() bool {
 	return g.ctx.Err() == nil && (len(g.held) > 0 || last != nil && !g.lowered && last.age() < Lasts)
 }
 
+// Holds reports whether a write waits for the owner.
+func (g *Guard) Holds() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.held) > 0
+}
+
 // Linger waits while Recent holds, or until ctx ends.
 func (g *Guard) Linger(ctx context.Context) {
 	for changed := g.Changed(); g.Recent(); changed = g.Changed() {

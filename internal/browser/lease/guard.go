@@ -41,7 +41,9 @@ func (t *Tab) startGuard() (release func()) {
 func (t *Tab) keepGuarded(ctx context.Context, key browserTab) bool {
 	t.applying.Lock()
 	defer t.applying.Unlock()
-	if !t.guard.Recent() {
+	// A throw-away tab closes with its lease, and its timers with it.
+	closes := t.OutOfReach() && t.Lease.ctx.Err() != nil
+	if !t.guard.Recent() || closes && !t.guard.Holds() {
 		return false
 	}
 	if holder, _ := t.table.guarded.Load(key); holder != t {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bridge/internal/browser/act"
+	"bridge/internal/browser/driver"
 	"bridge/internal/browser/driver/drivertest"
 	"bridge/internal/browser/guard"
 )
@@ -64,6 +65,12 @@ func TestTheGuardOutlastsAccess(t *testing.T) {
 		f.must(err)
 		time.Sleep(10 * time.Second)
 		f.wantPolicy(page, "kept true, held false, guarded true")
+	})
+	run(t, "but not a throw-away tab's lease", func(f *fixture) {
+		f.browser = drivertest.NewBrowser(f.Context(), driver.Headless)
+		page, tab := f.actedIn()
+		tab.Remove(ErrReleased)
+		equal(f, "whether the tab is held", isHeld(page), false)
 	})
 	run(t, "but not the tab", func(f *fixture) {
 		page, _ := f.actedIn()
