@@ -13,7 +13,7 @@ const searching = `(async () => {
 	const times = [];
 	for (let n = 0; n < 500; n++) {
 		const began = performance.now();
-		const reply = await fetch('/form', {method: 'POST', body: JSON.stringify({query: 'query { items(page: ' + n + ') { name } }'})});
+		const reply = await fetch('/graphql', {method: 'POST', body: JSON.stringify({query: 'query { items(page: ' + n + ') { name } }'})});
 		await reply.text();
 		times.push(performance.now() - began);
 	}
