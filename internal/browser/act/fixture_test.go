@@ -122,7 +122,7 @@ func newFixture(t *testing.T) *fixture {
 		}
 		return 1, nil
 	})
-	f.page = act.NewPage(t.Context(), f.Tab, guard.New(t.Context(), f.Tab, guard.Terms{}))
+	f.page = act.NewPage(t.Context(), f.Tab, guard.New(t.Context(), f.Tab, guard.Config{}))
 	_, err := f.page.Snapshot(t.Context(), snapshot.Options{})
 	f.ok(err)
 	return f

@@ -28,7 +28,7 @@ func (f *fixture) withOwner() (*gate.Gate, func(protocol.WriteVia)) {
 	})
 	g, err := gate.New(home, db, settings.NewFile(home), func() {})
 	f.ok(err)
-	f.page = act.NewPage(f.t.Context(), f.Tab, guard.New(f.t.Context(), f.Tab, guard.Terms{
+	f.page = act.NewPage(f.t.Context(), f.Tab, guard.New(f.t.Context(), f.Tab, guard.Config{
 		Gate: g, Caller: g.Admit(gate.Identity{Name: "Agent"}), Lease: f.t.Context(), Blocked: &guard.Blocked{},
 		Origin: func() string { return shop }, MayEdit: func(string) bool { return false },
 	}))

@@ -66,7 +66,7 @@ func (f *fixture) newLease() {
 	lease, f.endLease = context.WithCancel(f.Context())
 	f.tab = drivertest.NewBrowser(f.Context(), driver.Attached).Open(shop)
 	f.tab.Answer("write.answer", nil)
-	f.guard = guard.New(f.Context(), f.tab, guard.Terms{
+	f.guard = guard.New(f.Context(), f.tab, guard.Config{
 		Gate: f.gate, Caller: f.caller, Lease: lease, Blocked: &guard.Blocked{},
 		Origin: func() string { return shop }, MayEdit: func(origin string) bool { return f.mayEdit && origin == shop },
 	})

@@ -18,8 +18,8 @@ import (
 // Lasts is how long an action can still be the cause of a write. It outlasts an "Undo" notice, behind which pages put off a deletion.
 const Lasts = 30 * time.Second
 
-// Terms are what a guard needs from its tab's lease.
-type Terms struct {
+// Config is what a guard needs from its tab's lease.
+type Config struct {
 	Gate *gate.Gate
 	// Caller is nil for a tab that is only offered.
 	Caller *gate.Caller
@@ -34,12 +34,12 @@ type Terms struct {
 
 // Guard answers for the writes of one tab.
 type Guard struct {
-	terms Terms
-	tab   driver.Tab
-	ctx   context.Context
-	stop  context.CancelFunc
+	config Config
+	tab    driver.Tab
+	ctx    context.Context
+	stop   context.CancelFunc
 
-	// mu guards the fields below, and those of each Action. Nothing of Terms or Cause is called under it.
+	// mu guards the fields below, and those of each Action. Nothing of Config or Cause is called under it.
 	mu      sync.Mutex
 	changed timing.Signal
 	// actions are the recent ones, oldest first.
@@ -53,8 +53,8 @@ type Guard struct {
 }
 
 // New guards a tab until ctx ends, which fails what is held.
-func New(ctx context.Context, tab driver.Tab, terms Terms) *Guard {
-	g := &Guard{terms: terms, tab: tab, held: map[string]*heldWrite{}}
+func New(ctx context.Context, tab driver.Tab, config Config) *Guard {
+	g := &Guard{config: config, tab: tab, held: map[string]*heldWrite{}}
 	g.ctx, g.stop = context.WithCancel(ctx)
 	protocol.OnWrite.Listen(g.ctx, tab, g.judge)
 	protocol.OnWriteGone.Listen(g.ctx, tab, func(e struct{ ID string }) { g.drop(e.ID) })
@@ -140,6 +140,6 @@ type Blocked struct {
 }
 
 func (g *Guard) blocks(kind write.Kind) bool {
-	id, denied := g.terms.Blocked.denials.Load(kind)
-	return denied && slices.ContainsFunc(g.terms.Gate.Denials(), func(d gate.Denial) bool { return d.ID == id })
+	id, denied := g.config.Blocked.denials.Load(kind)
+	return denied && slices.ContainsFunc(g.config.Gate.Denials(), func(d gate.Denial) bool { return d.ID == id })
 }

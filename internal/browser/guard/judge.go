@@ -61,7 +61,7 @@ func (g *Guard) judge(w protocol.Write) {
 		go g.settle(h, protocol.Fail, "")
 	case !h.class.Changes || own:
 		go g.settle(h, protocol.Send, "")
-	case g.terms.Caller == nil:
+	case g.config.Caller == nil:
 		go g.settle(h, protocol.Fail, "")
 	default:
 		g.judgeChange(h, covered)
@@ -69,10 +69,10 @@ func (g *Guard) judge(w protocol.Write) {
 }
 
 func (g *Guard) judgeChange(h *heldWrite, covered bool) {
-	h.origin = cmp.Or(h.action.Origin, g.terms.Origin())
+	h.origin = cmp.Or(h.action.Origin, g.config.Origin())
 	blocked := g.blocks(h.kind)
 	switch {
-	case g.terms.Gate.CheckSite(h.kind.Origin) != nil:
+	case g.config.Gate.CheckSite(h.kind.Origin) != nil:
 		go g.settle(h, protocol.Fail, blockedSiteNews)
 	// A page may try a denied write again and again, so closeness in time does not lift a block.
 	case covered && (!blocked || h.traced || h.Via == protocol.ViaPage):
@@ -94,11 +94,11 @@ func (g *Guard) judgeChange(h *heldWrite, covered bool) {
 func (g *Guard) mayEdit(h *heldWrite) bool {
 	// Each of a lease's sites has a level of its own.
 	crosses := h.Granted && h.Via != protocol.ViaSocket && h.kind.Origin != h.origin
-	return !h.class.Effect.Sensitive() && !g.terms.Gate.Paused() && g.terms.MayEdit(h.origin) && (!crosses || g.terms.MayEdit(h.kind.Origin))
+	return !h.class.Effect.Sensitive() && !g.config.Gate.Paused() && g.config.MayEdit(h.origin) && (!crosses || g.config.MayEdit(h.kind.Origin))
 }
 
 func (g *Guard) underRule(h *heldWrite) bool {
-	return slices.ContainsFunc(g.terms.Gate.Grants(), func(grant gate.Grant) bool { return g.terms.Caller.Holds(grant) && h.coveredBy(grant) })
+	return slices.ContainsFunc(g.config.Gate.Grants(), func(grant gate.Grant) bool { return g.config.Caller.Holds(grant) && h.coveredBy(grant) })
 }
 
 func (h *heldWrite) coveredBy(grant gate.Grant) bool {

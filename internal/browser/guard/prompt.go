@@ -90,13 +90,13 @@ func (g *Guard) submit(writes []*heldWrite) {
 		}
 		g.update(func() { first.action.progress = progress })
 	})
-	_, err := g.terms.Gate.Submit(ctx, g.terms.Caller, "browser_write", g.request(writes))
+	_, err := g.config.Gate.Submit(ctx, g.config.Caller, "browser_write", g.request(writes))
 	if err == nil {
 		return
 	}
 	for _, h := range writes {
 		if errors.Is(err, gate.ErrDenied) && promptID != "" {
-			g.terms.Blocked.denials.Store(h.kind, promptID)
+			g.config.Blocked.denials.Store(h.kind, promptID)
 		}
 	}
 	for _, h := range writes {
@@ -106,7 +106,7 @@ func (g *Guard) submit(writes []*heldWrite) {
 
 func (g *Guard) request(writes []*heldWrite) *gate.Request {
 	first := writes[0]
-	question := &gate.Question{Picture: first.action.Picture, Site: first.origin, DeniedWhile: g.terms.Lease}
+	question := &gate.Question{Picture: first.action.Picture, Site: first.origin, DeniedWhile: g.config.Lease}
 	var sentences []string
 	var kinds []write.Kind
 	var gravest effect.Class
@@ -135,7 +135,7 @@ func (g *Guard) request(writes []*heldWrite) *gate.Request {
 			question.CoveredBy = first.coveredBy
 		}
 	}
-	if g.terms.Lease.Err() != nil {
+	if g.config.Lease.Err() != nil {
 		question.DeniedWhile, question.Offers = g.ctx, nil
 	}
 	return &gate.Request{
@@ -145,7 +145,7 @@ func (g *Guard) request(writes []*heldWrite) *gate.Request {
 			for _, kind := range kinds[1:] {
 				if consent.Offer != "" {
 					// Without the rule, the owner is only asked again.
-					_ = g.terms.Gate.Grant(g.terms.Caller, *g.rule(kind, consent.Offer))
+					_ = g.config.Gate.Grant(g.config.Caller, *g.rule(kind, consent.Offer))
 				}
 			}
 			for _, h := range writes {
@@ -171,7 +171,7 @@ func (g *Guard) offers(kinds []write.Kind) []gate.Offer {
 		what = "these kinds of write"
 	}
 	always := "Always allow " + what
-	if g.terms.Caller.Client == "" {
+	if g.config.Caller.Client == "" {
 		always = "Allow " + what + " until the agent disconnects"
 	}
 	return []gate.Offer{
@@ -183,7 +183,7 @@ func (g *Guard) offers(kinds []write.Kind) []gate.Offer {
 func (g *Guard) rule(kind write.Kind, offer string) *gate.GrantSpec {
 	rule := &gate.GrantSpec{Kind: RuleKind, Scope: kind.Key(), Label: fmt.Sprintf("Allow %s on %s", kind, driver.Site(kind.Origin))}
 	if offer == leaseOffer {
-		rule.Label, rule.While = rule.Label+", until the lease ends", g.terms.Lease
+		rule.Label, rule.While = rule.Label+", until the lease ends", g.config.Lease
 	}
 	return rule
 }

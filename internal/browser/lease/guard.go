@@ -13,7 +13,7 @@ func (t *Tab) startGuard() (release func()) {
 	l := t.Lease
 	ctx, end := context.WithCancel(l.Browser.Context())
 	protocol.OnClosed.Listen(ctx, t.Handle, func(protocol.None) { end() })
-	t.guard = guard.New(ctx, t.Handle, guard.Terms{
+	t.guard = guard.New(ctx, t.Handle, guard.Config{
 		Gate: t.table.gate, Caller: l.Caller, Lease: l.ctx, Blocked: &l.blocked,
 		MayEdit: func(origin string) bool { return l.LevelAt(origin) >= Edit },
 		Origin:  func() string { return t.Info().Origin },
